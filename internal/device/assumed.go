@@ -1,0 +1,45 @@
+package device
+
+import (
+	"math"
+	"regexp"
+	"runtime"
+	"strings"
+
+	"github.com/gpujob/gpujob/internal/diag"
+)
+
+var (
+	amdArch    = regexp.MustCompile(`^(gfx[0-9a-f]{3,4})((?::(?:sramecc|xnack)[+-])*)$`)
+	nvidiaArch = regexp.MustCompile(`^sm_[0-9]{2,3}[af]?$`)
+)
+
+// HostArch is the cpu device's architecture.
+func HostArch() string {
+	return strings.NewReplacer("amd64", "x86_64", "arm64", "aarch64").Replace(runtime.GOARCH)
+}
+
+// Assumed returns typical facts for an architecture, or for "cpu", to check and build jobs with no device.
+func Assumed(arch string) (Info, error) {
+	arch = strings.ToLower(arch)
+	info := Info{
+		ID: arch, Name: arch, Arch: arch, WarpSize: 32, ComputeUnits: 64, Memory: 64 << 30, MaxShared: 64 << 10,
+		MaxThreads: 1024, MaxBlock: Dim3{1024, 1024, 1024}, MaxGrid: Dim3{math.MaxInt32, math.MaxInt32, math.MaxInt32},
+	}
+	switch amd := amdArch.FindStringSubmatch(arch); {
+	case arch == string(CPU):
+		info.Kind, info.Arch = CPU, HostArch()
+	case amd != nil:
+		info.Kind, info.Arch, info.Features = HIP, amd[1], amd[2]
+		if len(info.Arch) == len("gfx900") {
+			info.WarpSize = 64
+		}
+	case nvidiaArch.MatchString(arch):
+		info.Kind, info.MaxShared = CUDA, 227<<10
+		info.MaxBlock[2], info.MaxGrid[1], info.MaxGrid[2] = 64, 65535, 65535
+	default:
+		return Info{}, diag.New(diag.Job, "unknown architecture %q", arch).
+			WithHint("name an AMD one such as gfx90a, an NVIDIA one such as sm_90, or cpu")
+	}
+	return info, nil
+}

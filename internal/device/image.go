@@ -1,0 +1,54 @@
+package device
+
+import "github.com/gpujob/gpujob/internal/dtype"
+
+// Image is a module built for one device, with what can be known about it before it is loaded. It is plain data.
+type Image struct {
+	Code     []byte // what a GPU's driver loads, already checked: one AMD code object, a cubin, a fatbin or PTX
+	Path     string // in place of Code, a shared object: a library, or any module for cpu
+	Hash     string // SHA-256 of the code, in hexadecimal
+	Compiler string // its name and version; empty for a module that came built
+
+	// Kernels and Globals are keyed by the names that were asked for, as the job wrote them.
+	Kernels map[string]*Signature
+	Globals map[string]*Global
+}
+
+// Signature describes a kernel.
+type Signature struct {
+	Name      string // as in the source, with any template arguments
+	Symbol    string // what the device looks up
+	Params    []Param
+	Resources Resources
+}
+
+// Param is a kernel's parameter. Offset and Size are always known.
+type Param struct {
+	Name         string // empty if unknown
+	CType        string // "const float*"; empty if unknown
+	Offset, Size int
+	// Kind is a scalar kind (an enum is its integer, __half is F16), Ptr or Struct; None if the module does not tell.
+	Kind dtype.Kind
+	// Pointee is the element type of a Ptr. It is None where any will do: void, a character type, a struct, or unknown.
+	Pointee dtype.Kind
+}
+
+// Unknown stands for a figure that a device or a module does not give.
+const Unknown = -1
+
+// Resources is what a kernel uses. Any figure may be Unknown.
+type Resources struct {
+	Registers   int64
+	SharedBytes int64 // static
+	LocalBytes  int64
+	MaxThreads  int64 // in a block: __launch_bounds__, or what the registers allow
+}
+
+// Global describes a module's variable.
+type Global struct {
+	Name     string
+	Symbol   string // what the device looks up
+	Bytes    int64
+	ReadOnly bool // declared const, so that writing it would not reach the kernels
+	Indirect bool // Symbol is a pointer to the variable, which has no symbol of its own
+}

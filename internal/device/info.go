@@ -1,0 +1,44 @@
+package device
+
+import "path"
+
+// Kind is a family of devices.
+type Kind string
+
+// The kinds.
+const (
+	HIP  Kind = "hip"
+	CUDA Kind = "cuda"
+	CPU  Kind = "cpu"
+)
+
+// Info is what is known about a device.
+type Info struct {
+	ID       string // "hip:0", "cuda:1", "cpu"
+	Kind     Kind
+	Name     string
+	Arch     string // "gfx90a", "sm_90"; for cpu, "x86_64" or "aarch64"
+	Features string // AMD's settings as they follow Arch in a target id: ":sramecc+:xnack-"
+	PCI      string
+	UUID     string
+	Driver   string // the runtime and its version
+
+	WarpSize      int
+	ComputeUnits  int
+	Memory        int64
+	MaxShared     int64 // static and dynamic bytes for each block, after opting in
+	MaxThreads    int64 // in a block
+	MaxBlock      Dim3
+	MaxGrid       Dim3
+	CacheBytes    int64   // the last-level cache
+	PeakBandwidth float64 // bytes a second; 0 if unknown
+}
+
+// Dim3 is an extent on the x, y and z axes.
+type Dim3 [3]int64
+
+// Matches reports whether a job's device pattern means this device: a kind, "gpu", or a glob on the architecture.
+func (i Info) Matches(pattern string) bool {
+	matched, _ := path.Match(pattern, i.Arch) // the loader refuses malformed patterns
+	return matched || pattern == string(i.Kind) || pattern == "gpu" && i.Kind != CPU
+}

@@ -1,0 +1,20 @@
+package diag
+
+import "github.com/gpujob/gpujob/result"
+
+// Problems returns the problems in err as a report holds them.
+func Problems(err error) []result.Problem {
+	var problems []result.Problem
+	for _, e := range All(err) {
+		problems = append(problems, result.Problem{
+			ExitStatus: int(e.Class), File: e.Pos.File, Line: e.Pos.Line, Column: e.Pos.Column,
+			Message: e.Message, Hint: e.Hint, Source: e.Source,
+		})
+	}
+	return problems
+}
+
+// FromProblem is the reverse of Problems, for printing.
+func FromProblem(p result.Problem) *Error {
+	return &Error{Class(p.ExitStatus), Pos{p.File, p.Line, p.Column}, p.Message, p.Hint, p.Source}
+}

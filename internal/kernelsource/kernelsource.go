@@ -1,0 +1,51 @@
+// Package kernelsource reads HIP and CUDA source, and cuts from a whole program what its kernels need.
+package kernelsource
+
+import (
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/plan"
+)
+
+// Platform is what a compiler adds to the source.
+type Platform struct {
+	// Macros are those that the compiler and gpujob's headers define and that `#if` may ask about.
+	Macros []plan.Define
+	// Provides reports whether the compiler will find this header, which is none of the user's.
+	Provides func(header string) bool
+}
+
+// Unit is a module's source as one text.
+type Unit struct {
+	// Text has the user's own headers written in, and #line directives that keep every line's file and number;
+	// columns hold too, those of `code` included. It begins with the module's defines. It includes no header but those
+	// that the platform provides, unless the module is Whole.
+	Text    string
+	Kernels []Kernel // every __global__ function in the source, wanted or not
+	Globals []Global // every __device__ or __constant__ variable at namespace scope
+	Read    []string // the files that were read
+	Absent  []string // the paths that were tried for a header and do not exist
+}
+
+// Kernel is a __global__ function as the source declares it.
+type Kernel struct {
+	Name     string // with its namespaces
+	Pos      diag.Pos
+	Template []Parameter // nil unless it is a template
+	Params   []Parameter
+	ExternC  bool
+}
+
+// Parameter is a declaration split into its type and its name, which may be empty.
+type Parameter struct{ Type, Name string }
+
+// Global is a device variable.
+type Global struct {
+	Name string // with its namespaces
+	Pos  diag.Pos
+	Type string // with any extents: "float[16]"
+}
+
+// Prepare joins a module's files and code. Unless the module is Whole, it keeps only the declarations that the module's
+// Kernels and Globals reach; with all set, that every kernel and device variable reaches. A wanted name that the source
+// certainly lacks, and a reached feature that cannot run, are errors of one line each.
+func Prepare(module *plan.Module, platform Platform, all bool) (*Unit, error) { panic("contract") }

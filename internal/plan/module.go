@@ -1,0 +1,49 @@
+package plan
+
+import (
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+)
+
+// ModuleKind is what a module is made from, as the job's key for it. `code` is a Source.
+type ModuleKind string
+
+// The kinds.
+const (
+	Source  ModuleKind = "source"
+	IR      ModuleKind = "ir"
+	Binary  ModuleKind = "binary"
+	Library ModuleKind = "library"
+)
+
+// Module says how to get a module's code, and what the job wants from it.
+type Module struct {
+	Name    string
+	Pos     diag.Pos
+	Kind    ModuleKind
+	Variant string // the device pattern of the variant in use, if any
+	Files   []Name // any number for a Source, else one
+	Code    *Code  // follows Files
+
+	Defines []Define
+	Include []string
+	Options []string
+	NoFMA   bool // fma: false
+	Whole   bool // extract: false
+	Offline bool // compiler: offline
+
+	Kernels []Name       // those that the job launches, each once
+	Globals []Name       // the symbols of its globals
+	Vias    []device.Via // the ways in which it launches them
+}
+
+// Code is source text written in the job.
+type Code struct {
+	Text string
+	// Pos is that of the text's first character. In a literal block (`|`) the following lines are the file's following
+	// lines, and begin in the same column.
+	Pos diag.Pos
+}
+
+// Define is a macro.
+type Define struct{ Name, Value string }

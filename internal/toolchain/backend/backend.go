@@ -1,0 +1,38 @@
+// Package backend is what the toolchain asks of each kind of device's compilers.
+package backend
+
+import (
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/kernelsource"
+	"github.com/gpujob/gpujob/internal/plan"
+)
+
+// Request is one module to build for one target.
+type Request struct {
+	Module   *plan.Module       // with --option and --include added
+	Source   *kernelsource.Unit // for a plan.Source
+	Target   device.Info        // only Kind, Arch, Features and WarpSize may affect the result
+	Toolkit  string
+	Sanitize bool   // cpu only
+	Scratch  string // an empty folder, removed afterwards
+}
+
+// Output is a built module.
+type Output struct {
+	// Image has a signature for each of the module's Kernels and Globals. Its Code is the shared object where the
+	// module is one; the toolchain then moves that to a file and sets Path. The toolchain also sets Hash.
+	Image device.Image
+	Read  []string // the files that the compiler read, beside those in Source
+}
+
+// Backend builds modules for one kind of device. Errors in the source are the job's, each at its file and line;
+// a missing compiler is the machine's.
+type Backend interface {
+	// Identity returns text that changes whenever the result might for a reason outside the request: the compiler's
+	// file, its size and time, the variables that it reads, the host's processor. It starts and loads nothing.
+	Identity(*Request) (string, error)
+	// Platform describes the compiler to kernelsource, and likewise starts and loads nothing.
+	Platform(*Request) kernelsource.Platform
+	// Build makes a module from source or IR, or a library from its source.
+	Build(*Request) (*Output, error)
+}

@@ -1,5 +1,11 @@
 package dtype
 
+import (
+	"bytes"
+	"fmt"
+	"slices"
+)
+
 // Type is an element type: a scalar, or a struct in C layout. It is plain data and is copied
 // between processes, so compare types with Equal.
 type Type struct {
@@ -24,20 +30,77 @@ type Leaf struct {
 	Offset int
 }
 
-// Named returns the built-in type with this name, in any letter case and in C's, NumPy's or HIP's spelling.
-func Named(name string) (*Type, bool) { panic("contract") }
-
-// Names lists the spellings that Named knows, for suggestions.
-func Names() []string { panic("contract") }
-
 // NewStruct lays the fields out in order as C does, setting their offsets.
-func NewStruct(name string, fields []Field) *Type { panic("contract") }
+func NewStruct(name string, fields []Field) *Type {
+	t := &Type{Name: name, Kind: Struct, Align: 1, Fields: slices.Clone(fields)}
+	for n, field := range t.Fields {
+		t.Fields[n].Offset = roundUp(t.Size, field.Type.Align)
+		t.Size = t.Fields[n].Offset + field.Type.Size*max(field.Count, 1)
+		t.Align = max(t.Align, field.Type.Align)
+	}
+	t.Size = roundUp(max(t.Size, 1), t.Align) // an empty struct takes one byte, as in C++
+	return t
+}
+
+func roundUp(size, align int) int { return (size + align - 1) / align * align }
 
 // Equal reports whether two types are the same scalar, or structs with the same fields.
-func (t *Type) Equal(other *Type) bool { panic("contract") }
+func (t *Type) Equal(other *Type) bool {
+	return t == other || t.Kind == other.Kind && t.Size == other.Size &&
+		slices.EqualFunc(t.Fields, other.Fields, func(a, b Field) bool {
+			return a.Name == b.Name && a.Count == b.Count && a.Offset == b.Offset && a.Type.Equal(b.Type)
+		})
+}
+
+// Field returns the field with this name.
+func (t *Type) Field(name string) (Field, bool) {
+	for _, field := range t.Fields {
+		if field.Name == name {
+			return field, true
+		}
+	}
+	return Field{}, false
+}
+
+// FieldNames lists the fields in order.
+func (t *Type) FieldNames() []string {
+	names := make([]string, len(t.Fields))
+	for n, field := range t.Fields {
+		names[n] = field.Name
+	}
+	return names
+}
 
 // Leaves lists the scalars of one element, in memory order.
-func (t *Type) Leaves() []Leaf { panic("contract") }
+func (t *Type) Leaves() []Leaf { return t.appendLeaves(nil, "", 0) }
+
+func (t *Type) appendLeaves(leaves []Leaf, path string, offset int) []Leaf {
+	if t.Kind != Struct {
+		return append(leaves, Leaf{path, t.Kind, offset})
+	}
+	for _, field := range t.Fields {
+		if field.Count == 0 {
+			leaves = field.Type.appendLeaves(leaves, path+"."+field.Name, offset+field.Offset)
+		}
+		for n := range field.Count {
+			member := fmt.Sprintf("%s.%s[%d]", path, field.Name, n)
+			leaves = field.Type.appendLeaves(leaves, member, offset+field.Offset+n*field.Type.Size)
+		}
+	}
+	return leaves
+}
 
 // Poison returns the bytes that an unwritten array of this type repeats from its start: a whole number of elements.
-func (t *Type) Poison() []byte { panic("contract") }
+// They are one element, or two where its size is odd.
+func (t *Type) Poison() []byte {
+	elements := 1 + t.Size%2
+	poison := bytes.Repeat([]byte{0xF5, 0x7F}, elements*t.Size/2)
+	for _, leaf := range t.Leaves() {
+		if leaf.Kind.IsFloat() && leaf.Kind.Size() == 1 {
+			for n := range elements {
+				poison[n*t.Size+leaf.Offset] = byte(floatFormats[leaf.Kind].poison)
+			}
+		}
+	}
+	return poison
+}

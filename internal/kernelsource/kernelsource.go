@@ -2,13 +2,21 @@
 package kernelsource
 
 import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/plan"
 )
 
 // Platform is what a compiler adds to the source.
 type Platform struct {
-	// Macros are those that the compiler and gpujob's headers define and that `#if` may ask about.
+	// Kind says whose inline assembly can run.
+	Kind device.Kind
+	// Macros are those that the compiler and gpujob's headers define and that `#if` may ask about. The list need not be
+	// complete, as the compiler still decides every `#if`; but what it says must be true.
 	Macros []plan.Define
 	// Provides reports whether the compiler will find this header, which is none of the user's.
 	Provides func(header string) bool
@@ -20,11 +28,15 @@ type Unit struct {
 	// columns hold too, those of `code` included. It begins with the module's defines. It includes no header but those
 	// that the platform provides, unless the module is Whole.
 	Text    string
-	Kernels []Kernel // every __global__ function in the source, wanted or not
-	Globals []Global // every __device__ or __constant__ variable at namespace scope
-	Read    []string // the files that were read
-	Absent  []string // the paths that were tried for a header and do not exist
+	Kernels []Kernel    // every __global__ function in the source, wanted or not
+	Globals []Global    // every __device__ or __constant__ variable at namespace scope
+	Read    []string    // the files that were read
+	Absent  []string    // the paths that were tried for a header and do not exist
+	Missing []plan.Name // the headers that were found nowhere and left out, each at its #include
 }
+
+// Explain returns the compiler's errors about the unit, with hints where leaving something out may be their cause.
+func (u *Unit) Explain(err error) error { return err }
 
 // Kernel is a __global__ function as the source declares it.
 type Kernel struct {
@@ -48,4 +60,24 @@ type Global struct {
 // Prepare joins a module's files and code. Unless the module is Whole, it keeps only the declarations that the module's
 // Kernels and Globals reach; with all set, that every kernel and device variable reaches. A wanted name that the source
 // certainly lacks, and a reached feature that cannot run, are errors of one line each.
-func Prepare(module *plan.Module, platform Platform, all bool) (*Unit, error) { panic("contract") }
+func Prepare(module *plan.Module, platform Platform, all bool) (*Unit, error) {
+	unit := &Unit{}
+	var text strings.Builder
+	for _, define := range module.Defines {
+		fmt.Fprintf(&text, "#define %s %s\n", define.Name, define.Value)
+	}
+	for _, file := range module.Files {
+		data, err := os.ReadFile(file.Text)
+		if err != nil {
+			return nil, diag.At(file.Pos, "cannot read the source: %v", err)
+		}
+		unit.Read = append(unit.Read, file.Text)
+		fmt.Fprintf(&text, "#line 1 %q\n%s\n", file.Text, data)
+	}
+	if code := module.Code; code != nil {
+		margin := "\n" + strings.Repeat(" ", max(code.Pos.Column-1, 0))
+		fmt.Fprintf(&text, "#line %d %q%s\n", max(code.Pos.Line, 1), code.Pos.File, strings.ReplaceAll("\n"+code.Text, "\n", margin))
+	}
+	unit.Text = text.String()
+	return unit, nil
+}

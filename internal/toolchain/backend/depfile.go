@@ -1,0 +1,30 @@
+package backend
+
+import (
+	"os"
+	"strings"
+
+	"github.com/gpujob/gpujob/internal/diag"
+)
+
+// ReadDepfile returns the prerequisites in a make rule that a compiler's -MD wrote, each once.
+func ReadDepfile(path string) ([]string, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, diag.New(diag.Machine, "cannot tell which files the compiler read: %v", err)
+	}
+	// No path holds a NUL, so it stands for an escaped space while the rule is split.
+	rules := strings.NewReplacer("\\\n", " ", `\ `, "\x00", `\#`, "#", `\:`, ":", "$$", "$").Replace(string(text))
+	var files []string
+	seen := map[string]bool{}
+	for rule := range strings.Lines(rules) {
+		_, prerequisites, _ := strings.Cut(rule, ": ")
+		for word := range strings.FieldsFuncSeq(prerequisites, func(r rune) bool { return r == ' ' || r == '\n' }) {
+			if file := strings.ReplaceAll(word, "\x00", " "); !seen[file] {
+				seen[file] = true
+				files = append(files, file)
+			}
+		}
+	}
+	return files, nil
+}

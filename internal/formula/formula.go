@@ -7,46 +7,6 @@ import (
 	"github.com/gpujob/gpujob/internal/dtype"
 )
 
-// Op is the form of an expression.
-type Op uint8
-
-// The forms.
-const (
-	Literal     Op = iota // Number
-	Name                  // Text
-	Unary                 // Text Args[0]
-	Binary                // Args[0] Text Args[1]
-	Conditional           // Args[0] ? Args[1] : Args[2]
-	Call                  // Text(Args...), casts included
-	Index                 // Args[0][Args[1]]
-	Member                // Args[0].Text
-	Generator             // Args[0] for Text in range(Args[1:]...)
-)
-
-// Expr is a parsed formula. It is plain data, and is never changed once made.
-type Expr struct {
-	Op     Op
-	Text   string
-	Number dtype.Number
-	Args   []*Expr
-	Pos    diag.Pos
-}
-
-// Parse reads a formula. locate gives the place in the job's file of a byte of text.
-func Parse(text string, locate func(offset int) diag.Pos) (*Expr, error) { panic("contract") }
-
-// ParseLoop reads "k in range(N)" as the variable and range's one to three arguments.
-func ParseLoop(text string, locate func(offset int) diag.Pos) (variable string, bounds []*Expr, err error) {
-	panic("contract")
-}
-
-// Expand replaces each name for which lookup gives an expression, and the names in that in turn. This is how params,
-// `let` and device facts get in; the last are looked up as "device.warp_size". A reduction's variable hides a name,
-// also inside what is put in. Cycles and more than 10,000 terms are errors, as is an error from lookup.
-func Expand(e *Expr, lookup func(name string, at diag.Pos) (*Expr, error)) (*Expr, error) {
-	panic("contract")
-}
-
 // ArrayType is what a formula knows of an array before it has contents.
 type ArrayType struct {
 	Type  *dtype.Type

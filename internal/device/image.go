@@ -27,6 +27,7 @@ type Param struct {
 	Name         string // empty if unknown
 	CType        string // "const float*"; empty if unknown
 	Offset, Size int
+	Align        int // alignof the type, which a struct argument takes; 0 if the module does not tell
 	// Kind is a scalar kind (an enum is its integer, __half is F16), Ptr or Struct; None if the module does not tell.
 	Kind dtype.Kind
 	// Pointee is the element type of a Ptr. It is None where any will do: void, a character type, a struct, or unknown.

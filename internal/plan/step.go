@@ -66,6 +66,7 @@ type Argument struct {
 	Scalar  *Formula
 	Cast    dtype.Kind // of a typed scalar, whose Scalar includes the cast; always set in a struct and in a call
 	Members []*Argument
+	IsList  bool // Members were written as a list
 }
 
 // Call runs a library's function. Its arguments are pointers, and typed scalars other than narrow floats.

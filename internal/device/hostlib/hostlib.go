@@ -73,6 +73,9 @@ func exported(path string) (map[string]bool, error) {
 // Has reports whether the library itself, and not one that it depends on, exports the function.
 func (l *Library) Has(function string) bool { return l.functions[function] }
 
+// Functions returns the functions of the library and of those that it depends on.
+func (l *Library) Functions() *dynlib.Functions { return l.handle.Functions() }
+
 // Call runs a function. Then, on the same thread, it asks `const char* gpujob_pending_error(void)`, which the
 // libraries that gpujob builds export, and returns any text but NULL as the code's fault.
 func (l *Library) Call(function string, args []device.Scalar) (int32, error) {

@@ -1,0 +1,52 @@
+package cuda
+
+import (
+	"runtime"
+	"unsafe"
+)
+
+// Context is a device's primary context: the one that CUDA's runtime uses, and so a job's libraries too.
+type Context struct {
+	device Device
+	handle uintptr
+}
+
+// RetainPrimaryContext makes the context, which takes a fifth of a second.
+func (d Device) RetainPrimaryContext() (*Context, error) {
+	c := &Context{device: d}
+	if err := d.driver.call("cuDevicePrimaryCtxRetain", uintptr(unsafe.Pointer(&c.handle)), uintptr(d.handle)); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Release gives the context up.
+func (c *Context) Release() error {
+	return c.device.driver.call("cuDevicePrimaryCtxRelease_v2", uintptr(c.device.handle))
+}
+
+// Synchronize waits for all of the context's work.
+func (c *Context) Synchronize() error { return c.call("cuCtxSynchronize") }
+
+// call runs a function with the context current. Its arguments may point to Go's memory.
+//
+//go:uintptrescapes
+func (c *Context) call(function string, args ...uintptr) error { return c.callFast(function, args...) }
+
+func (c *Context) callFast(function string, args ...uintptr) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := c.device.driver.callFast("cuCtxSetCurrent", c.handle); err != nil {
+		return err
+	}
+	return c.device.driver.callFast(function, args...)
+}
+
+// callHot is callFast for a function that does nothing when it fails. A thread nearly always has the context already,
+// so it is set only after a failure.
+func (c *Context) callHot(function string, args ...uintptr) error {
+	if c.device.driver.callFast(function, args...) == nil {
+		return nil
+	}
+	return c.callFast(function, args...)
+}

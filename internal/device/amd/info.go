@@ -1,0 +1,57 @@
+package amd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/gpujob/gpujob/hip"
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/device/gpu"
+	"github.com/gpujob/gpujob/internal/diag"
+)
+
+func describe(runtime *hip.Runtime, found hip.Device, index int) (device.Info, error) {
+	id := gpu.ID(device.HIP, index)
+	properties, propertiesErr := found.Properties()
+	version, versionErr := runtime.Version()
+	pci, pciErr := found.PCIAddress()
+	uuid, uuidErr := found.UUID()
+	if errors.Is(uuidErr, hip.ErrMissingSymbol) { // it came with ROCm 5.2
+		uuidErr = nil
+	}
+	if err := cmp.Or(propertiesErr, versionErr, pciErr, uuidErr); err != nil {
+		return device.Info{}, diag.New(diag.Machine, "%s cannot be described (%v)", id, err)
+	}
+	arch, _, _ := strings.Cut(properties.Arch, ":")
+	return device.Info{
+		ID: id, Kind: device.HIP, Name: cmp.Or(properties.Name, "AMD "+arch), Arch: arch, Features: properties.Arch[len(arch):],
+		PCI: pci, UUID: uuidText(uuid), Driver: "HIP " + version.String(),
+		WarpSize: properties.WarpSize, ComputeUnits: properties.ComputeUnits, Memory: properties.GlobalMemory,
+		MaxShared: properties.SharedMemoryPerBlock, MaxThreads: int64(properties.MaxThreadsPerBlock),
+		MaxBlock: widen(properties.MaxBlock), MaxGrid: widen(properties.MaxGrid), CacheBytes: properties.L2CacheSize,
+		PeakBandwidth: transfersPerCycle(arch) * float64(properties.MemoryClockRate) * 1000 * float64(properties.MemoryBusWidth) / 8,
+	}, nil
+}
+
+func widen(d hip.Dim3) device.Dim3 { return device.Dim3{int64(d.X), int64(d.Y), int64(d.Z)} }
+
+// uuidText writes the identity as rocminfo does. It is empty for a GPU that has none, whose digits are "XX".
+func uuidText(uuid [16]byte) string {
+	if strings.Trim(string(uuid[:]), "0123456789abcdef") != "" {
+		return ""
+	}
+	return fmt.Sprintf("GPU-%s", uuid)
+}
+
+// transfersPerCycle is 0 where the architecture does not tell what the memory's clock rate means.
+func transfersPerCycle(arch string) float64 {
+	switch arch {
+	case "gfx900", "gfx906", "gfx908", "gfx90a": // HBM2
+		return 2
+	case "gfx942", "gfx950": // HBM3
+		return 4
+	}
+	return 0
+}

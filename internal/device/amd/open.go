@@ -1,0 +1,122 @@
+// Package amd is the hip device: an AMD GPU, through the HIP runtime.
+package amd
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/gpujob/gpujob/hip"
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/device/gpu"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/dynlib"
+)
+
+// ROCr's variable filters first. HIP's then indexes what is left; CUDA's stands in for it.
+const (
+	rocrVisible = "ROCR_VISIBLE_DEVICES"
+	hipVisible  = "HIP_VISIBLE_DEVICES"
+	cudaVisible = "CUDA_VISIBLE_DEVICES"
+)
+
+// Present reports whether the machine shows an AMD GPU, whether or not a runtime can use it. It loads nothing.
+func Present() bool { return present("/") }
+
+// present wants the device file too, since a container with no GPU still sees its host's sysfs.
+func present(root string) bool {
+	if _, err := os.Stat(filepath.Join(root, "dev/kfd")); err != nil {
+		return false
+	}
+	nodes, _ := filepath.Glob(filepath.Join(root, "sys/class/kfd/kfd/topology/nodes/*/gpu_id"))
+	for _, node := range nodes {
+		if id, _ := os.ReadFile(node); strings.TrimSpace(string(id)) != "0" { // a processor's node has 0
+			return true
+		}
+	}
+	return len(nodes) == 0
+}
+
+// List describes the visible GPUs. If there are none, the error says why.
+func List(options device.Options) ([]device.Info, error) {
+	settings := gpu.Settings(rocrVisible, hipVisible, cudaVisible)
+	if list, set := visible(); set {
+		if err := os.Setenv(hipVisible, list); err != nil {
+			return nil, err
+		}
+	}
+	runtime, devices, err := start(options, 0, settings)
+	if err != nil {
+		return nil, err
+	}
+	infos := make([]device.Info, len(devices))
+	for index, found := range devices {
+		if infos[index], err = describe(runtime, found, index); err != nil {
+			return nil, err
+		}
+	}
+	return infos, nil
+}
+
+// Open opens the GPU that List would put at index, and hides the others from this process. The runtime must not have
+// started yet. Every thread is then on that GPU from its start, and so is any library.
+func Open(index int, options device.Options) (device.Device, error) {
+	settings := gpu.Settings(rocrVisible, hipVisible, cudaVisible)
+	list, set := visible()
+	if err := os.Setenv(hipVisible, gpu.Pick(list, set, index)); err != nil {
+		return nil, err
+	}
+	runtime, devices, err := start(options, index, settings)
+	if err != nil {
+		return nil, err
+	}
+	info, err := describe(runtime, devices[0], index)
+	if err != nil {
+		return nil, err
+	}
+	return gpu.Open(info, &driver{runtime, devices[0], info}), nil
+}
+
+// visible returns the list by which HIP should filter the devices.
+func visible() (list string, set bool) {
+	if list, set = os.LookupEnv(hipVisible); set {
+		return list, set
+	}
+	list, set = os.LookupEnv(cudaVisible)
+	if list == "" || list != os.Getenv(rocrVisible) {
+		return list, set
+	}
+	// Slurm gives both variables the same list, and means it to be applied once.
+	indexes := strings.Split(list, ",")
+	for n := range indexes {
+		indexes[n] = strconv.Itoa(n)
+	}
+	return strings.Join(indexes, ","), true
+}
+
+func start(options device.Options, index int, settings string) (*hip.Runtime, []hip.Device, error) {
+	const install = "install ROCm 5 or later (hip-runtime-amd; Debian's libamdhip64-dev), or name its folder in ROCM_PATH or --toolkit"
+	path, err := dynlib.ROCm.Library("libamdhip64", options.Toolkit, install)
+	if err != nil {
+		return nil, nil, err
+	}
+	runtime, err := hip.OpenPath(path)
+	if err != nil {
+		return nil, nil, diag.New(diag.Machine, "%v", err).WithHint(install)
+	}
+	var devices []hip.Device
+	if err = runtime.Init(); err == nil {
+		devices, err = runtime.Devices()
+	}
+	name := "the HIP runtime " + path
+	switch {
+	case errors.Is(err, hip.ErrNoDevice), errors.Is(err, hip.ErrInvalidDevice):
+		return nil, nil, gpu.NotSeen(name, gpu.Wanted(device.HIP, index), settings,
+			"it needs the amdgpu driver, and the right to use /dev/kfd and /dev/dri (the render or video group)", err)
+	case err != nil:
+		return nil, nil, diag.New(diag.Machine, "%s does not start (%v)", name, err)
+	}
+	return runtime, devices, nil
+}

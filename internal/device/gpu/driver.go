@@ -1,0 +1,76 @@
+// Package gpu is what the amd and nvidia devices have in common: it makes a device.Device of a vendor's Driver.
+package gpu
+
+import (
+	"time"
+
+	"github.com/gpujob/gpujob/internal/device"
+)
+
+// Driver is one vendor's calls on one GPU. Its errors are the binding's own, or diag errors. Sizes are positive.
+type Driver interface {
+	// Start makes the context. Only Status is called before it has succeeded.
+	Start() error
+	Stop() error
+	// Status returns the vendor's number for an error, or 0 if it has none.
+	Status(error) int32
+
+	Malloc(bytes int64) (device.Pointer, error)
+	Free(device.Pointer) error
+	MallocHost(bytes int) (memory []byte, free func() error, err error)
+
+	// These work in order, on the default stream.
+	CopyIn(to device.Pointer, from []byte) error
+	CopyOut(to []byte, from device.Pointer) error
+	Copy(to, from device.Pointer, bytes int64) error
+	Clear(at device.Pointer, bytes int64) error
+	Synchronize() error
+
+	NewEvent() (Event, error)
+	Load(*device.Image, []device.Via) (Module, error)
+}
+
+// Event marks a point in the default stream's work.
+type Event interface {
+	Record() error
+	// Since waits for the event, and returns the time from an earlier one.
+	Since(Event) (time.Duration, error)
+	Destroy() error
+}
+
+// Module is a loaded image.
+type Module interface {
+	Kernel(*device.Signature) (Kernel, error)
+	Global(*device.Global) (address device.Pointer, bytes int64, err error)
+	Unload() error
+}
+
+// Kernel is a kernel of a Module.
+type Kernel interface {
+	Resources() device.Resources
+	EntryPoint(device.Via) string
+	// Launch is given only what fits the kernel's Resources and the device's shared memory.
+	Launch(*device.Launch) error
+}
+
+// Offsets lists where a kernel's arguments begin.
+func Offsets(signature *device.Signature) []int {
+	offsets := make([]int, len(signature.Params))
+	for n, param := range signature.Params {
+		offsets[n] = param.Offset
+	}
+	return offsets
+}
+
+// Resources asks a runtime for a kernel's figures, which it calls by these attributes.
+func Resources[A any](ask func(A) (int, error), registers, shared, local, maxThreads A) (device.Resources, error) {
+	var figures [4]int64
+	for n, attribute := range []A{registers, shared, local, maxThreads} {
+		figure, err := ask(attribute)
+		if err != nil {
+			return device.Resources{}, err
+		}
+		figures[n] = int64(figure)
+	}
+	return device.Resources{Registers: figures[0], SharedBytes: figures[1], LocalBytes: figures[2], MaxThreads: figures[3]}, nil
+}

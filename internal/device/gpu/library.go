@@ -1,0 +1,52 @@
+package gpu
+
+import (
+	"cmp"
+	"runtime"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/device/hostlib"
+	"github.com/gpujob/gpujob/internal/dynlib"
+)
+
+type library struct {
+	*hostlib.Library
+	gpu *gpu
+}
+
+func (g *gpu) OpenLibrary(image *device.Image) (device.Library, error) {
+	if err := g.ready(); err != nil {
+		return nil, err
+	}
+	opened, err := hostlib.Open(image.Path)
+	if err != nil {
+		return nil, err
+	}
+	return library{opened, g}, nil
+}
+
+func (l library) Call(function string, args []device.Scalar) (int32, error) {
+	runtime.LockOSThread() // the runtimes keep the last error for each thread
+	defer runtime.UnlockOSThread()
+	if err := l.gpu.Wait(); err != nil { // the function may use streams that do not wait for ours
+		return 0, err
+	}
+	l.takeLastError() // an earlier call's is not this function's fault
+	result, err := l.Library.Call(function, args)
+	if name := l.takeLastError(); err == nil && name != "" {
+		err = hostlib.Pending(function, name)
+	}
+	return result, cmp.Or(l.gpu.Wait(), err) // a kernel's fault says more than the error that it left pending
+}
+
+// takeLastError clears and names the last error of the runtime that the library is linked to. That serves a library
+// which gpujob did not build, unless its runtime is linked statically and exports nothing.
+func (l library) takeLastError() string {
+	functions, prefix := l.Functions(), string(l.gpu.info.Kind)
+	result, _ := functions.Call(prefix + "GetLastError")
+	if status := int32(result); status == 0 || status == notReady {
+		return ""
+	}
+	name, _ := functions.Call(prefix+"GetErrorName", result)
+	return cmp.Or(dynlib.String(name), "an unnamed error")
+}

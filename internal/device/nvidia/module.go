@@ -1,0 +1,57 @@
+package nvidia
+
+import (
+	"encoding/binary"
+
+	"github.com/gpujob/gpujob/internal/cuda"
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/device/gpu"
+)
+
+// defaultShared is the static and dynamic shared memory that a block may have without opting in.
+const defaultShared = 48 << 10
+
+type module struct {
+	*cuda.Module
+	context *cuda.Context
+	kernels map[string]*kernel // one for each function, since what it has opted in to is the function's
+}
+
+func (d *driver) Load(image *device.Image, _ []device.Via) (gpu.Module, error) {
+	loaded, err := d.context.LoadModule(image.Code)
+	if err != nil {
+		return nil, err
+	}
+	return module{loaded, d.context, map[string]*kernel{}}, nil
+}
+
+func (m module) Kernel(signature *device.Signature) (gpu.Kernel, error) {
+	if known := m.kernels[signature.Symbol]; known != nil {
+		return known, nil
+	}
+	function, err := m.Function(signature.Symbol)
+	if err != nil {
+		return nil, err
+	}
+	resources, err := gpu.Resources(function.Attribute,
+		cuda.FuncNumRegs, cuda.FuncSharedSizeBytes, cuda.FuncLocalSizeBytes, cuda.FuncMaxThreadsPerBlock)
+	if err != nil {
+		return nil, err
+	}
+	k := &kernel{
+		function: function, offsets: gpu.Offsets(signature), resources: resources,
+		allowedShared: max(defaultShared-resources.SharedBytes, 0),
+	}
+	m.kernels[signature.Symbol] = k
+	return k, nil
+}
+
+func (m module) Global(global *device.Global) (device.Pointer, int64, error) {
+	address, bytes, err := m.Module.Global(global.Symbol)
+	if err != nil || !global.Indirect {
+		return device.Pointer(address), bytes, err
+	}
+	var pointer [8]byte
+	err = m.context.CopyToHost(pointer[:], address)
+	return device.Pointer(binary.LittleEndian.Uint64(pointer[:])), global.Bytes, err
+}

@@ -3,8 +3,20 @@
 package toolchain
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"sync"
+
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/kernelsource"
 	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/toolchain/amdcc"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/cache"
+	"github.com/gpujob/gpujob/internal/toolchain/hostcc"
+	"github.com/gpujob/gpujob/internal/toolchain/nvcc"
 )
 
 // Options applies to every module.
@@ -16,32 +28,149 @@ type Options struct {
 }
 
 // Toolchain builds modules. It may be used by several goroutines.
-type Toolchain struct{}
+type Toolchain struct {
+	options   Options
+	compilers map[device.Kind]compiler
+
+	mutex sync.Mutex
+	cache *cache.Cache // nil until it is needed
+}
+
+// compiler is what every backend offers; gpuCompiler and joiner are what some do.
+type compiler interface {
+	backend.Backend
+	EmitLibrary(*backend.Request, []device.Info) ([]byte, error)
+}
 
 // New returns a toolchain. It looks for nothing until it is needed.
-func New(options Options) *Toolchain { panic("contract") }
+func New(options Options) *Toolchain {
+	return &Toolchain{
+		options:   options,
+		compilers: map[device.Kind]compiler{device.HIP: amdcc.New(), device.CUDA: nvcc.New(), device.CPU: hostcc.New()},
+	}
+}
 
 // Build returns a module of any kind as an image for target, which the caller must not change.
 func (t *Toolchain) Build(module *plan.Module, target device.Info) (*device.Image, error) {
-	panic("contract")
+	image, err := t.build(t.request(module, target))
+	return image, diag.Place(err, module.Pos)
 }
 
-// Product is what `gpujob build` makes.
-type Product string
+func (t *Toolchain) build(request *backend.Request) (*device.Image, error) {
+	module := request.Module
+	if request.Target.Kind == device.CPU && (module.Kind == plan.IR || module.Kind == plan.Binary) {
+		return nil, diag.At(module.Files[0].Pos, "module %q is `%s`, which is for a GPU; cpu runs only source", module.Name, module.Kind).
+			WithHint("add `variants: [{device: cpu, source: FILE}]` to the module, or `requires: {device: gpu}` to the job")
+	}
+	store, err := t.openCache()
+	if err != nil {
+		return nil, err
+	}
+	if isBuilt(module) {
+		return loadBuilt(store, request)
+	}
 
-// The products.
-const (
-	Code     Product = "code"
-	IR       Product = "ir"
-	Assembly Product = "asm"
-	Library  Product = "library"
-)
+	compiler := t.compilers[request.Target.Kind]
+	identity, err := compiler.Identity(request)
+	if err != nil {
+		return nil, err
+	}
+	keys := keysOf(request, identity)
+	if image := store.Get(keys...); image != nil {
+		return image, nil
+	}
+	defer store.Lock(keys[0])()
+	if image := store.Get(keys...); image != nil {
+		return image, nil
+	}
 
-// Emit builds a file for `gpujob build`. It holds every kernel that is not a template, and the instances that
-// module.Kernels names.
-func (t *Toolchain) Emit(module *plan.Module, targets []device.Info, product Product) ([]byte, error) {
-	panic("contract")
+	entry, keep, err := compile(compiler, request)
+	if err != nil {
+		return nil, err
+	}
+	if after, err := compiler.Identity(request); !keep || err != nil || after != identity {
+		return store.Deliver(entry)
+	}
+	if dependsOnPlace(request, &entry.Image) {
+		return store.Put(keys[len(keys)-1], entry)
+	}
+	return store.Put(keys[0], entry)
+}
+
+// compile builds a module, and reports whether its files stayed the same meanwhile.
+func compile(compiler compiler, request *backend.Request) (entry *cache.Entry, keep bool, err error) {
+	watch := cache.NewWatch(true)
+	if err := prepare(compiler, request, false); err != nil {
+		return nil, false, err
+	}
+	watchRequest(watch, request)
+	output, err := inScratch(request, compiler.Build)
+	if err != nil {
+		return nil, false, err
+	}
+	watchOutput(watch, request, output)
+
+	entry = &cache.Entry{Image: output.Image, SharedObject: request.Target.Kind == device.CPU || request.Module.Kind == plan.Library}
+	entry.Image.Hash = hashOf(entry.Image.Code)
+	entry.Inputs, keep = watch.Inputs()
+	return entry, keep, nil
+}
+
+// prepare sets a request's Source, or checks that its one file can be read.
+func prepare(compiler compiler, request *backend.Request, all bool) (err error) {
+	if request.Module.Kind != plan.Source {
+		_, err = readFile(request.Module)
+		return err
+	}
+	request.Source, err = kernelsource.Prepare(request.Module, compiler.Platform(request), all)
+	return err
+}
+
+func inScratch[T any](request *backend.Request, work func(*backend.Request) (T, error)) (result T, err error) {
+	scratch, err := cache.NewFolder(backend.ScratchPrefix)
+	if err != nil {
+		return result, err
+	}
+	defer scratch.Remove()
+	request.Scratch = scratch.Path
+	return work(request)
+}
+
+// Declarations returns every kernel and device variable in a module's source, as a compiler for target would see it.
+func (t *Toolchain) Declarations(module *plan.Module, target device.Info) (*kernelsource.Unit, error) {
+	request := t.request(module, target)
+	unit, err := kernelsource.Prepare(request.Module, t.compilers[target.Kind].Platform(request), true)
+	return unit, diag.Place(err, module.Pos)
+}
+
+func (t *Toolchain) request(module *plan.Module, target device.Info) *backend.Request {
+	whole := *module
+	whole.Options = slices.Concat(module.Options, t.options.Options)
+	whole.Include = slices.Concat(module.Include, t.options.Include)
+	return &backend.Request{
+		Module: &whole, Target: target, Toolkit: t.options.Toolkit, Sanitize: t.options.Sanitize && target.Kind == device.CPU,
+	}
+}
+
+func (t *Toolchain) openCache() (_ *cache.Cache, err error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.cache == nil {
+		t.cache, err = cache.Open()
+	}
+	return t.cache, err
 }
 
 // Close removes any files that images refer to and the cache does not keep.
-func (t *Toolchain) Close() { panic("contract") }
+func (t *Toolchain) Close() {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.cache != nil {
+		t.cache.Close()
+	}
+}
+
+func hashOf(code []byte) string {
+	sum := sha256.Sum256(code)
+	return hex.EncodeToString(sum[:])
+}

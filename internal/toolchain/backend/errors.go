@@ -57,7 +57,7 @@ func (c *complaint) explain(fallback diag.Pos, files sourceFiles) *diag.Error {
 		hints = append(hints, "did you mean "+shortened(suggestion))
 	}
 
-	isUsers := func(r remark) bool { return r.pos.Line > 0 && (r.pos.File == fallback.File || !isSystem(r.pos.File)) }
+	isUsers := func(r remark) bool { return r.pos.Line > 0 && (r.pos.File == fallback.File || !IsSystem(r.pos.File)) }
 	places := slices.Concat([]remark{c.remark}, c.notes, c.trail)
 	// A line that led to the error says more than one that is only mentioned, such as a candidate's.
 	places = slices.Concat(places[:1], slices.DeleteFunc(slices.Clone(places[1:]), isAside), places[1:])
@@ -96,7 +96,8 @@ func isAdvice(note string) bool {
 	return containsAny(note, "not viable", "no known conversion", "candidate expects", "deduced conflicting", "did you")
 }
 
-func isSystem(file string) bool {
+// IsSystem reports whether a file that a compiler names is none of the user's.
+func IsSystem(file string) bool {
 	name := filepath.Base(file)
 	if strings.HasPrefix(file, "<") || isTemporary(file) || strings.HasPrefix(name, "__nv_") || name == "hiprtc_runtime.h" {
 		return true

@@ -1,0 +1,147 @@
+package toolchain
+
+import (
+	"debug/elf"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gpujob/gpujob/internal/codeobject"
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/cache"
+)
+
+// isBuilt reports whether a module needs no compiler.
+func isBuilt(module *plan.Module) bool {
+	if module.Kind != plan.Library {
+		return module.Kind == plan.Binary
+	}
+	path := module.Files[0].Text
+	if strings.EqualFold(filepath.Ext(path), ".so") {
+		return true
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	magic := make([]byte, len(elf.ELFMAG))
+	_, err = io.ReadFull(file, magic)
+	return err == nil && string(magic) == elf.ELFMAG
+}
+
+// loadBuilt returns the image of a binary or a built library.
+func loadBuilt(store *cache.Cache, request *backend.Request) (*device.Image, error) {
+	key := keysOf(request, "built")[0]
+	if image := store.Get(key); image != nil {
+		return image, nil
+	}
+	module, name := request.Module, request.Module.Files[0]
+	watch := cache.NewWatch(false)
+	data, err := readFile(module)
+	if err != nil {
+		return nil, err
+	}
+	file, err := codeobject.Parse(data)
+	if err != nil {
+		if module.Kind == plan.Library && !strings.HasPrefix(string(data), elf.ELFMAG) {
+			err = diag.New(diag.Job, "the file is not a shared library")
+		}
+		return nil, aboutFile(name, err)
+	}
+	var image *device.Image
+	if module.Kind == plan.Library {
+		image, err = libraryImage(name, file, data, request.Target)
+	} else {
+		image, err = binaryImage(module, file, request.Target)
+	}
+	if err != nil {
+		return nil, err
+	}
+	watch.Read(name.Text)
+	if inputs, keep := watch.Inputs(); keep {
+		return store.Remember(key, &cache.Entry{Image: *image, Inputs: inputs})
+	}
+	return image, nil
+}
+
+func binaryImage(module *plan.Module, file *codeobject.File, target device.Info) (*device.Image, error) {
+	if file.Host != nil {
+		return nil, aboutFile(module.Files[0], diag.New(diag.Job, "the file is a host's %s, not a module for a GPU", file.Format).
+			WithHint("a shared library goes under `library`; `gpujob build --emit code` makes a binary"))
+	}
+	object, err := file.For(target)
+	if err != nil {
+		return nil, aboutFile(module.Files[0], err)
+	}
+	image := &device.Image{
+		Code: object.Code, Hash: hashOf(object.Code),
+		Kernels: map[string]*device.Signature{}, Globals: map[string]*device.Global{},
+	}
+	var problems diag.List
+	for _, name := range module.Kernels {
+		image.Kernels[name.Text], err = object.Kernel(name.Text)
+		problems.Add(diag.Place(err, name.Pos))
+	}
+	for _, name := range module.Globals {
+		image.Globals[name.Text], err = object.Global(name.Text)
+		problems.Add(diag.Place(err, name.Pos))
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	return image, nil
+}
+
+func libraryImage(name plan.Name, file *codeobject.File, data []byte, target device.Info) (*device.Image, error) {
+	var err error
+	switch {
+	case file.Host == nil:
+		err = diag.New(diag.Job, "the file is GPU code (%s), not a shared library", file.Format).WithHint("it goes under `binary`")
+	case file.Format != codeobject.FormatLibrary:
+		err = diag.New(diag.Job, "the file is an %s, not a shared library", file.Format).WithHint("link it with -shared")
+	case file.Host.Arch != device.HostArch():
+		err = diag.New(diag.Job, "the library is for %s, and this machine is %s", file.Host.Arch, device.HostArch())
+	case len(file.Objects) > 0:
+		_, err = file.For(target)
+	}
+	if err != nil {
+		return nil, aboutFile(name, err)
+	}
+	// It is loaded from where it lies, so that it finds its neighbours through $ORIGIN.
+	path, err := filepath.Abs(name.Text)
+	return &device.Image{Path: path, Hash: hashOf(data)}, err
+}
+
+// readFile reads the one file of a module that is not Source.
+func readFile(module *plan.Module) ([]byte, error) {
+	name := module.Files[0]
+	if info, err := os.Stat(name.Text); err == nil && !info.Mode().IsRegular() {
+		return nil, diag.At(name.Pos, "cannot read %s: it is not a file", name.Text)
+	}
+	data, err := os.ReadFile(name.Text)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, diag.At(name.Pos, "cannot read %s: %v", name.Text, failure.Err)
+	}
+	return data, err
+}
+
+// aboutFile puts a file's name before the problems in it, and places them where the job names it.
+func aboutFile(name plan.Name, err error) error {
+	problems := diag.All(diag.Place(err, name.Pos))
+	for _, problem := range problems {
+		if problem.Pos.File != name.Text {
+			problem.Message = name.Text + ": " + problem.Message
+		}
+	}
+	return problems
+}

@@ -16,12 +16,19 @@ var HostMemory = sync.OnceValue(func() int64 {
 	return int64(info.Totalram) * int64(info.Unit)
 })
 
-// Allocate returns zeroed host memory. Go ends the process when it cannot allocate, so a size that
-// can never fit is refused first.
-func Allocate(bytes int64) ([]byte, error) {
+// CheckRoom refuses a size that can never fit in host memory, since Go ends the process when it cannot allocate.
+func CheckRoom(bytes int64) error {
 	if bytes > HostMemory() {
-		return nil, diag.New(diag.Machine, "out of host memory: %s must be held at once, and the machine has %s",
+		return diag.New(diag.Machine, "out of host memory: %s must be held at once, and the machine has %s",
 			humanize.IBytes(uint64(bytes)), humanize.IBytes(uint64(HostMemory())))
+	}
+	return nil
+}
+
+// Allocate returns zeroed host memory, if CheckRoom allows.
+func Allocate(bytes int64) ([]byte, error) {
+	if err := CheckRoom(bytes); err != nil {
+		return nil, err
 	}
 	return make([]byte, bytes), nil
 }

@@ -1,0 +1,94 @@
+package formula
+
+import (
+	"strconv"
+
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/dtype"
+)
+
+func isPosition(name string) bool {
+	return name == "i" || name == "row" || name == "col" || len(name) == 2 && name[0] == 'i' && isDigit(name[1])
+}
+
+func (c *compiler) position(e *Expr) *node {
+	if c.scope.Over == nil {
+		return c.refuse(diag.At(e.Pos, "%s is an element's position, and here the formula must be a single value", e.Text))
+	}
+	c.program.perElement = true
+	shape := c.scope.Over.Shape
+	rank := max(len(shape), 1)
+	var axis int
+	switch e.Text {
+	case "i":
+		return indexNode[int64](dtype.I64)
+	case "row":
+		axis = rank - 2
+	case "col":
+		axis = rank - 1
+	default:
+		axis = int(e.Text[1] - '0')
+	}
+	switch {
+	case axis < 0 || axis >= min(rank, mostAxes):
+		return c.refuse(diag.At(e.Pos, "there is no axis %s: the array has %s", e.Text, count(rank, "axis", "axes")).
+			WithHint("give the array a `shape`, or use the flat index i"))
+	case rank == 1:
+		return indexNode[int64](dtype.I64)
+	}
+	return axisNode(shape, axis)
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return strconv.Itoa(n) + " " + many
+}
+
+// indexNode is i.
+func indexNode[T lane](kind dtype.Kind) *node {
+	n := newNode(kind, traits{uses: flatIndex}, func(m *machine, _ []bool, dst []T) []T {
+		first, n := m.elements()
+		return sequence(dst[:n], T(first), 1)
+	})
+	n.isPosition = kind == dtype.I64
+	return n
+}
+
+// sequence fills values from first on. It counts in fours, so that floats do not each wait for the last addition.
+func sequence[T lane](values []T, first, step T) []T {
+	a, b, c, d, stride := first, first+step, first+2*step, first+3*step, 4*step
+	rest := values
+	for ; len(rest) >= 4; rest = rest[4:] {
+		rest[0], rest[1], rest[2], rest[3] = a, b, c, d
+		a, b, c, d = a+stride, b+stride, c+stride, d+stride
+	}
+	for n := range rest {
+		rest[n], a = a, a+step
+	}
+	return values
+}
+
+// axisNode is the element's coordinate on one axis.
+func axisNode(shape dtype.Shape, axis int) *node {
+	extent, stride := shape[axis], shape[axis+1:].Count()
+	n := newNode(dtype.I64, traits{uses: axisAt(axis)}, func(m *machine, _ []bool, dst []int64) []int64 {
+		first, n := m.elements()
+		coordinate, left := first/stride%extent, stride-first%stride
+		if int64(n) <= left {
+			return single(dst, coordinate)
+		}
+		for lane := range dst {
+			dst[lane] = coordinate
+			if left--; left == 0 {
+				if coordinate, left = coordinate+1, stride; coordinate == extent {
+					coordinate = 0
+				}
+			}
+		}
+		return dst
+	})
+	n.isPosition = true
+	return n
+}

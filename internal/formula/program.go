@@ -1,0 +1,96 @@
+package formula
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/gpujob/gpujob/internal/contents"
+	"github.com/gpujob/gpujob/internal/dtype"
+)
+
+// Program is a compiled formula. It may be shared between goroutines.
+type Program struct {
+	root       *node
+	over       dtype.Shape
+	reads      []Read
+	arrays     []*arrayRef
+	invariants int
+	usesActual bool
+	perElement bool
+}
+
+// Kind is that of the program's values: I64, U64 or F64.
+func (p *Program) Kind() dtype.Kind { return p.root.kind }
+
+// Reads lists each array that the program reads, `actual` aside.
+func (p *Program) Reads() []Read { return p.reads }
+
+// UsesActual reports whether the program reads the contents of `actual`.
+func (p *Program) UsesActual() bool { return p.usesActual }
+
+// PerElement reports whether the value depends on the element: a position or a random function.
+func (p *Program) PerElement() bool { return p.perElement }
+
+// Constant returns the value of a program that depends on no element, array or loop variable. One with a long
+// reduction does not count as constant, and is left to Value.
+func (p *Program) Constant() (dtype.Number, bool) { return p.root.literal, p.root.isLiteral() }
+
+// Value evaluates a program that is not PerElement. It is cheap enough to call for each launch of a long loop.
+func (p *Program) Value(in *Inputs) (dtype.Number, error) {
+	if value, ok := p.Constant(); ok {
+		return value, nil
+	}
+	if p.perElement {
+		return dtype.Number{}, errors.New("a formula that depends on the element has no single value")
+	}
+	m := startMachine(p.Bind(in), contents.Span{})
+	defer m.stop()
+	return p.root.value(m), explain(m.err, "")
+}
+
+// Bound is a program with its inputs. It may be shared between goroutines.
+type Bound struct {
+	program    *Program
+	variables  []int64
+	random     RandomKey
+	arrays     []boundArray
+	invariants []lazy[dtype.Number]
+	whole      lazy[dtype.Number] // the value of a program that is all one invariant
+}
+
+type boundArray struct {
+	input     *contents.Array
+	contents  lazy[*contents.Array]
+	histogram lazy[*histogram]
+}
+
+// lazy is a value that the first goroutine to need it computes.
+type lazy[T any] struct {
+	once  sync.Once
+	value T
+	err   error
+}
+
+func (l *lazy[T]) get(compute func() (T, error)) (T, error) {
+	l.once.Do(func() { l.value, l.err = compute() })
+	return l.value, l.err
+}
+
+// Bind gives the program its inputs, and keeps no reference to them beyond the arrays. What does not depend on the
+// element is worked out once, when first needed. Arrays read only at i are streamed, and others are held whole.
+func (p *Program) Bind(in *Inputs) *Bound {
+	b := &Bound{
+		program: p, arrays: make([]boundArray, len(p.arrays)), invariants: make([]lazy[dtype.Number], p.invariants),
+	}
+	if in == nil {
+		return b
+	}
+	b.variables, b.random = slices.Clone(in.Variables), in.Random
+	for n, ref := range p.arrays {
+		if b.arrays[n].input = in.Arrays[ref.name]; ref.name == actualName {
+			b.arrays[n].input = in.Actual
+		}
+	}
+	return b
+}

@@ -1,0 +1,111 @@
+package formula
+
+import (
+	"math/bits"
+
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/dtype"
+)
+
+func (c *compiler) reduce(call *Expr) *node {
+	arg := call.Args[0]
+	switch {
+	case arg.Op == Generator:
+		return c.reduceRange(call, arg)
+	case c.isArray(arg):
+		return c.reduceArray(call)
+	case arg.Op == Name && c.compile(arg) == nil:
+		return nil
+	}
+	return c.refuse(diag.At(call.Pos, "%s takes an array's name, or a term and a range", call.Text).
+		WithHint("write %s(A), or %[1]s(abs(A[k]) for k in range(len(A)))", call.Text))
+}
+
+// termOf gives any and all the truth of their terms.
+func (c *compiler) termOf(call *Expr, term *node) *node {
+	if call.Text == "any" || call.Text == "all" {
+		return c.truth(term)
+	}
+	return term
+}
+
+func (c *compiler) reduceArray(call *Expr) *node {
+	array := c.arrayArgument(call)
+	if array == nil {
+		return nil
+	}
+	term := c.termOf(call, c.load(&place{array: array, pos: call.Args[0].Pos, atOwnElement: true}, array.Type.Kind))
+	if term.kind == dtype.F64 {
+		return arrayReduction(floatReducer(call.Text), call, array, term)
+	}
+	return arrayReduction(intReducer(call.Text, term.kind), call, array, term)
+}
+
+func arrayReduction[T lane](r reducer[T], call *Expr, array *arrayRef, term *node) *node {
+	terms, count := *operandOf[T](term), array.Shape.Count()
+	return newNode(term.kind, traits{hasInputs: true}, func(m *machine, _ []bool, dst []T) []T {
+		if count == 0 && r.needsTerm {
+			site{pos: call.Pos}.fail(m, nil, 0, func() *diag.Error {
+				return diag.New(diag.Job, "%s(%s) has no value: the array is empty", call.Text, array.name)
+			})
+		}
+		return single(dst, r.inParallel(m, count, func(worker *machine, dst []T) []T { return terms(worker, nil, dst) }))
+	})
+}
+
+func (c *compiler) reduceRange(call, generator *Expr) *node {
+	bounds := c.wholeArgs("range", generator.Args[1:])
+	if len(c.variables) == deepestReduction {
+		return c.refuse(diag.At(call.Pos, "reductions are nested more than %d deep, which is the limit", deepestReduction))
+	}
+	c.variables = append(c.variables, generator.Text)
+	level := len(c.variables)
+	term := c.compile(generator.Args[0])
+	if c.variables = c.variables[:level-1]; term == nil || bounds == nil {
+		return nil
+	}
+	if len(bounds) == 1 {
+		bounds = []*node{literal(dtype.Int(0)), bounds[0]}
+	}
+	if len(bounds) == 2 {
+		bounds = append(bounds, literal(dtype.Int(1)))
+	}
+	bounds[2] = c.nonZero(bounds[2], generator.Args[len(generator.Args)-1].Pos, "range's step is 0")
+	if term = c.termOf(call, term); term.kind == dtype.F64 {
+		return newRangeReduction(c, floatReducer(call.Text), call, term, bounds)
+	}
+	return newRangeReduction(c, intReducer(call.Text, term.kind), call, term, bounds)
+}
+
+func newRangeReduction[T lane](c *compiler, with reducer[T], call *Expr, term *node, bounds []*node) *node {
+	level := len(c.variables) + 1
+	t := term.traits
+	t.uses &^= variableAt(level)
+	for _, bound := range bounds {
+		t = t.with(bound.traits)
+	}
+	for _, bound := range bounds {
+		c.hoist(bound, t.uses.level())
+	}
+	c.hoist(term, level)
+	r := &rangeReduction[T]{
+		reducer: with, name: call.Text, site: c.site(call.Pos), level: level, slot: c.newSlot(),
+		start: bounds[0].ints, end: bounds[1].ints, step: bounds[2].ints, term: *operandOf[T](term), termSize: term.size,
+	}
+	r.site.uses = t.uses
+	for rest := t.uses; rest != 0; rest &= rest - 1 {
+		r.inputs = append(r.inputs, c.varyingAt(bits.TrailingZeros64(uint64(rest))).ints)
+	}
+	return newNode(term.kind, t, r.evaluate)
+}
+
+// varyingAt returns the node for a member of a varying set.
+func (c *compiler) varyingAt(bit int) *node {
+	switch {
+	case bit == 0:
+		return indexNode[int64](dtype.I64)
+	case bit <= mostAxes:
+		return axisNode(c.program.over, bit-1)
+	}
+	return reductionVariable(bit - mostAxes)
+}

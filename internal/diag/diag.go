@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Class says whose fault an error is. Its value is the exit status that it leads to.
@@ -73,14 +74,24 @@ func (e *Error) Error() string {
 	if e.Hint != "" {
 		text.WriteString("\n  " + strings.ReplaceAll(e.Hint, "\n", "\n  "))
 	}
-	return text.String()
+	return Printable(text.String())
+}
+
+// Printable replaces what could drive a terminal or reorder its text, one character for one. Lines and tabs stay.
+func Printable(text string) string {
+	return strings.Map(func(letter rune) rune {
+		if letter != '\n' && letter != '\t' && unicode.IsControl(letter) || unicode.Is(unicode.Bidi_Control, letter) {
+			return unicode.ReplacementChar
+		}
+		return letter
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
 // excerptWidth keeps a line of a generated file from flooding the terminal.
 const excerptWidth = 160
 
 func excerpt(source string, pos Pos) string {
-	line := []rune(strings.ReplaceAll(source, "\t", " "))
+	line := []rune(strings.ReplaceAll(strings.TrimRight(source, "\r\n"), "\t", " "))
 	caret := min(max(pos.Column-1, 0), len(line))
 	if len(line) > excerptWidth {
 		start := max(caret-excerptWidth/2, 0)
@@ -131,6 +142,13 @@ func All(err error) List {
 	if err == nil {
 		return nil
 	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && holdsProblem(err) {
+		var all List
+		for _, part := range joined.Unwrap() {
+			all.Add(part)
+		}
+		return all
+	}
 	if list, ok := errors.AsType[List](err); ok {
 		return list
 	}
@@ -139,6 +157,8 @@ func All(err error) List {
 	}
 	return List{{Class: Machine, Message: err.Error()}}
 }
+
+func holdsProblem(err error) bool { return errors.As(err, new(List)) || errors.As(err, new(*Error)) }
 
 // ClassOf returns the lowest class among the problems in err, which is not nil.
 func ClassOf(err error) Class {

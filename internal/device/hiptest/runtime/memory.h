@@ -1,0 +1,156 @@
+// Device memory, at addresses that the host cannot follow.
+#pragma once
+
+#include "stream.h"
+
+using Address = uintptr_t;
+
+// Memory holds ranges of addresses.
+class Memory {
+ public:
+  void add(Address start, char* bytes, size_t size) { ranges[start] = {bytes, size}; }
+  void remove(Address start, size_t size) { ranges.erase(ranges.lower_bound(start), ranges.lower_bound(start + size)); }
+
+  char* find(Address address, size_t size, hipError_t otherwise) const {
+    auto after = ranges.upper_bound(address);
+    require(after != ranges.begin(), otherwise);
+    const auto& [start, range] = *--after;
+    require(address - start <= range.size && size <= range.size - (address - start), otherwise);
+    return range.bytes + (address - start);
+  }
+
+ private:
+  struct Range {
+    char* bytes;
+    size_t size;
+  };
+  std::map<Address, Range> ranges;
+};
+
+inline Memory mapped;    // what kernels can reach
+inline Memory copyable;  // allocations, and the globals that were asked for: the real runtime takes the rest for the host's
+
+inline std::map<Address, std::vector<char>> allocations;
+inline std::map<void*, size_t> pinned;
+inline size_t memoryUsed = 0;
+
+inline Address reserve(size_t size) {
+  static Address next = Address{0xd0} << 48;
+  Address start = next;
+  next += (size + 511) / 256 * 256;
+  return start;
+}
+
+inline char* onDevice(const void* address, size_t size) {
+  return copyable.find(reinterpret_cast<Address>(address), size, hipErrorInvalidValue);
+}
+
+inline void copy(void* to, const void* from, size_t size) {
+  require(to && from);
+  memmove(to, from, size);
+}
+
+extern "C" {
+
+hipError_t hipMalloc(void** pointer, size_t size) {
+  return api(__func__, [&] {
+    *pointer = nullptr;
+    if (size == 0) return;
+    require(size <= totalMemory - memoryUsed, hipErrorOutOfMemory);
+    Address start = reserve(size);
+    allocations[start].assign(size, '\xcd');
+    mapped.add(start, allocations[start].data(), size);
+    copyable.add(start, allocations[start].data(), size);
+    memoryUsed += size;
+    state().live++;
+    *pointer = reinterpret_cast<void*>(start);
+  });
+}
+
+hipError_t hipFree(void* pointer) {
+  return api(__func__, [&] {
+    if (!pointer) return;
+    auto found = allocations.find(reinterpret_cast<Address>(pointer));
+    require(found != allocations.end());
+    mapped.remove(found->first, found->second.size());
+    copyable.remove(found->first, found->second.size());
+    memoryUsed -= found->second.size();
+    allocations.erase(found);
+    state().live--;
+    state().busy = false;
+  });
+}
+
+hipError_t hipMemGetInfo(size_t* free, size_t* total) {
+  return api(__func__, [&] {
+    *free = totalMemory - memoryUsed;
+    *total = totalMemory;
+  });
+}
+
+hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
+  return api(__func__, [&] {
+    require(flags == hipHostMallocDefault);
+    require(size <= totalMemory, hipErrorOutOfMemory);
+    *pointer = size ? malloc(size) : nullptr;
+    if (!*pointer) return;
+    pinned[*pointer] = size;
+    state().live++;
+  });
+}
+
+hipError_t hipHostFree(void* pointer) {
+  return api(__func__, [&] {
+    if (!pointer) return;
+    require(pinned.erase(pointer));
+    free(pointer);
+    state().live--;
+  });
+}
+
+// Newer headers made the sources const.
+#if HIP_VERSION_MAJOR >= 7
+using HostSource = const void*;
+#else
+using HostSource = void*;
+#endif
+
+hipError_t hipMemcpyHtoD(hipDeviceptr_t to, HostSource from, size_t size) {
+  return api(__func__, [&] { copy(onDevice(to, size), from, size); });
+}
+
+hipError_t hipMemcpyDtoH(void* to, hipDeviceptr_t from, size_t size) {
+  return api(__func__, [&] {
+    copy(to, onDevice(from, size), size);
+    state().busy = false;
+  });
+}
+
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, HostSource from, size_t size, hipStream_t stream) {
+  return api(__func__, [&] {
+    checkStream(stream);
+    copy(onDevice(to, size), from, size);
+  });
+}
+
+hipError_t hipMemcpyDtoHAsync(void* to, hipDeviceptr_t from, size_t size, hipStream_t stream) {
+  return api(__func__, [&] {
+    checkStream(stream);
+    copy(to, onDevice(from, size), size);
+  });
+}
+
+hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t size, hipStream_t stream) {
+  return api(__func__, [&] {
+    checkStream(stream);
+    copy(onDevice(to, size), onDevice(from, size), size);
+  });
+}
+
+hipError_t hipMemsetD8Async(hipDeviceptr_t at, unsigned char value, size_t size, hipStream_t stream) {
+  return api(__func__, [&] {
+    checkStream(stream);
+    memset(onDevice(at, size), value, size);
+  });
+}
+}

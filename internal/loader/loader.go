@@ -2,9 +2,12 @@
 package loader
 
 import (
-	"github.com/gpujob/gpujob/internal/device"
+	"path/filepath"
+	"slices"
+	"strings"
+
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/yamldoc"
 )
 
 // Options changes the jobs that are loaded.
@@ -23,22 +26,88 @@ type File struct {
 }
 
 // Load reads a file. It may be called by several goroutines.
-func Load(path string, options Options) *File { panic("contract") }
+func Load(path string, options Options) *File { return load(path, yamldoc.Read(path), options) }
 
-// Job is one document with one combination of its matrix.
-type Job struct {
-	Name   string // "job[T=float,N=1023]"
-	Family string // "job"
-	Pos    diag.Pos
-	Tags   []string
-	Matrix []string // the params that its combination sets, in the order written
-	Params []string // every name that --set may give; nil if the document is too wrong to tell
-	// Err is all the mistakes that show whatever the device, with their Source.
-	Err error
+func load(path string, source *yamldoc.File, options Options) *File {
+	whole := &document{source: source, path: path}
+	if source.Err != nil {
+		return &File{Jobs: []*Job{whole.refused(source.Err)}}
+	}
+	if !slices.ContainsFunc(source.Documents, looksLikeJob) {
+		return &File{Jobs: []*Job{whole.refused(notAJob(path, source))}, NotJobs: !source.Mended}
+	}
+	file := &File{}
+	named := map[string]diag.Pos{}
+	for _, parsed := range source.Documents {
+		if parsed.Root.Is(yamldoc.Mapping) && len(parsed.Root.Entries) == 0 && len(parsed.Mistakes) == 0 {
+			continue // a home for anchors
+		}
+		d := &document{source: source, path: path, root: parsed.Root, mistakes: parsed.Mistakes, set: options.Set}
+		jobs := d.jobs()
+		refuseRepeatedNames(jobs, named)
+		file.Jobs = append(file.Jobs, jobs...)
+	}
+	return file
 }
 
-// Plan returns the job for a device, or its mistakes with their Source. It may be called by several goroutines.
-func (j *Job) Plan(target device.Info) (*plan.Job, error) { panic("contract") }
+func looksLikeJob(parsed yamldoc.Document) bool {
+	return parsed.Root.Get("steps") != nil || parsed.Root.Get("buffers") != nil || parsed.Root.Get("modules") != nil
+}
 
-// Quote returns the problems in err, with Source filled in for those that lie in the job's file.
-func (j *Job) Quote(err error) diag.List { panic("contract") }
+func notAJob(path string, source *yamldoc.File) error {
+	var mistakes diag.List
+	pos := diag.Pos{File: path, Line: 1, Column: 1}
+	if len(source.Documents) > 0 {
+		pos, mistakes = source.Documents[0].Root.Pos(), source.Documents[0].Mistakes
+	}
+	return append(mistakes, diag.At(pos, "this is not a job: it has no `steps`, `buffers` or `modules`").
+		WithHint("`gpujob init SOURCE` writes a job to start from")).Err()
+}
+
+// refuseRepeatedNames holds one document's jobs against the names of earlier documents, and adds theirs.
+func refuseRepeatedNames(jobs []*Job, named map[string]diag.Pos) {
+	for _, job := range jobs {
+		first, taken := named[job.Family]
+		if !taken {
+			named[job.Family] = job.Pos
+		} else if first != job.Pos {
+			pos := job.Pos
+			if name := job.document.root.Get("name"); name != nil {
+				pos = name.Pos()
+			}
+			repeat := diag.At(pos, "the job on line %d has the same name, %q", first.Line, job.Family).
+				WithHint("give each job in a file its own `name`")
+			job.Err = job.Quote(append(diag.All(job.Err), repeat)).Err()
+		}
+	}
+}
+
+// UnknownSets returns an error for each name in set that none of the jobs has.
+func UnknownSets(set map[string]string, jobs []*Job) error {
+	known := map[string]bool{}
+	var names []string
+	for _, job := range jobs {
+		if job.Params == nil {
+			return nil // it may be this job's, whose own mistakes come first
+		}
+		for _, name := range job.Params {
+			if !known[name] {
+				known[name], names = true, append(names, name)
+			}
+		}
+	}
+	var unknown diag.List
+	for name := range set {
+		if !known[name] {
+			unknown = append(unknown, diag.New(diag.Job, "cannot set %q: no job has such a param", name).
+				WithHint("%s", diag.Suggest(name, "params", names)))
+		}
+	}
+	slices.SortFunc(unknown, func(a, b *diag.Error) int { return strings.Compare(a.Message, b.Message) })
+	return unknown.Err()
+}
+
+func stem(path string) string {
+	base := filepath.Base(path)
+	return strings.TrimSuffix(base, filepath.Ext(base))
+}

@@ -25,7 +25,7 @@ type machine struct {
 	streams        []stream
 	budget         float64 // the work that a constant may still take
 
-	// After the first error evaluation goes on harmlessly, as it does for lanes that do not matter, but loops end.
+	// After the first error no kernel runs and loops end, so nodes return at once, with values that mean nothing.
 	err error
 }
 

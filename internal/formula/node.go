@@ -140,7 +140,9 @@ func apply[T, R lane](c *compiler, kind dtype.Kind, run kernel[T, R], args ...*n
 		for n := range arity {
 			scratch.arguments[n] = spread(values[n], rooms[n][:lanes])
 		}
-		run(m, mask, dst[:lanes], &scratch.arguments)
+		if m.err == nil {
+			run(m, mask, dst[:lanes], &scratch.arguments)
+		}
 		m.release(before)
 		return dst[:lanes]
 	})

@@ -81,7 +81,7 @@ func (r *rangeReduction[T]) ranges(m *machine, mask []bool, lanes int, inputs []
 	for lane := range lanes {
 		var length int64
 		all.isNew[lane] = false
-		if active(mask, lane) {
+		if active(mask, lane) && m.err == nil {
 			if length = rangeLength(at(starts, lane), at(ends, lane), at(all.steps, lane)); length == 0 && r.needsTerm {
 				r.site.fail(m, mask, lane, func() *diag.Error { return diag.New(diag.Job, "%s has no value: its range is empty", r.name) })
 			}

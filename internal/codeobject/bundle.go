@@ -120,7 +120,7 @@ func (r *reader) unpackBundle(data []byte) (plain []byte, length uint64, err err
 	var header uint64
 	switch version := le.Uint16(data[4:]); version {
 	case 1: // It does not say where it ends.
-		header, length, packed.size, packed.padded = 20, uint64(len(data)), uint64(le.Uint32(data[8:])), true
+		header, length, packed.size = 20, uint64(len(data)), uint64(le.Uint32(data[8:]))
 		if next := bytes.Index(data[header:], data[:8]); next >= 0 {
 			length = header + uint64(next)
 		}

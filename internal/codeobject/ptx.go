@@ -124,8 +124,8 @@ func (r *ptxReader) entry() {
 		if r.next(); r.token == ")" {
 			break
 		}
-		v := r.variable(",)")
-		param := device.Param{Offset: alignUp(end, max(v.alignment, 1)), Size: v.Size, Kind: v.Kind}
+		param := r.variable(",)")
+		param.Name, param.Offset = "", alignUp(end, param.Align) // compilers only number them
 		params, end = append(params, param), param.Offset+param.Size
 	}
 	resources := unknownResources()
@@ -144,21 +144,16 @@ func (r *ptxReader) entry() {
 	}
 }
 
-type ptxVariable struct {
-	device.Param
-	alignment int
-}
-
 // variable reads a declaration such as `.align 4 .b8 table[64]`, up to one of ends.
-func (r *ptxReader) variable(ends string) ptxVariable {
+func (r *ptxReader) variable(ends string) device.Param {
 	const largest = 1 << 40
-	var v ptxVariable
+	var v device.Param
 	element, count := 0, 1
 	for r.before(ends) && count < largest {
 		switch token := r.next(); token {
 		case ".align":
 			if alignment := r.number(); v.Kind != dtype.Ptr { // after .ptr it is that of what is pointed to
-				v.alignment = alignment
+				v.Align = alignment
 			}
 		case ".ptr":
 			v.Kind = dtype.Ptr
@@ -188,6 +183,6 @@ func (r *ptxReader) variable(ends string) ptxVariable {
 	if v.Size = element * count; count != 1 {
 		v.Kind = dtype.None
 	}
-	v.alignment = max(v.alignment, element)
+	v.Align = max(v.Align, element, 1)
 	return v
 }

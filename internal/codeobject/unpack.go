@@ -29,7 +29,6 @@ type stream struct {
 	method method
 	data   []byte
 	size   uint64 // once unpacked
-	padded bool   // other bytes may follow it
 }
 
 func (r *reader) unpack(what string, s stream) ([]byte, error) {
@@ -38,13 +37,13 @@ func (r *reader) unpack(what string, s stream) ([]byte, error) {
 	}
 	r.room -= s.size
 	plain, err := s.read()
-	switch whole := uint64(len(plain)) == s.size; {
-	case whole && (err == nil || s.padded):
-		return plain, nil
-	case err != nil:
+	if err != nil && !errors.Is(err, zstd.ErrMagicMismatch) {
 		return nil, damaged(what, "it cannot be unpacked (%v)", err)
 	}
-	return nil, damaged(what, "it does not unpack to the %d bytes that its header says", s.size)
+	if uint64(len(plain)) != s.size {
+		return nil, damaged(what, "it does not unpack to the %d bytes that its header says", s.size)
+	}
+	return plain, nil
 }
 
 // read takes memory in step with what the data really holds, whatever size it claims.
@@ -59,8 +58,11 @@ func (s stream) read() ([]byte, error) {
 		return plain[:n], err
 	case methodZlib:
 		source, err = zlib.NewReader(bytes.NewReader(s.data))
-	case methodZstd: // With one goroutine it starts none, and needs no closing.
-		source, err = zstd.NewReader(bytes.NewReader(s.data), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(mostUnpacked))
+	case methodZstd:
+		// Padding may follow the stream. With four more bytes, any amount of it reads as a frame with the wrong magic.
+		padded := io.MultiReader(bytes.NewReader(s.data), bytes.NewReader(make([]byte, 4)))
+		// With one goroutine the decoder starts none, and needs no closing.
+		source, err = zstd.NewReader(padded, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(mostUnpacked))
 	default:
 		err = errors.New("unknown method")
 	}

@@ -23,7 +23,11 @@ func watchRequest(watch *cache.Watch, request *backend.Request) {
 			watch.Searched(filepath.Clean(folder)) // an empty one is the working directory
 		}
 	}
-	watch.Named(optionPaths(module.Options)...)
+	for _, path := range optionPaths(module.Options) {
+		if watch.Named(path); !filepath.IsAbs(path) {
+			watch.Named(filepath.Join(filepath.Dir(module.Pos.File), path))
+		}
+	}
 }
 
 // watchOutput records what the compiler read. Where it followed the user's includes itself, it looked first beside

@@ -64,6 +64,9 @@ func keysOf(request *backend.Request, identity string) []cache.Key {
 	if len(module.Files)+len(module.Include)+len(module.Options) > 0 {
 		key.add(directory)
 	}
+	if len(module.Options) > 0 { // a path in one may lead from the job's folder
+		key.add(filepath.Dir(module.Pos.File))
+	}
 	code := module.Code
 	if code == nil {
 		return []cache.Key{sha256.Sum256(key)}
@@ -78,7 +81,9 @@ func keysOf(request *backend.Request, identity string) []cache.Key {
 }
 
 // mayIncludeNeighbour reports whether code might name a header in the job's folder.
-func mayIncludeNeighbour(code *plan.Code) bool { return strings.Contains(code.Text, "include") }
+func mayIncludeNeighbour(code *plan.Code) bool {
+	return strings.Count(code.Text, "include") > strings.Count(code.Text, "include <")+strings.Count(code.Text, "include<")
+}
 
 // dependsOnPlace reports whether a build might differ if the job's code stood in another file or at another line.
 func dependsOnPlace(request *backend.Request, image *device.Image) bool {

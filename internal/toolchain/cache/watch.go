@@ -47,12 +47,8 @@ func (w *Watch) Tried(paths ...string) {
 	}
 }
 
-// Named records paths that the build may have read, if they are files.
-func (w *Watch) Named(paths ...string) {
-	for _, path := range paths {
-		w.record(path)
-	}
-}
+// Named records a path that the build may have read or searched, whatever is there.
+func (w *Watch) Named(path string) { w.record(path) }
 
 // Searched records folders in which the compiler looks for headers.
 func (w *Watch) Searched(folders ...string) { w.folders = append(w.folders, folders...) }

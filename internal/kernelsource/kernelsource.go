@@ -2,10 +2,6 @@
 package kernelsource
 
 import (
-	"fmt"
-	"os"
-	"strings"
-
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/plan"
@@ -33,10 +29,11 @@ type Unit struct {
 	Read    []string    // the files that were read
 	Absent  []string    // the paths that were tried for a header and do not exist
 	Missing []plan.Name // the headers that were found nowhere and left out, each at its #include
-}
+	// Libraries are the vendors' libraries that the kept code uses, such as "curand" and "cub".
+	Libraries []string
 
-// Explain returns the compiler's errors about the unit, with hints where leaving something out may be their cause.
-func (u *Unit) Explain(err error) error { return err }
+	omissions []omission
+}
 
 // Kernel is a __global__ function as the source declares it.
 type Kernel struct {
@@ -45,10 +42,11 @@ type Kernel struct {
 	Template []Parameter // nil unless it is a template
 	Params   []Parameter
 	ExternC  bool
+	Defined  bool // the source has its body
 }
 
-// Parameter is a declaration split into its type and its name, which may be empty.
-type Parameter struct{ Type, Name string }
+// Parameter is a declaration split into its type, its name and its default, of which the last two may be empty.
+type Parameter struct{ Type, Name, Default string }
 
 // Global is a device variable.
 type Global struct {
@@ -61,23 +59,30 @@ type Global struct {
 // Kernels and Globals reach; with all set, that every kernel and device variable reaches. A wanted name that the source
 // certainly lacks, and a reached feature that cannot run, are errors of one line each.
 func Prepare(module *plan.Module, platform Platform, all bool) (*Unit, error) {
-	unit := &Unit{}
-	var text strings.Builder
-	for _, define := range module.Defines {
-		fmt.Fprintf(&text, "#define %s %s\n", define.Name, define.Value)
+	p, err := preprocess(module, platform)
+	if err != nil {
+		return nil, err
 	}
-	for _, file := range module.Files {
-		data, err := os.ReadFile(file.Text)
-		if err != nil {
-			return nil, diag.At(file.Pos, "cannot read the source: %v", err)
-		}
-		unit.Read = append(unit.Read, file.Text)
-		fmt.Fprintf(&text, "#line 1 %q\n%s\n", file.Text, data)
+	g := parse(p)
+	wishes := g.wishes(all)
+	if p.err != nil {
+		return nil, diag.Place(p.err, module.Pos)
 	}
-	if code := module.Code; code != nil {
-		margin := "\n" + strings.Repeat(" ", max(code.Pos.Column-1, 0))
-		fmt.Fprintf(&text, "#line %d %q%s\n", max(code.Pos.Line, 1), code.Pos.File, strings.ReplaceAll("\n"+code.Text, "\n", margin))
+	if err := wishes.problems.Err(); err != nil {
+		return nil, err
 	}
-	unit.Text = text.String()
+	reached, feature := g.findReached(wishes.roots, wishes.mentions)
+	if feature != nil {
+		return nil, feature
+	}
+	unit := &Unit{Kernels: g.kernels(), Globals: g.globals(), Read: p.files.read, Absent: p.files.absent, Missing: p.missing}
+	if module.Whole {
+		unit.Text = p.text("")
+		return unit, nil
+	}
+	g.leaveOut()
+	reached.leaveOutComplaints()
+	unit.Libraries, unit.omissions = reached.leaveOutHeaders(), reached.omissions()
+	unit.Text = p.text("namespace std {}\n") // for `using namespace std`, when its headers are gone
 	return unit, nil
 }

@@ -1,0 +1,415 @@
+package kernelsource
+
+import (
+	"slices"
+
+	"github.com/gpujob/gpujob/internal/diag"
+)
+
+// reach is what the search knows about one declaration.
+type reach struct {
+	named      bool // kept code mentions its name
+	namedAsAny bool // in a way that allows a host function or variable
+	queued     bool
+	decided    bool
+	kept       bool
+	// deleted is set for an overload that cannot run. It stays without its body, so that it is still the compiler
+	// that says whether the kernels choose it.
+	deleted *diag.Error
+}
+
+// search finds the declarations that the wanted ones reach. It goes by names alone and keeps every declaration of a
+// name, so that the compiler chooses among the same overloads and specialisations as in the whole program.
+type search struct {
+	*program
+	mentioned map[mention]bool
+	unread    []*declaration // kept, with mentions not yet followed
+	waiting   []*declaration // perhaps to be kept
+	possible  []string       // mentioned only in branches that the compiler probably skips
+
+	feature  *diag.Error // the first reached that cannot run
+	needHost bool        // the current trial has reached something that only the host has
+	trials   int
+	undo     []func()
+}
+
+// set changes a declaration's state so that a failed trial can change it back.
+func (r *search) set(d *declaration, change func(*reach)) {
+	if before := d.reach; r.trials > 0 {
+		r.undo = append(r.undo, func() { d.reach = before })
+	}
+	change(&d.reach)
+}
+
+// try keeps what begin reaches unless that includes a feature that cannot run, which it then returns, or, for
+// something optional, host code.
+func (r *search) try(optional bool, begin func()) (feature *diag.Error) {
+	outer := *r
+	r.feature, r.needHost = nil, false
+	r.trials++
+	begin()
+	r.settle(len(outer.waiting))
+	r.trials--
+	feature, r.feature = r.feature, outer.feature
+	if feature == nil && (!optional || !r.needHost) {
+		r.needHost = r.needHost || outer.needHost
+		return nil
+	}
+	for _, undo := range slices.Backward(r.undo[len(outer.undo):]) {
+		undo()
+	}
+	*r = outer
+	return feature
+}
+
+// settle follows mentions, and decides on the declarations from waiting[from] on, until nothing changes.
+func (r *search) settle(from int) {
+	for changed := true; changed; {
+		changed = false
+		for n := from; r.readKept() && n < len(r.waiting); n++ {
+			if d := r.waiting[n]; !d.decided && r.isReady(d) {
+				r.decide(d)
+				changed = true
+			}
+		}
+	}
+}
+
+// readKept follows the mentions of newly kept declarations, and reports whether the search can go on.
+func (r *search) readKept() bool {
+	for len(r.unread) > 0 && r.feature == nil {
+		d := r.unread[0]
+		r.unread = r.unread[1:]
+		r.read(d)
+	}
+	return r.feature == nil
+}
+
+func (r *search) keep(d *declaration) {
+	if d.kept {
+		return
+	}
+	r.set(d, func(s *reach) { s.kept, s.decided = true, true })
+	r.unread = append(r.unread, d)
+	if d.parent != nil {
+		r.keep(d.parent)
+	}
+	for _, member := range d.members {
+		switch {
+		case member.isField() || member.kind == fixture || member.malformed && member.kind != function:
+			r.keep(member)
+		case member.isCalledUnnamed() || member.kind != function && member.kind != usingName || r.isForeign(d):
+			r.offer(member)
+		}
+	}
+}
+
+func (r *search) offer(d *declaration) {
+	if !d.queued && !d.kept {
+		r.set(d, func(s *reach) { s.queued = true })
+		r.waiting = append(r.waiting, d)
+	}
+}
+
+func (r *search) read(d *declaration) {
+	parts := d.parts()
+	if d.deleted != nil {
+		parts = []span{{d.lo, d.body.lo}}
+	}
+	perhaps := func(name string) { r.possible = append(r.possible, name) }
+	for _, part := range parts {
+		r.eachPossibleWord(d.in, part, perhaps)
+		for _, pragma := range d.in.pragmasIn(part) {
+			for _, t := range pragma.line {
+				r.possibleWords(t.text, map[string]bool{}, perhaps)
+			}
+		}
+		if d.in.isSide {
+			d.eachMention(part, func(m mention, _ int) { perhaps(m.name) })
+			continue
+		}
+		d.eachMention(part, func(m mention, _ int) { r.follow(m) })
+		if r.feature == nil {
+			r.feature = r.unsupportedIn(d, part)
+		}
+	}
+}
+
+func (r *search) follow(m mention) {
+	if r.trials > 0 && !r.needHost {
+		r.needHost = r.isHostOnly(m)
+	}
+	if r.mentioned[m] {
+		return
+	}
+	r.mentioned[m] = true
+	if r.trials > 0 {
+		r.undo = append(r.undo, func() { delete(r.mentioned, m) })
+	}
+	for _, d := range r.candidates(m) {
+		asAny := m.unevaluated || m.fromHost && d.kind == function && !r.hasDeviceNamesake(d)
+		r.set(d, func(s *reach) {
+			s.decided = s.kept || s.decided && s.named
+			s.named, s.namedAsAny = true, s.namedAsAny || asAny
+		})
+		r.offer(d)
+	}
+}
+
+// candidates returns the declarations that a mention may refer to.
+func (r *search) candidates(m mention) []*declaration {
+	all := r.byName[m.name]
+	only := func(test func(*declaration) bool) []*declaration {
+		return slices.DeleteFunc(slices.Clone(all), func(d *declaration) bool { return !test(d) })
+	}
+	if m.member {
+		return only(func(d *declaration) bool { return d.parent != nil || len(d.qualifier) > 0 })
+	}
+	if _, isNamespace := r.namespaces[m.scope]; isNamespace || m.scope == "std" {
+		inside := only(func(d *declaration) bool { return slices.Contains(d.path(), m.scope) })
+		direct := slices.ContainsFunc(inside, func(d *declaration) bool {
+			path := d.path()
+			return path[len(path)-1] == m.scope && !d.in.isSide
+		})
+		if direct || m.scope == "std" { // otherwise a using-directive may bring it in from anywhere
+			return append(inside, only(func(d *declaration) bool { return d.specialisation })...)
+		}
+	}
+	return all
+}
+
+// isHostOnly reports whether m can only mean something that device code cannot use.
+func (r *search) isHostOnly(m mention) bool {
+	declared := r.candidates(m)
+	if m.member || len(declared) == 0 {
+		return !m.member && (r.isHostLibrary(m) || r.libraryOf(m.name) != "")
+	}
+	return !m.unevaluated && !isBuiltIn(m.name) && !slices.ContainsFunc(declared, func(d *declaration) bool {
+		return !(d.isHostFunction() && !m.fromHost || d.isHostVariable() && !d.constant && !d.constexpr || d.decided && !d.kept && d.named)
+	})
+}
+
+func (r *search) isHostLibrary(m mention) bool {
+	return (m.scope == "std" || m.scope == "" && !m.member && len(r.byName[m.name]) == 0) && listed(hostNames, m.name)
+}
+
+// libraryOf returns the vendor's library, among those that the source includes, that an undeclared name belongs to.
+func (g *program) libraryOf(name string) string {
+	for _, library := range g.libraries {
+		if belongsTo(name, library) && len(g.byName[name]) == 0 {
+			return library
+		}
+	}
+	return ""
+}
+
+func (r *search) hasDeviceNamesake(d *declaration) bool {
+	return slices.ContainsFunc(r.byName[d.name()], func(other *declaration) bool {
+		return other.kind == function && other.device && slices.Equal(other.path(), d.path())
+	})
+}
+
+// isForeign reports whether d specialises a template that is not the user's, whose library may use it unasked.
+func (g *program) isForeign(d *declaration) bool {
+	return d.specialisation && !slices.ContainsFunc(g.byName[d.name()], func(other *declaration) bool { return !other.specialisation })
+}
+
+func isKept(d *declaration) bool { return d.kept }
+
+// isReady reports whether all that d depends on is kept.
+func (r *search) isReady(d *declaration) bool {
+	owners := r.owners(d)
+	switch {
+	case d.parent != nil && !d.parent.kept, d.kind == instantiation:
+		return false
+	case len(owners) > 0 && !slices.ContainsFunc(r.byName[d.name()], func(member *declaration) bool {
+		return member.kept && slices.Contains(owners, member.parent) && member.isHostFunction() == d.isHostFunction()
+	}):
+		return false
+	case d.isHostFunction():
+		return len(owners) > 0 || d.virtual || r.isEmptyConstructor(d) ||
+			d.namedAsAny && !d.isConstructor() && (d.parent != nil || !isBuiltIn(d.name())) && !r.hasDeviceTwin(d)
+	case d.isHostVariable():
+		return d.constant || d.constexpr || d.namedAsAny
+	case d.specialisation || d.name() == operatorName && d.parent == nil && len(owners) == 0:
+		return r.canApply(d)
+	}
+	return true
+}
+
+// isEmptyConstructor reports whether d is the `Point() {}` that lets a class be a __constant__ or __shared__ variable.
+func (r *search) isEmptyConstructor(d *declaration) bool {
+	return d.isConstructor() && d.in.text(d.declarators[0].name-1) != "~" && d.params.isEmpty() &&
+		d.body == span{d.params.hi + 1, d.params.hi + 3} &&
+		!slices.ContainsFunc(d.parent.membersOrNil(), func(other *declaration) bool {
+			return other.isConstructor() && other != d && !other.isHostFunction() && other.takesNoArguments()
+		})
+}
+
+func (d *declaration) membersOrNil() []*declaration {
+	if d == nil {
+		return nil
+	}
+	return d.members
+}
+
+func (d *declaration) takesNoArguments() bool {
+	if d.params.isEmpty() || d.in.text(d.params.lo) == "void" && d.params.hi == d.params.lo+1 {
+		return true
+	}
+	first := d.in.split(d.params)[0]
+	_, end := d.in.parameterName(first)
+	return end < first.hi
+}
+
+func (r *search) hasDeviceTwin(d *declaration) bool {
+	return slices.ContainsFunc(r.byName[d.name()], func(other *declaration) bool {
+		return other.kind == function && other.device && slices.Equal(other.path(), d.path()) && other.signature() == d.signature()
+	})
+}
+
+// canApply reports whether kept code can have the types that an operator or a specialisation is for.
+func (r *search) canApply(d *declaration) bool {
+	part := d.params
+	if d.specialisation && !d.arguments.isEmpty() {
+		part = d.arguments
+	}
+	applies := true
+	d.eachMention(part, func(m mention, at int) {
+		records := r.records(m.name)
+		if len(records) == 0 || len(records) < len(r.byName[m.name]) && !r.namesOnlyRecords(m.name) {
+			applies = applies && !r.isHostLibrary(m)
+			return
+		}
+		isScope := d.in.text(at+1) == "::" || d.in.text(at+1) == "<" && d.in.text(d.in.afterAngles(at+1)) == "::"
+		isType := slices.ContainsFunc(records, func(record *declaration) bool { return record.tag == m.name || record.typedef })
+		applies = applies && (isScope || !isType || d.isTemplateParameter(m.name) || slices.ContainsFunc(records, func(record *declaration) bool {
+			return record.kept || !d.specialisation && slices.ContainsFunc(record.members, (*declaration).converts)
+		}))
+	})
+	return applies
+}
+
+// namesOnlyRecords reports whether name means nothing but classes and their constructors.
+func (r *search) namesOnlyRecords(name string) bool {
+	return !slices.ContainsFunc(r.byName[name], func(d *declaration) bool { return d.kind != record && !d.isConstructor() })
+}
+
+func (d *declaration) isTemplateParameter(name string) bool {
+	return slices.ContainsFunc(d.in.tokens[d.template.lo:d.template.hi], func(t token) bool { return t.text == name })
+}
+
+// converts reports whether d is a constructor that can turn another type into its class.
+func (d *declaration) converts() bool {
+	return d.isConstructor() && !d.isHostFunction() && !d.explicit && !d.params.isEmpty()
+}
+
+func (r *search) decide(d *declaration) {
+	r.set(d, func(s *reach) { s.decided = true })
+	keep := func() { r.keep(d) }
+	switch {
+	case d.in.isSide:
+		keep()
+	case d.isHostFunction() || d.isHostVariable() && !d.constexpr || !d.named && d.kind != function:
+		r.try(true, keep)
+	case r.mayGoUnused(d):
+		if feature := r.try(false, keep); feature != nil {
+			r.set(d, func(s *reach) { s.deleted = feature })
+			keep()
+		}
+	default:
+		keep()
+	}
+}
+
+// mayGoUnused reports whether d is a function that the compiler might not choose, and that can be declared deleted.
+func (r *search) mayGoUnused(d *declaration) bool {
+	if d.kind != function || d.body.isEmpty() || d.virtual || d.isConstructor() || d.name() == operatorName && len(d.qualifier) > 0 {
+		return false
+	}
+	if d.name() == operatorName {
+		return true
+	}
+	rivals := 0
+	for _, other := range r.byName[d.name()] {
+		if other.kind == function && !other.isHostFunction() && !other.in.isSide {
+			if other.body.isEmpty() && other.signature() == d.signature() {
+				return false
+			}
+			rivals++
+		}
+	}
+	return rivals > 1
+}
+
+// findReached marks what roots and the mentions in the wanted names reach, and returns a reached feature that cannot run.
+func (g *program) findReached(roots []*declaration, mentions []mention) (*search, *diag.Error) {
+	r := &search{program: g, mentioned: map[mention]bool{}}
+	for _, m := range mentions {
+		r.follow(m)
+	}
+	for _, d := range roots {
+		r.set(d, func(s *reach) { s.named = true })
+		r.offer(d)
+		for owner := d.parent; owner != nil; owner = owner.parent {
+			r.keep(owner)
+		}
+	}
+	for _, d := range g.declarations {
+		switch {
+		case d.parent != nil:
+		case d.kind == fixture || d.malformed && d.in.broken && !d.in.isSide:
+			r.keep(d)
+		case d.isCalledUnnamed() || g.isForeign(d):
+			r.offer(d)
+		}
+	}
+	r.settle(0)
+	if feature := r.reachedFeature(); feature != nil {
+		return nil, feature
+	}
+	r.keepCode()
+	r.keepDirectives()
+	r.followPossible()
+	return r, r.feature
+}
+
+// reachedFeature returns a feature that the kernels need whichever overloads they call.
+func (r *search) reachedFeature() *diag.Error {
+	if r.feature != nil {
+		return r.feature
+	}
+	for _, d := range r.declarations {
+		if d.deleted != nil && d.name() != operatorName && !slices.ContainsFunc(r.byName[d.name()], func(other *declaration) bool {
+			return other.kept && other.kind == function && other.deleted == nil && !other.body.isEmpty()
+		}) {
+			return d.deleted
+		}
+	}
+	return nil
+}
+
+// followPossible keeps what the kernels need if the compiler takes other branches than were guessed. As it probably
+// does not, nothing is kept that could spoil the likely case.
+func (r *search) followPossible() {
+	tried := map[string]bool{}
+	for n := 0; n < len(r.possible) && r.feature == nil; n++ {
+		name := r.possible[n]
+		if tried[name] {
+			continue
+		}
+		tried[name] = true
+		if r.libraryOf(name) != "" || len(r.byName[name]) == 0 {
+			continue
+		}
+		for _, d := range r.byName[name] {
+			if d.in.isSide && !d.kept {
+				r.set(d, func(s *reach) { s.named = true })
+				r.offer(d)
+			}
+		}
+		r.settle(0)
+		r.try(true, func() { r.follow(mention{name: name, fromHost: true}) })
+		r.settle(0)
+	}
+}

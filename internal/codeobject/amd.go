@@ -2,7 +2,10 @@ package codeobject
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/vmihailenco/msgpack/v5"
@@ -66,18 +69,21 @@ func (e *elfImage) amdObject() (*Object, error) {
 	if object.Arch, object.Features = amdTarget(e.header.Flags, e.ABIVersion, metadata.Target); object.Arch == "" {
 		return nil, damaged(FormatAMD, "it names no architecture")
 	}
-	descriptors := map[string]bool{}
+	sizes := map[string]uint64{}
 	for _, symbol := range symbols {
-		switch {
-		case elf.ST_TYPE(symbol.Info) != elf.STT_OBJECT || e.home(symbol) == nil:
-		case strings.HasSuffix(symbol.Name, ".kd"):
-			descriptors[symbol.Name] = true
-		case symbol.Size > 0 && isUsersVariable(symbol.Name):
-			object.Globals = append(object.Globals, newGlobal(symbol.Name, int64(symbol.Size)))
+		if elf.ST_TYPE(symbol.Info) == elf.STT_OBJECT && e.home(symbol) != nil {
+			sizes[symbol.Name] = symbol.Size
+		}
+	}
+	for _, symbol := range slices.Sorted(maps.Keys(sizes)) {
+		// A managed variable's own symbol is a pointer, which the runtime follows.
+		size := cmp.Or(sizes[symbol+".managed"], sizes[symbol])
+		if size > 0 && isUsersVariable(symbol) && !strings.HasSuffix(symbol, ".kd") && !strings.HasSuffix(symbol, ".managed") {
+			object.Globals = append(object.Globals, newGlobal(symbol, int64(size)))
 		}
 	}
 	for _, kernel := range metadata.Kernels {
-		if !descriptors[kernel.Descriptor] {
+		if _, ok := sizes[kernel.Descriptor]; !ok {
 			return nil, damaged(FormatAMD, "kernel %q has no descriptor", kernel.Name)
 		}
 		signature, err := kernel.signature()

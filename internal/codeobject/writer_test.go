@@ -82,7 +82,7 @@ const (
 	gfx11Generic = 0x54
 )
 
-// writeAMD returns a code object with `put(float*, int)` and `ns::table`.
+// writeAMD returns a code object with `put(float*, int)` and a managed `ns::table`.
 func writeAMD(t testing.TB, flags uint32) []byte {
 	metadata, err := msgpack.Marshal(amdMetadata{Target: amdTriple + "gfx11-generic", Kernels: []amdKernel{{
 		Name: "_Z3putPfi", Descriptor: "_Z3putPfi.kd", ArgBytes: 272, Registers: 7, Shared: 128, Local: 16, MaxThreads: 256,
@@ -97,7 +97,8 @@ func writeAMD(t testing.TB, flags uint32) []byte {
 	note := slices.Concat(encode(t, [3]uint32{7, uint32(len(metadata)), amdMetadataNote}), []byte("AMDGPU\x00\x00"), metadata)
 	sections := symbolSections(t, elf.SHT_DYNSYM,
 		testSymbol{name: "_Z3putPfi.kd", kind: elf.STT_OBJECT, section: 3, size: 64},
-		testSymbol{name: "_ZN2ns5tableE", kind: elf.STT_OBJECT, section: 3, size: 32},
+		testSymbol{name: "_ZN2ns5tableE", kind: elf.STT_OBJECT, section: 3, size: 8},
+		testSymbol{name: "_ZN2ns5tableE.managed", kind: elf.STT_OBJECT, section: 3, size: 32},
 		testSymbol{name: "__hip_cuid_1f", kind: elf.STT_OBJECT, section: 3, size: 1})
 	sections = append(sections, testSection{name: ".data", kind: elf.SHT_PROGBITS, data: make([]byte, 64)},
 		testSection{name: ".note", kind: elf.SHT_NOTE, data: note})

@@ -59,7 +59,7 @@ func (c *Call) LaunchByPtr(kernel Kernel) error {
 	if c.runtime == nil {
 		return fmt.Errorf("hipLaunchByPtr: %w", ErrMissingConfiguration)
 	}
-	if kernel.probe.runtime() == nil {
+	if kernel.probe.module.live() == nil {
 		c.Discard()
 		return fmt.Errorf("hipLaunchByPtr: %w", ErrInvalidHandle)
 	}

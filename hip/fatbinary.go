@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math"
 	"sync"
 	"unsafe"
 
@@ -57,7 +56,7 @@ func (r *Runtime) RegisterFatBinary(bundle []byte) (*FatBinary, error) {
 
 // Unregister releases the code, whose kernels must have finished and must not be used again (__hipUnregisterFatBinary).
 func (b *FatBinary) Unregister() error {
-	r := b.probe.runtime
+	r := b.probe.live()
 	if _, err := r.callRaw("__hipUnregisterFatBinary", b.handle); err != nil {
 		return err
 	}
@@ -80,8 +79,8 @@ func (b *FatBinary) Kernel(symbol string) (Kernel, error) {
 		return Kernel{}, err
 	}
 	key, err := b.register(symbol, func(key uintptr) (uintptr, error) {
-		const noThreadLimit = math.MaxUint32
-		return b.probe.runtime.callRaw("__hipRegisterFunction", b.handle, key, key, key, noThreadLimit, 0, 0, 0, 0, 0)
+		const noThreadLimit = 1<<32 - 1
+		return b.probe.live().callRaw("__hipRegisterFunction", b.handle, key, key, key, noThreadLimit, 0, 0, 0, 0, 0)
 	})
 	if err != nil {
 		return Kernel{}, err
@@ -95,12 +94,12 @@ func (b *FatBinary) Global(symbol string) (address DevicePtr, bytes int64, err e
 		return 0, 0, err
 	}
 	key, err := b.register(symbol, func(key uintptr) (uintptr, error) {
-		return b.probe.runtime.callRaw("__hipRegisterVar", b.handle, key, key, key, 0, uintptr(bytes), 0, 0)
+		return b.probe.live().callRaw("__hipRegisterVar", b.handle, key, key, key, 0, uintptr(bytes), 0, 0)
 	})
 	if err != nil {
 		return 0, 0, err
 	}
-	err = b.probe.runtime.call("hipGetSymbolAddress", uintptr(unsafe.Pointer(&address)), key)
+	err = b.probe.live().call("hipGetSymbolAddress", uintptr(unsafe.Pointer(&address)), key)
 	return address, bytes, err
 }
 
@@ -125,7 +124,7 @@ func (k Kernel) Attribute(attribute FuncAttribute) (int, error) { return k.probe
 // Before ROCm 6.2 it returns [ErrMissingSymbol].
 func (k Kernel) Function() (Function, error) {
 	f := Function{module: k.probe.module}
-	if err := f.runtime().call("hipGetFuncBySymbol", uintptr(unsafe.Pointer(&f.handle)), k.key); err != nil {
+	if err := f.module.live().call("hipGetFuncBySymbol", uintptr(unsafe.Pointer(&f.handle)), k.key); err != nil {
 		return Function{}, err
 	}
 	return f, nil

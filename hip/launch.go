@@ -60,7 +60,7 @@ func (f Function) launch(config Config, params, extra uintptr) error {
 	if err != nil {
 		return err
 	}
-	return f.runtime().callFast("hipModuleLaunchKernel", f.handle, uintptr(grid.X), uintptr(grid.Y), uintptr(grid.Z),
+	return f.module.live().callFast("hipModuleLaunchKernel", f.handle, uintptr(grid.X), uintptr(grid.Y), uintptr(grid.Z),
 		uintptr(block.X), uintptr(block.Y), uintptr(block.Z), uintptr(config.SharedBytes), config.Stream.handle, params, extra)
 }
 
@@ -75,7 +75,7 @@ func (k Kernel) Launch(config Config, args Args) error {
 	}
 	frame := launchargs.New(args.Data)
 	defer frame.Release()
-	return k.probe.runtime().callFast("hipLaunchKernel", k.key, grid.xy(), uintptr(grid.Z), block.xy(), uintptr(block.Z),
+	return k.probe.module.live().callFast("hipLaunchKernel", k.key, grid.xy(), uintptr(grid.Z), block.xy(), uintptr(block.Z),
 		frame.Params(args.Offsets), uintptr(uint64(config.SharedBytes)), config.Stream.handle)
 }
 
@@ -85,7 +85,7 @@ func (k Kernel) LaunchByPtr(config Config, args Args) error {
 		return err
 	}
 	var call Call
-	if err := call.configure(k.probe.runtime(), config); err != nil {
+	if err := call.configure(k.probe.module.live(), config); err != nil {
 		return err
 	}
 	defer call.Discard()

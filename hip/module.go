@@ -30,9 +30,17 @@ func (r *Runtime) LoadModule(image []byte) (*Module, error) {
 	return m, nil
 }
 
+// live returns nil once the module is unloaded, which makes a call an error and not a use of freed memory.
+func (m *Module) live() *Runtime {
+	if m == nil {
+		return nil
+	}
+	return m.runtime
+}
+
 // Unload releases the module, whose functions must have finished and must not be used again (hipModuleUnload).
 func (m *Module) Unload() error {
-	if err := m.runtime.call("hipModuleUnload", m.handle); err != nil {
+	if err := m.live().call("hipModuleUnload", m.handle); err != nil {
 		return err
 	}
 	m.runtime.lent.Delete(m)
@@ -43,7 +51,7 @@ func (m *Module) Unload() error {
 // Function looks up a kernel by its symbol, which is mangled unless it is extern "C" (hipModuleGetFunction).
 func (m *Module) Function(symbol string) (Function, error) {
 	f := Function{module: m}
-	err := m.runtime.call("hipModuleGetFunction", uintptr(unsafe.Pointer(&f.handle)), m.handle,
+	err := m.live().call("hipModuleGetFunction", uintptr(unsafe.Pointer(&f.handle)), m.handle,
 		uintptr(unsafe.Pointer(dynlib.CString(symbol))))
 	if err != nil {
 		return Function{}, fmt.Errorf("kernel %q: %w", symbol, err)
@@ -53,7 +61,7 @@ func (m *Module) Function(symbol string) (Function, error) {
 
 // Global returns the address and size of a __device__ or __constant__ variable (hipModuleGetGlobal).
 func (m *Module) Global(symbol string) (address DevicePtr, bytes int64, err error) {
-	err = m.runtime.call("hipModuleGetGlobal", uintptr(unsafe.Pointer(&address)), uintptr(unsafe.Pointer(&bytes)), m.handle,
+	err = m.live().call("hipModuleGetGlobal", uintptr(unsafe.Pointer(&address)), uintptr(unsafe.Pointer(&bytes)), m.handle,
 		uintptr(unsafe.Pointer(dynlib.CString(symbol))))
 	if err != nil {
 		return 0, 0, fmt.Errorf("global %q: %w", symbol, err)
@@ -65,14 +73,6 @@ func (m *Module) Global(symbol string) (address DevicePtr, bytes int64, err erro
 type Function struct {
 	module *Module
 	handle uintptr
-}
-
-// runtime is nil once the module is unloaded, which makes a call an error and not a use of freed memory.
-func (f Function) runtime() *Runtime {
-	if f.module == nil {
-		return nil
-	}
-	return f.module.runtime
 }
 
 // FuncAttribute is a figure that the runtime knows about a kernel.
@@ -91,7 +91,7 @@ const (
 // Attribute returns one of the kernel's figures (hipFuncGetAttribute).
 func (f Function) Attribute(attribute FuncAttribute) (int, error) {
 	var value int32
-	err := f.runtime().call("hipFuncGetAttribute", uintptr(unsafe.Pointer(&value)), uintptr(attribute), f.handle)
+	err := f.module.live().call("hipFuncGetAttribute", uintptr(unsafe.Pointer(&value)), uintptr(attribute), f.handle)
 	return int(value), err
 }
 
@@ -99,7 +99,7 @@ func (f Function) Attribute(attribute FuncAttribute) (int, error) {
 // (hipModuleOccupancyMaxActiveBlocksPerMultiprocessor).
 func (f Function) BlocksPerComputeUnit(threads int, sharedBytes uint32) (int, error) {
 	var blocks int32
-	err := f.runtime().call("hipModuleOccupancyMaxActiveBlocksPerMultiprocessor", uintptr(unsafe.Pointer(&blocks)), f.handle,
+	err := f.module.live().call("hipModuleOccupancyMaxActiveBlocksPerMultiprocessor", uintptr(unsafe.Pointer(&blocks)), f.handle,
 		uintptr(int32(threads)), uintptr(uint64(sharedBytes)))
 	return int(blocks), err
 }

@@ -3,6 +3,7 @@ package dynlib
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -97,8 +98,10 @@ func under(roots, patterns []string) []string {
 		}
 		root, _ = filepath.Abs(root)
 		for _, pattern := range patterns {
-			found, _ := filepath.Glob(filepath.Join(root, pattern))
-			folders = append(folders, found...)
+			found, _ := fs.Glob(os.DirFS(root), pattern) // a root's own name is no pattern
+			for _, folder := range found {
+				folders = append(folders, filepath.Join(root, folder))
+			}
 		}
 	}
 	return folders
@@ -109,6 +112,7 @@ func loaderFolders(path string) []string {
 	text, _ := os.ReadFile(path) // a system without one has no such folders
 	var folders []string
 	for line := range strings.Lines(string(text)) {
+		line, _, _ = strings.Cut(line, "#")
 		line = strings.TrimSpace(line)
 		if pattern, ok := strings.CutPrefix(line, "include "); ok {
 			if !filepath.IsAbs(pattern) {
@@ -128,8 +132,11 @@ func loaderFolders(path string) []string {
 // newest returns the file with the highest soname, or failing that the unversioned one. Fully versioned files come
 // last: a driver's folder may hold those of drivers that are no longer running.
 func newest(folder, name string) string {
+	if !filepath.IsAbs(folder) {
+		return ""
+	}
 	directory, err := os.Open(folder)
-	if err != nil || !filepath.IsAbs(folder) {
+	if err != nil {
 		return ""
 	}
 	defer directory.Close()

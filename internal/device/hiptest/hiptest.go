@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -40,13 +41,23 @@ func Toolkit(t testing.TB, without ...string) string {
 	linkCompilers(t, toolkit)
 	exports := "hip_4.2 { global: hip*; __hip*; local: " + strings.Join(append(without, "*"), "; ") + "; };"
 	// The soname and the symbols' version are the real ones, so that a library built by the headers' hipcc uses this runtime.
-	run(t, "c++", "-shared", "-Wl,-Bsymbolic", "-Wl,-soname,libamdhip64.so."+major(t, flags), "-o", Runtime(toolkit),
+	run(t, "c++", "-shared", "-Wl,-Bsymbolic", "-Wl,-soname,libamdhip64.so."+strconv.Itoa(Major(t)), "-o", Runtime(toolkit),
 		"-Wl,--version-script="+testenv.Write(t, scratch, "exports", exports), testenv.Write(t, scratch, "runtime.o", code))
 	return toolkit
 }
 
 // Runtime returns the path of a Toolkit's runtime.
 func Runtime(toolkit string) string { return filepath.Join(toolkit, "lib", "libamdhip64.so") }
+
+// ShowAllDevices unsets the variables that hide devices until the test ends, which also undoes what opening one sets.
+func ShowAllDevices(t testing.TB) {
+	for _, variable := range []string{"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"} {
+		t.Setenv(variable, "")
+		if err := os.Unsetenv(variable); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
 
 // Flags returns what a C++ compiler needs to include HIP's headers and this package's "undeclared.h". The headers are the
 // first found of those in HIPTEST_INCLUDE, ROCM_PATH, /opt/rocm and /usr.
@@ -81,9 +92,15 @@ func unpacked(t testing.TB) string {
 	return folder
 }
 
-func major(t testing.TB, flags []string) string {
+// Major returns the release of ROCm that the headers are from.
+func Major(t testing.TB) int {
+	t.Helper()
 	source := testenv.Write(t, t.TempDir(), "major.cpp", "#include <hip/hip_version.h>\nHIP_VERSION_MAJOR\n")
-	return strings.TrimSpace(run(t, "c++", append(flags, "-E", "-P", source)...))
+	major, err := strconv.Atoi(strings.TrimSpace(run(t, "c++", append(Flags(t), "-E", "-P", source)...)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return major
 }
 
 var object struct {

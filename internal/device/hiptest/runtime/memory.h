@@ -30,7 +30,7 @@ class Memory {
 inline Memory mapped;    // what kernels can reach
 inline Memory copyable;  // allocations, and the globals that were asked for: the real runtime takes the rest for the host's
 
-inline std::map<Address, std::vector<char>> allocations;
+inline std::map<Address, std::pair<char*, size_t>> allocations;
 inline std::map<void*, size_t> pinned;
 inline size_t memoryUsed = 0;
 
@@ -58,9 +58,12 @@ hipError_t hipMalloc(void** pointer, size_t size) {
     if (size == 0) return;
     require(size <= totalMemory - memoryUsed, hipErrorOutOfMemory);
     Address start = reserve(size);
-    allocations[start].assign(size, '\xcd');
-    mapped.add(start, allocations[start].data(), size);
-    copyable.add(start, allocations[start].data(), size);
+    char* bytes = static_cast<char*>(malloc(size));
+    require(bytes, hipErrorOutOfMemory);
+    memset(bytes, 0xcd, std::min<size_t>(size, 1 << 20));  // new memory is not zero
+    allocations[start] = {bytes, size};
+    mapped.add(start, bytes, size);
+    copyable.add(start, bytes, size);
     memoryUsed += size;
     state().live++;
     *pointer = reinterpret_cast<void*>(start);
@@ -72,9 +75,11 @@ hipError_t hipFree(void* pointer) {
     if (!pointer) return;
     auto found = allocations.find(reinterpret_cast<Address>(pointer));
     require(found != allocations.end());
-    mapped.remove(found->first, found->second.size());
-    copyable.remove(found->first, found->second.size());
-    memoryUsed -= found->second.size();
+    auto [bytes, size] = found->second;
+    mapped.remove(found->first, size);
+    copyable.remove(found->first, size);
+    free(bytes);
+    memoryUsed -= size;
     allocations.erase(found);
     state().live--;
     state().busy = false;

@@ -1,0 +1,98 @@
+package devicetest
+
+import (
+	"bytes"
+	"fmt"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+)
+
+func testInfo(r rig) {
+	info := r.device.Info()
+	r.Logf("%+v", info)
+	if !info.Matches(string(info.Kind)) || info.ID == "" || info.Name == "" || info.Arch == "" {
+		r.Error("the device does not say what it is")
+	}
+	if info.WarpSize != 32 && info.WarpSize != 64 || info.ComputeUnits < 1 || info.Memory < 1<<20 {
+		r.Error("the device's size is not believable")
+	}
+	if info.MaxThreads != 1024 || info.MaxBlock[0] != 1024 || info.MaxGrid[0] != 1<<31-1 || info.MaxShared < 48<<10 {
+		r.Error("the device's limits are not a GPU's")
+	}
+}
+
+// testAllocate goes round twice, so that it is also given memory that was freed.
+func testAllocate(r rig) {
+	for range 2 {
+		sizes := map[device.Pointer]int64{}
+		for _, size := range []int64{4, 4, 255, 256, 257, 8196, 8196, 1 << 20, 5<<20 + 4} {
+			address, err := r.device.Allocate(size)
+			must(r, err)
+			if address == 0 || address%256 != 0 {
+				r.Errorf("%d bytes are at %#x", size, address)
+			}
+			for other, otherSize := range sizes {
+				if address < other+device.Pointer(otherSize) && other < address+device.Pointer(size) {
+					r.Errorf("%d bytes at %#x overlap %d at %#x", size, address, otherSize, other)
+				}
+			}
+			sizes[address] = size
+			r.write(address+device.Pointer(size-4), int32(size))
+		}
+		for address, size := range sizes {
+			r.expect("the last word", address+device.Pointer(size-4), int32(size))
+			must(r, r.device.Free(address))
+		}
+	}
+}
+
+func testExhaustion(r rig) {
+	_, err := r.device.Allocate(4 * r.device.Info().Memory)
+	r.refused(err, diag.Machine, "memory")
+	r.expect("a buffer made afterwards", r.ints(1, 2), 1, 2)
+}
+
+func testCopies(r rig) {
+	from, to := r.ints(1, 2, 3, 4), r.ints(9, 9, 9, 9, 9)
+	must(r, r.queue.Copy(to+4, from+8, 8))
+	r.expect("after Copy", to, 9, 3, 4, 9, 9)
+	r.write(from, -1, -1, -1)
+	must(r, r.queue.Clear(from+3, 6))
+	r.expect("after Clear", from, 0xffffff, 0, -0x100, 4)
+
+	must(r, r.queue.CopyIn(to, nil))
+	must(r, r.queue.CopyOut(nil, to))
+	must(r, r.queue.Copy(to, from, 0))
+	must(r, r.queue.Clear(to, 0))
+	r.expect("after copying nothing", to, 9, 3, 4, 9, 9)
+}
+
+func testConcurrentCopies(r rig) {
+	const goroutines, size = 16, 64 << 10
+	buffer := r.allocate(goroutines * size)
+	var group errgroup.Group
+	for n := range goroutines {
+		group.Go(func() error {
+			runtime.LockOSThread() // each gets a thread that has never called the driver
+			host, err := r.device.AllocateHost(size)
+			if err != nil {
+				return err
+			}
+			want, address := bytes.Repeat([]byte{byte(n + 1)}, size), buffer+device.Pointer(n*size)
+			copy(host, want)
+			if err := r.queue.CopyIn(address, host); err != nil {
+				return err
+			}
+			clear(host)
+			if err := r.queue.CopyOut(host, address); err != nil || bytes.Equal(host, want) {
+				return err
+			}
+			return fmt.Errorf("goroutine %d got other bytes back", n)
+		})
+	}
+	must(r, group.Wait())
+}

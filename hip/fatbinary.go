@@ -15,7 +15,7 @@ import (
 type FatBinary struct {
 	// probe is the same code as a module. The runtime ends the process over registered code that it cannot load, or a
 	// registered name that the code lacks, so both are tried here first.
-	probe   *Module
+	probe   Module
 	wrapper fatBinaryWrapper
 	handle  uintptr
 
@@ -36,31 +36,27 @@ func (r *Runtime) RegisterFatBinary(bundle []byte) (*FatBinary, error) {
 	if !bytes.HasPrefix(bundle, []byte("__CLANG_OFFLOAD_BUNDLE__")) && !bytes.HasPrefix(bundle, []byte("CCOB")) {
 		return nil, fmt.Errorf("__hipRegisterFatBinary: %w: not an offload bundle", ErrInvalidImage)
 	}
-	probe, err := r.LoadModule(bundle)
+	b := &FatBinary{keys: map[string]*byte{}}
+	err := b.probe.load(r, bundle) // the runtime now holds the probe, and with it all of b
 	if err != nil {
 		return nil, err
 	}
-	b := &FatBinary{probe: probe, keys: map[string]*byte{}}
-	b.wrapper = fatBinaryWrapper{magic: fatBinaryMagic, version: 1, bundle: &probe.image[0]}
-	r.lent.Store(b, nil)
+	b.wrapper = fatBinaryWrapper{magic: fatBinaryMagic, version: 1, bundle: &b.probe.image[0]}
 	b.handle, err = r.callRaw("__hipRegisterFatBinary", uintptr(unsafe.Pointer(&b.wrapper)))
 	if err == nil && b.handle == 0 {
 		err = fmt.Errorf("__hipRegisterFatBinary: %w", ErrInvalidImage)
 	}
 	if err != nil {
-		r.lent.Delete(b)
-		return nil, errors.Join(err, probe.Unload())
+		return nil, errors.Join(err, b.probe.Unload())
 	}
 	return b, nil
 }
 
 // Unregister releases the code, whose kernels must have finished and must not be used again (__hipUnregisterFatBinary).
 func (b *FatBinary) Unregister() error {
-	r := b.probe.live()
-	if _, err := r.callRaw("__hipUnregisterFatBinary", b.handle); err != nil {
+	if _, err := b.probe.live().callRaw("__hipUnregisterFatBinary", b.handle); err != nil {
 		return err
 	}
-	r.lent.Delete(b)
 	err := b.probe.Unload()
 	b.probe.runtime = nil // whatever became of the probe, the kernels are gone
 	return err

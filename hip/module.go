@@ -18,16 +18,24 @@ type Module struct {
 // LoadModule loads a code object or an offload bundle on the current device (hipModuleLoadData). It keeps a copy of
 // image. The runtime trusts the sizes written in an image, and crashes on one that is truncated.
 func (r *Runtime) LoadModule(image []byte) (*Module, error) {
-	const smallestHeader = 64
-	if len(image) < smallestHeader {
-		return nil, fmt.Errorf("hipModuleLoadData: %w: only %d bytes", ErrInvalidImage, len(image))
-	}
-	m := &Module{runtime: r, image: slices.Clone(image)}
-	if err := r.call("hipModuleLoadData", uintptr(unsafe.Pointer(&m.handle)), uintptr(unsafe.Pointer(&m.image[0]))); err != nil {
+	m := new(Module)
+	if err := m.load(r, image); err != nil {
 		return nil, err
 	}
-	r.lent.Store(m, nil)
 	return m, nil
+}
+
+func (m *Module) load(r *Runtime, image []byte) error {
+	const smallestHeader = 64
+	if len(image) < smallestHeader {
+		return fmt.Errorf("hipModuleLoadData: %w: only %d bytes", ErrInvalidImage, len(image))
+	}
+	*m = Module{runtime: r, image: slices.Clone(image)}
+	if err := r.call("hipModuleLoadData", uintptr(unsafe.Pointer(&m.handle)), uintptr(unsafe.Pointer(&m.image[0]))); err != nil {
+		return err
+	}
+	r.lent.Store(m, nil)
+	return nil
 }
 
 // live returns nil once the module is unloaded, which makes a call an error and not a use of freed memory.

@@ -12,7 +12,7 @@ import (
 type Runtime struct {
 	path      string
 	functions *dynlib.Functions
-	lent      sync.Map // each *Module and *FatBinary, which holds memory that the runtime still reads
+	lent      sync.Map // each loaded *Module, since the runtime goes on reading its image
 }
 
 // Open loads the newest libamdhip64 in the first place that has one: ROCM_PATH, HIP_PATH, LD_LIBRARY_PATH,

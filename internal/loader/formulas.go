@@ -114,6 +114,11 @@ func (p *planner) compile(over string, check func(*formula.Scope) ([]formula.Rea
 	for _, lets := range p.lets {
 		expanded = slices.AppendSeq(expanded, maps.Keys(lets))
 	}
+	for _, a := range p.arrayOrder {
+		if a.value == nil {
+			expanded = append(expanded, a.name)
+		}
+	}
 	_, err := attempt(p.layouts[0], expanded)
 	p.add(err)
 	return nil, false

@@ -66,13 +66,13 @@ func (d *document) job(c combination, params []string, keepPlan bool) (job *Job,
 		made := p.plan()
 		job.Name, job.Family, job.Tags = made.Name, p.family, p.tags
 		switch {
-		case p.deviceUses == 0:
+		case p.deviceUses == 0 || p.excluded:
 			if keepPlan {
 				job.anyDevice = made
 			}
 			job.Err = job.Quote(p.mistakes).Err()
-			return job, made.Skip != "" && job.Err == nil
-		case made.Skip != "" && len(p.mistakes) == 0:
+			return job, p.excluded && job.Err == nil
+		case made.Skip != "":
 		case !checked:
 			common, checked = p.mistakes, true
 		default:

@@ -31,6 +31,7 @@ type planner struct {
 	job      *plan.Job
 	family   string
 	tags     []string
+	excluded bool // by the matrix, whatever the device
 	mistakes diag.List
 	gap      *node // the first that was passed over
 	// pending has the formulas read since the latest whole began, and incomplete counts the values that could not be read.
@@ -59,6 +60,9 @@ func newPlanner(d *document, c combination, target device.Info) *planner {
 	}
 }
 
+// passedOver keeps a plan with a part missing from being played, should the schema let a wrong form through.
+const passedOver = "this value cannot be used here"
+
 func (p *planner) plan() *plan.Job {
 	p.declareParams()
 	p.declareTypes()
@@ -74,7 +78,7 @@ func (p *planner) plan() *plan.Job {
 	}
 	p.job.Params = p.paramValues()
 	if p.gap != nil && len(p.mistakes)+len(p.document.mistakes) == 0 {
-		p.fail(p.gap.Pos(), "this value cannot be used here")
+		p.fail(p.gap.Pos(), passedOver)
 	}
 	return p.job
 }
@@ -171,28 +175,35 @@ func (p *planner) identify() {
 
 // skipReason says why the job is not for this device, or is empty.
 func (p *planner) skipReason() string {
-	uses := p.deviceUses
-	dropped := ""
-	if value, ok := p.constant(p.matrix.exclude, "`exclude`"); ok && value.IsTrue() {
-		dropped = "the matrix excludes it: " + p.matrix.exclude.Text
-	}
-	if dropped != "" && p.deviceUses == uses {
-		return dropped
-	}
 	requires := p.root.Get("requires")
-	var wanted []string
-	met := false
-	for _, item := range requires.Get("device").Elements() {
-		pattern, matches := p.matches(item)
-		wanted, met = append(wanted, pattern), met || matches || pattern == ""
+	unmet := p.unmetDevice(requires.Get("device"))
+	uses, mistakes := p.deviceUses, len(p.mistakes)
+	dropped, ok := p.constant(p.matrix.exclude, "`exclude`")
+	isDropped := ok && dropped.IsTrue()
+	if p.excluded = isDropped && p.deviceUses == uses; unmet != "" && !p.excluded {
+		p.mistakes = p.mistakes[:mistakes] // the formula need make no sense on this device
+		return unmet
 	}
-	if len(wanted) > 0 && !met {
-		return fmt.Sprintf("requires device %s, and this is %s (%s)", strings.Join(wanted, " or "), p.target.Kind, p.target.Arch)
+	if isDropped {
+		return "the matrix excludes it: " + p.matrix.exclude.Text
 	}
 	if least, ok := p.memory(requires.Get("memory")); ok && least > p.device().Memory && !p.standIn {
 		return fmt.Sprintf("requires %s of memory, and the device has %s", humanize.IBytes(uint64(least)), humanize.IBytes(uint64(p.target.Memory)))
 	}
-	return dropped
+	return ""
+}
+
+func (p *planner) unmetDevice(patterns *node) string {
+	var wanted []string
+	met := false
+	for _, item := range patterns.Elements() {
+		pattern, matches := p.matches(item)
+		wanted, met = append(wanted, pattern), met || matches || pattern == ""
+	}
+	if len(wanted) == 0 || met {
+		return ""
+	}
+	return fmt.Sprintf("requires device %s, and this is %s (%s)", strings.Join(wanted, " or "), p.target.Kind, p.target.Arch)
 }
 
 func (p *planner) settings() {

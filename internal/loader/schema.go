@@ -213,11 +213,12 @@ func (d *document) unknownKeys(m misfit) {
 	m.node.Damaged = true
 	for _, entry := range m.node.Entries {
 		key := entry.Key.Text
-		if properties[key] != nil || len(d.mistakes) >= yamldoc.MostErrors {
+		reported := entry.Value.Kind == yamldoc.Broken && entry.Value.Pos() == entry.Key.Pos() // as having no value
+		if properties[key] != nil || reported || len(d.mistakes) >= yamldoc.MostErrors {
 			continue
 		}
 		hint := "the keys here are: " + strings.Join(allowed, ", ")
-		if home := homeOf(key, allowed); home != "" {
+		if home := homeOf(key, m.node, allowed); home != "" {
 			hint = fmt.Sprintf("%q belongs inside `%s`: indent it there\n%s", key, home, hint)
 		} else if nearest, ok := diag.Nearest(key, allowed); ok {
 			hint = fmt.Sprintf("did you mean %q?\n%s", nearest, hint)
@@ -230,12 +231,15 @@ func (d *document) unknownKeys(m misfit) {
 	}
 }
 
-// homeOf returns the one among the allowed keys whose own mapping takes this key, if there is just one.
-func homeOf(key string, allowed []string) string {
+// homeOf returns the allowed key whose own mapping takes this key: one that the mapping has, or else the only one.
+func homeOf(key string, mapping *yamldoc.Node, allowed []string) string {
 	var homes []string
 	for _, outer := range allowed {
-		if schemaRoot().part("definitions").part(outer).part("properties")[key] != nil {
-			homes = append(homes, outer)
+		if schemaRoot().part("definitions").part(outer).part("properties")[key] == nil || outer == "module" {
+			continue
+		}
+		if homes = append(homes, outer); mapping.Get(outer) != nil {
+			return outer
 		}
 	}
 	if len(homes) != 1 {

@@ -146,7 +146,7 @@ func fitForPath(name string) string {
 	}
 	hash := fnv.New32a()
 	hash.Write([]byte(name))
-	return fmt.Sprintf("%s-%08x", strings.ToValidUTF8(fit[:min(len(fit), longest)], ""), hash.Sum32())
+	return fmt.Sprintf("%s_%08x", strings.ToValidUTF8(fit[:min(len(fit), longest)], ""), hash.Sum32())
 }
 
 // word returns a scalar's text with its params put in. It may be empty.

@@ -64,7 +64,7 @@ func noteLookalike(problem *diag.Error) {
 	line, _, _ := strings.Cut(problem.Source, " #")
 	for column, r := range []rune(line) {
 		if name := lookalike(r); name != "" {
-			if !strings.Contains(problem.Message+problem.Hint, name[strings.Index(name, " ")+1:]) {
+			if !strings.Contains(problem.Message, name[strings.Index(name, " ")+1:]) && !strings.Contains(problem.Message, fmt.Sprintf("%U", r)) {
 				note := fmt.Sprintf("column %d has %s (%U); type the plain character in its place", column+1, name, r)
 				problem.Hint = strings.TrimPrefix(problem.Hint+"\n"+note, "\n")
 			}

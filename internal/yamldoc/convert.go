@@ -126,7 +126,7 @@ func (c *converter) mapping(from *yaml.Node, node *Node) {
 		case rest[0].Tag == "!!merge":
 			merged, mergeAt = c.merged(key, c.convert(rest[1], within), node), len(node.Entries)
 		case isEmpty(rest[1]) && rest[1].Anchor == "" && !c.startsWithTag(rest[1]):
-			c.report(c.emptyValue(key, within))
+			c.report(c.emptyValue(key, within, node))
 			node.Entries, node.Damaged = append(node.Entries, Entry{key, c.place(rest[0])}), true
 		default:
 			var value *Node

@@ -1,17 +1,21 @@
 package yamldoc
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/diag"
 )
 
-const alignHint = "the keys of a mapping, and the dashes of a list, all begin in the same column"
+const (
+	alignHint   = "the keys of a mapping, and the dashes of a list, all begin in the same column"
+	bracketHint = "a value that has brackets or commas of its own goes in quotes"
+)
 
 // refusals puts the parser's messages in plain words. at is the character of the line to point at.
 var refusals = []struct{ problem, at, message, hint string }{
-	{"did not find expected ',' or ']'", "[", `this list lacks a comma or its closing "]"`, "a value that has brackets or commas of its own goes in quotes"},
-	{"did not find expected ',' or '}'", "{", `this mapping lacks a comma or its closing "}"`, "a value that has brackets or commas of its own goes in quotes"},
+	{"did not find expected ',' or ']'", "[", `this list lacks a comma or its closing "]"`, bracketHint},
+	{"did not find expected ',' or '}'", "{", `this mapping lacks a comma or its closing "}"`, bracketHint},
 	{"found unexpected end of stream", `"'`, "this quote is never closed", ""},
 	{"found unexpected document indicator", `"'`, "this quote is never closed", ""},
 	{"found unknown escape character", `\`, "inside double quotes a backslash begins an escape", `write \\ for a backslash, or use single quotes`},
@@ -55,7 +59,11 @@ func (r *syntaxReader) explain(failed failure) *diag.Error {
 	for _, refusal := range refusals {
 		if strings.HasPrefix(problem, refusal.problem) {
 			at := max(strings.IndexAny(line, refusal.at), indentation(line))
-			return diag.At(r.page.at(number, at), "%s", refusal.message).WithHint("%s", refusal.hint)
+			mistake := diag.At(r.page.at(number, at), "%s", refusal.message).WithHint("%s", refusal.hint)
+			if refusal.hint == bracketHint && failed.opened > 0 && failed.opened < number {
+				mistake.Hint = fmt.Sprintf("it opens on line %d; %s", failed.opened, bracketHint)
+			}
+			return mistake
 		}
 	}
 	return diag.At(r.page.at(number, indentation(line)), "this is not valid YAML: %s", problem).

@@ -1,6 +1,8 @@
 package yamldoc
 
 import (
+	"strings"
+
 	"gopkg.in/yaml.v3"
 
 	"github.com/gpujob/gpujob/internal/diag"
@@ -34,7 +36,7 @@ func checkDensity(p *page) error {
 		switch c := mark.text[mark.offset]; {
 		case c == ':' && spaced && !mark.inFlow:
 			nodes += 2
-		case c == ':' && spaced, c == ',' && mark.inFlow, mark.opens && (c == '[' || c == '{' || spaced):
+		case c == ':' && spaced, mark.offset == 0 && strings.HasPrefix(mark.text, "---"), c == ',' && mark.inFlow, mark.opens && (c == '[' || c == '{' || spaced):
 			nodes++
 		}
 		if nodes > mostNodes {

@@ -2,6 +2,7 @@ package yamldoc
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -22,6 +23,7 @@ const (
 type failure struct {
 	message string // with the parser's own idea of the line
 	line    int    // the last that it had read; the mistake is not after it
+	opened  int    // the line on which what it was reading began, if known
 }
 
 var parserPrefix = lazyPattern(`^yaml: (line \d+: )?`)
@@ -58,7 +60,7 @@ func decode(p *page, lines int) ([]*yaml.Node, *failure) {
 		case errors.Is(err, io.EOF):
 			return roots, nil
 		case err != nil:
-			return nil, &failure{err.Error(), max(feeder.line, 1)}
+			return nil, &failure{message: err.Error(), line: max(feeder.line, 1)}
 		}
 		roots = append(roots, document.Content...)
 	}
@@ -105,6 +107,7 @@ func (r *syntaxReader) attempt(p *page) ([]*yaml.Node, *failure) {
 		return nil, failed
 	}
 	message, sound := probe(failed.line), 0
+	fmt.Sscanf(message, "yaml: line %d:", &failed.opened) //nolint:errcheck // some messages have no line
 	for stride := 1; failed.line-sound > 1 && r.budget > 0; stride *= 2 {
 		if line := max(failed.line-stride, (failed.line+sound)/2); probe(line) == message {
 			failed.line = line
@@ -118,27 +121,33 @@ func (r *syntaxReader) attempt(p *page) ([]*yaml.Node, *failure) {
 // mend sets aside the values of a line that need quotes, if that lets the parser past it.
 func (r *syntaxReader) mend(number int) (roots []*yaml.Node, next *failure, mended bool) {
 	line := r.page.line(number)
-	contexts := []context{inBlock, inFlowMapping, inFlowList}
-	if code, _, _ := strings.Cut(line, " #"); strings.HasSuffix(strings.TrimSpace(code), ",") ||
-		strings.Count(code, "}")+strings.Count(code, "]") > strings.Count(code, "{")+strings.Count(code, "[") {
-		contexts = []context{inFlowMapping, inFlowList, inBlock}
-		if !keyPattern().MatchString(strings.TrimSpace(code)) {
-			contexts = []context{inFlowList, inFlowMapping, inBlock}
+	spans := unsafeSpans(line, r.contextOf(number))
+	if len(spans) == 0 || len(r.mistakes) >= MostErrors || r.tightLine(number) > 0 {
+		return nil, nil, false
+	}
+	page := r.page.withLine(number, withBlanks(line, spans))
+	if roots, next = r.attempt(page); next != nil && (next.line <= number || r.budget <= 0) {
+		return nil, nil, false
+	}
+	r.mistakes = append(r.mistakes, r.needsQuotes(number, spans))
+	r.page = page
+	return roots, next, true
+}
+
+// contextOf says what surrounds the beginning of a line.
+func (r *syntaxReader) contextOf(number int) context {
+	for m := range outline(r.page) {
+		switch {
+		case m.line < number:
+		case !m.inFlow:
+			return inBlock
+		case keyPattern().MatchString(m.text[m.offset:]):
+			return inFlowMapping
+		default:
+			return inFlowList
 		}
 	}
-	for _, within := range contexts {
-		spans := unsafeSpans(line, within)
-		if len(spans) == 0 || len(r.mistakes) >= MostErrors || r.tightLine(number) > 0 {
-			continue
-		}
-		page := r.page.withLine(number, withBlanks(line, spans))
-		if roots, next = r.attempt(page); next == nil || next.line > number && r.budget > 0 {
-			r.mistakes = append(r.mistakes, r.needsQuotes(number, spans))
-			r.page = page
-			return roots, next, true
-		}
-	}
-	return nil, nil, false
+	return inBlock
 }
 
 func withBlanks(line string, spans []span) string {

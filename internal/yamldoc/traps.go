@@ -99,7 +99,7 @@ func (c *converter) splitValue(siblings []*yaml.Node, within context) int {
 }
 
 // emptyValue describes a key that has no value.
-func (c *converter) emptyValue(key *Node, within context) *diag.Error {
+func (c *converter) emptyValue(key *Node, within context, mapping *Node) *diag.Error {
 	mistake := diag.At(key.Pos(), "the value of %q is empty", key.Text).WithHint("give it one, or remove the key")
 	if len(c.mistakes) >= MostErrors {
 		return mistake
@@ -111,8 +111,12 @@ func (c *converter) emptyValue(key *Node, within context) *diag.Error {
 	case hasColon && startsWithHashWord(after):
 		mistake.Message += `: YAML reads " #" as the start of a comment`
 		mistake.Hint = quoteHint(line, []span{{start: len(line) - len(after), end: len(strings.TrimRight(line, " "))}})
-	case within != inBlock && !hasColon && key.style == 0:
-		mistake.Hint = "give it one; or, if it is part of the value before the comma, put that whole value in quotes"
+	case within != inBlock && !hasColon && key.style == 0 && len(mapping.Entries) > 0:
+		if before := mapping.Entries[len(mapping.Entries)-1].Value; before.Kind == Scalar && before.style == 0 && before.line == key.line && before.column < key.column {
+			_, from := c.rest(before)
+			fixed := withQuotes(line, []span{{start: from, end: min(start+len(key.Text), len(line))}})
+			mistake.Hint = shouldRead("give it one; or, if it is part of the value before the comma, put that in quotes", fixed)
+		}
 	}
 	return mistake
 }

@@ -1,0 +1,2 @@
+buffers:
+  y: {type: i32, count: 4, init: i}

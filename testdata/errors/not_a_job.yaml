@@ -1,0 +1,2 @@
+image: debian
+script: [make]

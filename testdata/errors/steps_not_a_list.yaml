@@ -1,0 +1,4 @@
+buffers:
+  y: {type: i32, count: 4, init: i}
+steps:
+  verify: {y: i}

@@ -1,0 +1,5 @@
+x-small: &small {type: i32, count: 4}
+buffers:
+  y: {<<: *smal, init: i}
+steps:
+  - verify: {y: i}

@@ -1,10 +1,16 @@
-// Package amdcc builds modules for GPUs.
+// Package amdcc builds modules for AMD's GPUs: source with hipRTC or hipcc, LLVM IR with comgr, and libraries with hipcc.
 package amdcc
 
 import (
+	"slices"
+	"strconv"
+	"strings"
+
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/kernelsource"
+	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
 )
 
 // Backend implements backend.Backend.
@@ -13,19 +19,141 @@ type Backend struct{}
 // New returns the backend. It loads nothing.
 func New() *Backend { return &Backend{} }
 
-// Identity implements backend.Backend.
-func (*Backend) Identity(*backend.Request) (string, error) { panic("contract") }
+// variables are those that the compilers read.
+const variables = `HIPRTC_COMPILE_OPTIONS_APPEND HIPRTC_LINK_OPTIONS_APPEND AMD_COMGR_DRIVER_OPTIONS_APPEND
+	HIPCC_COMPILE_FLAGS_APPEND HIPCC_LINK_FLAGS_APPEND HIP_CLANG_PATH HIP_DEVICE_LIB_PATH DEVICE_LIB_PATH ROCM_PATH HIP_PATH
+	CCC_OVERRIDE_OPTIONS`
 
-// Platform implements backend.Backend.
-func (*Backend) Platform(*backend.Request) kernelsource.Platform { panic("contract") }
+// Identity implements backend.Backend.
+func (*Backend) Identity(request *backend.Request) (string, error) {
+	var files []string
+	var err error
+	switch {
+	case request.Module.Kind == plan.IR:
+		files = make([]string, 1)
+		files[0], err = findComgr(request.Toolkit)
+	case usesHipcc(request):
+		files, err = hipccFiles(request.Toolkit)
+	default:
+		var found hiprtc
+		found, err = findHiprtc(request.Toolkit)
+		files = append([]string{found.path, found.comgr}, includeFolders(found.path)...)
+	}
+	return gpucc.Identity(files, strings.Fields(variables)), err
+}
+
+func usesHipcc(request *backend.Request) bool {
+	return request.Module.Offline || request.Module.Kind == plan.Library
+}
+
+// Platform implements backend.Backend. Without a compiler it describes gpujob's own headers, and Build says what is missing.
+func (*Backend) Platform(request *backend.Request) kernelsource.Platform {
+	platform := kernelsource.Platform{Macros: macros(request.Target)}
+	if usesHipcc(request) {
+		path, _ := findHipcc(request.Toolkit)
+		platform.Provides = gpucc.OfflineProvides(hipccHeaders(), includeFolders(path))
+		return platform
+	}
+	found, _ := findHiprtc(request.Toolkit)
+	platform.Macros = append(platform.Macros, plan.Define{Name: "__HIPCC_RTC__", Value: "1"})
+	platform.Provides = gpucc.RuntimeProvides(hiprtcHeaders(), includeFolders(found.path))
+	return platform
+}
+
+func macros(target device.Info) []plan.Define {
+	wave := strconv.Itoa(target.WarpSize)
+	defines := []plan.Define{
+		{Name: "__cplusplus", Value: "201703L"},
+		{Name: "__AMDGCN_WAVEFRONT_SIZE", Value: wave}, {Name: "__AMDGCN_WAVEFRONT_SIZE__", Value: wave},
+	}
+	family := strings.ToUpper(target.Arch[:max(len(target.Arch)-2, 0)])
+	for _, name := range []string{
+		"__HIP__", "__HIPCC__", "__HIP_PLATFORM_AMD__", "__HIP_DEVICE_COMPILE__", "__AMDGCN__", "__AMDGPU__", "__clang__",
+		"__" + target.Arch + "__", "__" + family + "__",
+	} {
+		defines = append(defines, plan.Define{Name: name, Value: "1"})
+	}
+	return defines
+}
 
 // Build implements backend.Backend.
-func (*Backend) Build(*backend.Request) (*backend.Output, error) { panic("contract") }
+func (*Backend) Build(request *backend.Request) (*backend.Output, error) {
+	switch request.Module.Kind {
+	case plan.IR:
+		code, name, err := compileIR(request, gpucc.Code)
+		if err != nil {
+			return nil, err
+		}
+		return gpucc.ImageOf(request, code, name)
+	case plan.Library:
+		return buildLibrary(request, []device.Info{request.Target})
+	}
+	compiler, err := sourceCompiler(request, gpucc.Code)
+	if err != nil {
+		return nil, err
+	}
+	return compiler.Build(request)
+}
 
 // Emit returns a module's "code", "ir" or "asm" for one target.
-func (*Backend) Emit(request *backend.Request, product string) ([]byte, error) { panic("contract") }
+func (*Backend) Emit(request *backend.Request, product string) ([]byte, error) {
+	if request.Module.Kind == plan.IR {
+		output, _, err := compileIR(request, product)
+		return output, err
+	}
+	compiler, err := sourceCompiler(request, product)
+	if err != nil {
+		return nil, err
+	}
+	output, err := compiler.Emit(request)
+	if product != gpucc.Code {
+		output = withoutTemporaryNames(output)
+	}
+	return output, err
+}
 
 // EmitLibrary returns a shared library with code for each target.
 func (*Backend) EmitLibrary(request *backend.Request, targets []device.Info) ([]byte, error) {
-	panic("contract")
+	output, err := buildLibrary(request, targets)
+	if err != nil {
+		return nil, err
+	}
+	return output.Image.Code, nil
+}
+
+func sourceCompiler(request *backend.Request, product string) (*gpucc.Compiler, error) {
+	if request.Module.Offline {
+		return newHipcc(request, []device.Info{request.Target}, hipccProduct(product))
+	}
+	return newHiprtc(request, product)
+}
+
+// clangOptions returns the options that hipRTC and hipcc both get.
+func clangOptions(request *backend.Request, targets []device.Info, includes []string) []string {
+	// CUDA source is written for a compiler that only warns of these two.
+	options := []string{"-O3", "-Wno-c++11-narrowing", "-Wno-register", "-fno-color-diagnostics"}
+	for _, target := range targets {
+		options = append(options, "--offload-arch="+targetID(target))
+	}
+	if request.Module.NoFMA {
+		options = append(options, "-ffp-contract=off")
+	}
+	return gpucc.Options(request, includes, options...)
+}
+
+func targetID(target device.Info) string { return target.Arch + target.Features }
+
+func includeFolders(compiler string) []string {
+	if compiler == "" {
+		return nil
+	}
+	return gpucc.IncludeFolders(compiler, "include")
+}
+
+// withoutTemporaryNames drops the lines of IR or assembly that name the compiler's input file.
+func withoutTemporaryNames(text []byte) []byte {
+	lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(text))), func(line string) bool {
+		return strings.HasPrefix(line, "; ModuleID = ") || strings.HasPrefix(line, "source_filename = ")
+	})
+	return []byte(strings.Join(lines, ""))
 }

@@ -1,10 +1,19 @@
-// Package nvcc builds modules for GPUs.
+// Package nvcc builds modules for NVIDIA's GPUs: source with NVRTC or nvcc, LLVM IR with libnvvm, and libraries with nvcc.
 package nvcc
 
 import (
+	"cmp"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/kernelsource"
+	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
 )
 
 // Backend implements backend.Backend.
@@ -13,22 +22,110 @@ type Backend struct{}
 // New returns the backend. It loads nothing.
 func New() *Backend { return &Backend{} }
 
-// Identity implements backend.Backend.
-func (*Backend) Identity(*backend.Request) (string, error) { panic("contract") }
+// variables are those that the compilers read.
+const variables = "NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS NVCC_CCBIN"
 
-// Platform implements backend.Backend.
-func (*Backend) Platform(*backend.Request) kernelsource.Platform { panic("contract") }
+// Identity implements backend.Backend.
+func (*Backend) Identity(request *backend.Request) (string, error) {
+	var files []string
+	var path string
+	var err error
+	switch {
+	case request.Module.Kind == plan.IR:
+		path, err = findNVVM(request.Toolkit)
+		files = []string{libdeviceOf(path)}
+	case usesNvcc(request):
+		path, err = findNvcc(request.Toolkit)
+		host, _ := exec.LookPath(cmp.Or(os.Getenv("NVCC_CCBIN"), "g++")) // nvcc says so if there is none
+		files = []string{host}
+	default:
+		path, err = findNVRTC(request.Toolkit)
+		files = includeFolders(path)
+	}
+	return gpucc.Identity(append(files, path), strings.Fields(variables)), err
+}
+
+func usesNvcc(request *backend.Request) bool {
+	return request.Module.Offline || request.Module.Kind == plan.Library
+}
+
+// Platform implements backend.Backend. Without a compiler it describes gpujob's own headers, and Build says what is missing.
+func (*Backend) Platform(request *backend.Request) kernelsource.Platform {
+	platform := kernelsource.Platform{Macros: []plan.Define{
+		{Name: "__cplusplus", Value: "201703L"}, {Name: "__CUDA_ARCH__", Value: strconv.Itoa(capability(request.Target) * 10)},
+		{Name: "__CUDACC__", Value: "1"}, {Name: "__HIP_PLATFORM_NVIDIA__", Value: "1"}, {Name: "__HIP_DEVICE_COMPILE__", Value: "1"},
+	}}
+	if usesNvcc(request) {
+		path, _ := findNvcc(request.Toolkit)
+		platform.Macros = append(platform.Macros, plan.Define{Name: "__NVCC__", Value: "1"})
+		platform.Provides = gpucc.OfflineProvides(nvccHeaders(), includeFolders(path))
+		return platform
+	}
+	path, _ := findNVRTC(request.Toolkit)
+	folders := includeFolders(path)
+	platform.Macros = append(platform.Macros, plan.Define{Name: "__CUDACC_RTC__", Value: "1"})
+	platform.Provides = gpucc.RuntimeProvides(nvrtcHeaders(folders), folders)
+	return platform
+}
+
+// capability returns 90 for sm_90 and sm_90a.
+func capability(target device.Info) int {
+	number, _ := strconv.Atoi(strings.Trim(target.Arch, "sm_af")) // 0 is no compiler's
+	return number
+}
 
 // Build implements backend.Backend.
-func (*Backend) Build(*backend.Request) (*backend.Output, error) { panic("contract") }
+func (*Backend) Build(request *backend.Request) (*backend.Output, error) {
+	switch request.Module.Kind {
+	case plan.IR:
+		ptx, name, err := compileIR(request)
+		if err != nil {
+			return nil, err
+		}
+		return gpucc.ImageOf(request, ptx, name)
+	case plan.Library:
+		return buildLibrary(request, []device.Info{request.Target})
+	}
+	compiler, err := sourceCompiler(request, gpucc.Code)
+	if err != nil {
+		return nil, err
+	}
+	return compiler.Build(request)
+}
 
-// Emit returns a module's "code", "ir" or "asm" for one target.
-func (*Backend) Emit(request *backend.Request, product string) ([]byte, error) { panic("contract") }
+// Emit returns a module's "code" or "asm" for one target. Assembly is PTX, and so is the code that is made from IR.
+func (*Backend) Emit(request *backend.Request, product string) ([]byte, error) {
+	if product == gpucc.IR {
+		return nil, diag.New(diag.Job, "NVIDIA's compilers do not emit LLVM IR").
+			WithHint("--emit asm gives PTX, which a `binary` module loads; `clang -x cuda --cuda-device-only -S -emit-llvm` gives IR")
+	}
+	if request.Module.Kind == plan.IR {
+		ptx, _, err := compileIR(request)
+		return ptx, err
+	}
+	compiler, err := sourceCompiler(request, product)
+	if err != nil {
+		return nil, err
+	}
+	return compiler.Emit(request)
+}
 
 // EmitLibrary returns a shared library with code for each target.
 func (*Backend) EmitLibrary(request *backend.Request, targets []device.Info) ([]byte, error) {
-	panic("contract")
+	output, err := buildLibrary(request, targets)
+	if err != nil {
+		return nil, err
+	}
+	return output.Image.Code, nil
 }
 
-// Join puts each target's code into one fatbin.
-func (*Backend) Join(codes [][]byte, targets []device.Info) ([]byte, error) { panic("contract") }
+func sourceCompiler(request *backend.Request, product string) (*gpucc.Compiler, error) {
+	if !request.Module.Offline {
+		return newNVRTC(request, product)
+	}
+	phase := "-cubin"
+	if product == gpucc.Assembly {
+		phase = "-ptx"
+	}
+	return newNvcc(request, []device.Info{request.Target}, []string{phase, "-arch=" + request.Target.Arch})
+}

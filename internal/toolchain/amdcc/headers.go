@@ -1,0 +1,53 @@
+package amdcc
+
+import (
+	"embed"
+	"fmt"
+	"slices"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
+)
+
+//go:embed include
+var include embed.FS
+
+// cudaParts returns what both compilers lack of CUDA, given the header that each has bf16 from.
+func cudaParts(bfloat16 string, halfHeaders []string) []gpucc.Part {
+	return []gpucc.Part{
+		{Header: "warp.h"},
+		{Header: "packed.h", When: `__v(abs|add|avg|cmp|hadd|i|max|min|neg|sad|set|sub)\w+|__dp[24]a\w*`},
+		{Header: "rounding.h", When: `__[fd](add|sub|mul|div|rcp|sqrt)_r[duz]`},
+		{Header: "half.h", When: gpucc.HalfWords + "|half", StandsFor: halfHeaders},
+		{Header: bfloat16, When: gpucc.BFloatWords, StandsFor: gpucc.BFloatHeaders},
+		{Header: "groups.h", When: gpucc.GroupWords, StandsFor: gpucc.GroupHeaders},
+		{Header: "constants.h", When: "math_constants", StandsFor: []string{"math_constants.h"}},
+	}
+}
+
+func hiprtcHeaders() gpucc.Headers {
+	return gpucc.Freestanding(include, []gpucc.Part{{Header: "cuda_spelling.h"}}, cudaParts("bfloat16.h", gpucc.HalfHeaders))
+}
+
+func hipccHeaders() gpucc.Headers {
+	parts := slices.Insert(cudaParts("toolkit_bfloat16.h", []string{"cuda_fp16.h"}), 0, gpucc.Part{Header: "cuda_spelling.h"})
+	return gpucc.Hosted(include, device.HIP, parts)
+}
+
+// repairs are for CUDA source that defines what HIP has already.
+func repairs() []gpucc.Repair {
+	return []gpucc.Repair{
+		{
+			Complaint: `use of overloaded operator '(.+)' is ambiguous \(.*(?:int|float|double)[234]'`,
+			Before:    func(string) string { return "#include <gpujob/plain_vectors.h>\n" },
+		},
+		{
+			// The source's function takes another name, which leads to HIP's for the arguments that it does not take.
+			Complaint: `error: (?:redefinition of|static declaration of|.* cannot overload __device__ function) '(atomic\w+|__[a-z]\w*|min|max)'`,
+			Before: func(name string) string {
+				return fmt.Sprintf("template <class... A> __device__ inline auto gpujob__gpujob__%[1]s(A... a) -> decltype(%[1]s(a...)) "+
+					"{ return %[1]s(a...); }\n#undef %[1]s\n#define %[1]s gpujob__gpujob__%[1]s\n", name)
+			},
+		},
+	}
+}

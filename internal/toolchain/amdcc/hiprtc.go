@@ -1,0 +1,94 @@
+package amdcc
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/dynlib"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
+)
+
+const installRuntime = "install ROCm's HIP runtime (hip-runtime-amd, or Debian's libamdhip64-dev), or give its folder in ROCM_PATH or --toolkit"
+
+// hiprtc is where hipRTC is, and the comgr that it compiles with.
+type hiprtc struct{ path, comgr string }
+
+func findHiprtc(toolkit string) (hiprtc, error) {
+	path, err := dynlib.ROCm.Library("libhiprtc", toolkit, installRuntime)
+	if err != nil {
+		// Early in ROCm 5 it is a part of the runtime's library.
+		if path, _ = dynlib.ROCm.Library("libamdhip64", toolkit, installRuntime); path == "" {
+			return hiprtc{}, err
+		}
+	}
+	comgr, err := dynlib.ROCm.Library("libamd_comgr", filepath.Dir(path), installRuntime)
+	if err != nil {
+		comgr, err = findComgr(toolkit)
+	}
+	return hiprtc{path, comgr}, err
+}
+
+func newHiprtc(request *backend.Request, product string) (*gpucc.Compiler, error) {
+	found, err := findHiprtc(request.Toolkit)
+	if err != nil {
+		return nil, err
+	}
+	// hipRTC loads comgr by its bare name, so it gets the one that is loaded here.
+	comgr, err := openComgr(found.comgr)
+	if err != nil {
+		return nil, err
+	}
+	library, err := gpucc.Open(found.path, "hiprtc")
+	if err != nil {
+		return nil, err
+	}
+	name := "hipRTC" + versionIn(found.path)
+	// hipRTC ends the process on an architecture that it does not know.
+	if err := comgr.checkTarget(request.Target, name); err != nil {
+		return nil, err
+	}
+
+	listing, read := gpucc.Depfile(request.Scratch)
+	// Debian's hipRTC is in /usr, whose include folder is searched anyway, and must stay behind the compiler's own.
+	includes := slices.DeleteFunc(includeFolders(found.path), func(folder string) bool { return folder == "/usr/include" })
+	options := append(clangOptions(request, []device.Info{request.Target}, includes), listing...)
+	getter := "Code"
+	if product != gpucc.Code {
+		if !library.Has("GetBitcode") {
+			return nil, diag.New(diag.Machine, "%s cannot emit %s", name, product).WithHint("use ROCm 5.3 or later, or the offline compiler")
+		}
+		// The first option makes hipRTC stop at IR. clang obeys the second, and links the device libraries as usual.
+		options, getter = append(options, "-fgpu-rdc", "-fno-gpu-rdc", "-S"), "Bitcode"
+	}
+	run := func(unit gpucc.Unit) (gpucc.Result, error) {
+		result, err := library.CompileRTC(unit, options, getter)
+		if err != nil {
+			return result, err
+		}
+		if product == gpucc.Assembly {
+			result.Output, result.Log, err = comgr.assemble(irInput{"module.ll", result.Output}, request.Target, codegenOptions(request))
+		}
+		var unread error
+		result.Read, unread = read()
+		return result, errors.Join(err, unread)
+	}
+	return &gpucc.Compiler{Name: name, Headers: hiprtcHeaders(), Repairs: repairs(), Run: run}, nil
+}
+
+// versionIn returns " 6.3.42134" for a library whose file is named so. hiprtcVersion gives only the interface's.
+func versionIn(path string) string {
+	resolved, _ := filepath.EvalSymlinks(path) // a file that has gone has no version
+	var major, minor, patch int
+	name := filepath.Base(resolved)
+	for _, prefix := range []string{"libhiprtc", "libamdhip64"} {
+		if _, err := fmt.Sscanf(name, prefix+".so.%d.%d.%d", &major, &minor, &patch); err == nil {
+			return fmt.Sprintf(" %d.%d.%d", major, minor, patch)
+		}
+	}
+	return ""
+}

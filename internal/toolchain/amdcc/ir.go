@@ -1,0 +1,61 @@
+package amdcc
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
+)
+
+// compileIR returns a product of a module's IR, and the compiler's name.
+func compileIR(request *backend.Request, product string) (output []byte, name string, err error) {
+	file, err := gpucc.ReadIR(request.Module, "amdgcn", triple)
+	if err != nil {
+		return nil, "", err
+	}
+	if product == gpucc.IR {
+		return nil, "", diag.At(file.Pos, "%s is IR already", file.Text)
+	}
+	// comgr would put that architecture's instructions in an object that claims to be for this one.
+	if arch, pos := file.Find(`"target-cpu"="(gfx\w+)"`); arch != "" && arch != request.Target.Arch {
+		return nil, "", diag.At(pos, "the IR is for %s, and the device is %s", arch, request.Target.Arch).
+			WithHint("emit it again for %s, or give the module a variant for each architecture", request.Target.Arch)
+	}
+	path, err := findComgr(request.Toolkit)
+	if err != nil {
+		return nil, "", err
+	}
+	comgr, err := openComgr(path)
+	if err != nil {
+		return nil, "", err
+	}
+	name = fmt.Sprintf("comgr %d.%d", comgr.major, comgr.minor)
+	if err := comgr.checkTarget(request.Target, name); err != nil {
+		return nil, "", err
+	}
+
+	input, compile := irInput{"module.ll", file.Data}, comgr.link
+	if file.IsBitcode {
+		input.name = "module.bc"
+	}
+	if product == gpucc.Assembly {
+		compile = comgr.assemble
+	}
+	options := append(codegenOptions(request), request.Module.Options...)
+	output, log, err := compile(input, request.Target, options)
+	if errors.Is(err, backend.ErrRejected) {
+		log = regexp.MustCompile(`\S*/module\.(ll|bc)\b`).ReplaceAllLiteralString(log, file.Text)
+		err = backend.CompileErrors(log, file.Pos)
+	}
+	return output, name, err
+}
+
+func codegenOptions(request *backend.Request) []string {
+	if request.Module.NoFMA {
+		return []string{"-O3", "-ffp-contract=off"}
+	}
+	return []string{"-O3"}
+}

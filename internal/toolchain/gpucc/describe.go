@@ -1,0 +1,184 @@
+package gpucc
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/gpujob/gpujob/internal/codeobject"
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/dtype"
+	"github.com/gpujob/gpujob/internal/kernelsource"
+)
+
+// facts is what one probe's symbol says; see include/probe.h.
+type facts struct {
+	symbol  string
+	subject demangle.AST
+	numbers []int // a kernel's alignments, or a variable's size and whether it is const
+}
+
+// describe returns an image with each wanted entity of an object that was compiled with the probes.
+func (w *wanted) describe(object *codeobject.Object) (*device.Image, error) {
+	probes := map[int]facts{}
+	for _, kernel := range object.Kernels {
+		if index, found, ok := readFacts(kernel.Symbol); ok {
+			probes[index] = found
+		}
+	}
+	image := newImage(object)
+	var problems diag.List
+	for n, e := range w.entities {
+		var err error
+		switch found, ok := probes[n]; {
+		case !ok:
+			err = w.refusal(e, "")
+		case e.isKernel:
+			image.Kernels[e.Text], err = w.signature(e, found, object)
+		default:
+			image.Globals[e.Text], err = w.global(n, found, object)
+		}
+		problems.Add(err)
+	}
+	return image, problems.Err()
+}
+
+func readFacts(symbol string) (index int, found facts, ok bool) {
+	if !strings.HasPrefix(symbol, "_ZN6gpujob12signature_of") {
+		return 0, found, false
+	}
+	var arguments []demangle.AST
+	treeOf(symbol).Traverse(func(node demangle.AST) bool {
+		if template, ok := node.(*demangle.Template); ok && arguments == nil && spell(template.Name) == "gpujob::facts" {
+			arguments = template.Args
+		}
+		return arguments == nil
+	})
+	if len(arguments) < 3 {
+		return 0, found, false
+	}
+	found = facts{symbol: symbol, subject: arguments[2], numbers: numbersIn(arguments[3:])}
+	found.subject.Traverse(func(node demangle.AST) bool {
+		address, isAddress := node.(*demangle.Unary)
+		if isAddress {
+			found.subject = address.Expr
+		}
+		return !isAddress
+	})
+	return numbersIn(arguments[:1])[0], found, true
+}
+
+func numbersIn(arguments []demangle.AST) []int {
+	var numbers []int
+	for _, argument := range arguments {
+		argument.Traverse(func(node demangle.AST) bool {
+			if literal, ok := node.(*demangle.Literal); ok {
+				number, _ := strconv.Atoi(literal.Val) // a probe's literals are small integers
+				numbers = append(numbers, number)
+			}
+			return true
+		})
+	}
+	return numbers
+}
+
+// treeOf demangles a symbol. One that is not mangled is its own name.
+func treeOf(symbol string) demangle.AST {
+	tree, err := demangle.ToAST(symbol, demangle.NoRust, demangle.NoClones)
+	if err != nil {
+		return &demangle.Name{Name: symbol}
+	}
+	return tree
+}
+
+// hiddenScopes matches the scopes that compilers put around what has internal linkage.
+var hiddenScopes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\(anonymous namespace\)::|_INTERNAL_?\w+::`)
+})
+
+func spell(tree demangle.AST) string {
+	return hiddenScopes().ReplaceAllString(demangle.ASTToString(tree), "")
+}
+
+func nameIn(tree demangle.AST) string {
+	if function, ok := tree.(*demangle.Typed); ok {
+		tree = function.Name
+	}
+	return spell(tree)
+}
+
+// withSymbol returns the item whose symbol stands for subject, or nil.
+func withSymbol[T any](items []*T, symbol func(*T) string, subject demangle.AST) *T {
+	whole, name := spell(subject), nameIn(subject)
+	var named []*T
+	for _, item := range items {
+		tree := treeOf(symbol(item))
+		if spell(tree) == whole {
+			return item
+		}
+		// An extern "C" symbol has neither parameters nor namespaces.
+		if nameIn(tree) == name || strings.HasSuffix(name, "::"+symbol(item)) {
+			named = append(named, item)
+		}
+	}
+	if len(named) != 1 {
+		return nil
+	}
+	return named[0]
+}
+
+func (w *wanted) signature(e entity, found facts, object *codeobject.Object) (*device.Signature, error) {
+	kernel := withSymbol(object.Kernels, func(k *device.Signature) string { return k.Symbol }, found.subject)
+	if kernel == nil {
+		return nil, w.refusal(e, "")
+	}
+	types, err := codeobject.ParamTypes(found.symbol)
+	count := len(kernel.Params)
+	if err != nil || len(types) != 1+2*count || len(found.numbers) != count {
+		return nil, diag.At(e.Pos, "the compiled kernel %q does not have the parameters of its declaration", e.Text)
+	}
+	signature := &device.Signature{Name: nameIn(found.subject), Symbol: kernel.Symbol, Resources: kernel.Resources}
+	for n, param := range kernel.Params {
+		declared, plain := types[1+n], types[1+count+n]
+		param.CType, param.Align, param.Kind, param.Pointee = declared.CType, found.numbers[n], plain.Kind, plain.Pointee
+		if param.Kind == dtype.None {
+			param.Kind = dtype.Struct
+		}
+		signature.Params = append(signature.Params, param)
+	}
+	nameParams(signature.Params, w.declarations(e))
+	return signature, nil
+}
+
+// nameParams takes the names from the one declaration that fits.
+func nameParams(params []device.Param, declared []kernelsource.Kernel) {
+	declared = slices.DeleteFunc(declared, func(k kernelsource.Kernel) bool { return len(k.Params) != len(params) })
+	if len(declared) > 1 {
+		squash := strings.NewReplacer(" ", "", "const", "", "__restrict__", "", "__restrict", "").Replace
+		sameType := func(d kernelsource.Parameter, p device.Param) bool { return squash(d.Type) == squash(p.CType) }
+		declared = slices.DeleteFunc(declared, func(k kernelsource.Kernel) bool { return !slices.EqualFunc(k.Params, params, sameType) })
+	}
+	if len(declared) == 1 {
+		for n, parameter := range declared[0].Params {
+			params[n].Name = parameter.Name
+		}
+	}
+}
+
+func (w *wanted) global(index int, found facts, object *codeobject.Object) (*device.Global, error) {
+	global := &device.Global{Name: nameIn(found.subject), Bytes: int64(found.numbers[0]), ReadOnly: found.numbers[1] != 0}
+	switch own := withSymbol(object.Globals, func(g *device.Global) string { return g.Symbol }, found.subject); {
+	case own != nil && own.Bytes == global.Bytes:
+		global.Symbol = own.Symbol
+	case w.pointers:
+		global.Symbol, global.Indirect = pointerName(index), true
+	default:
+		return nil, w.refusal(w.entities[index], "")
+	}
+	return global, nil
+}

@@ -1,0 +1,226 @@
+// Package gpucc is what the AMD and the NVIDIA backend share: the headers that let one source serve both, the
+// probes that describe what a job wants from a module, and the binding of their run-time compilers.
+package gpucc
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gpujob/gpujob/internal/codeobject"
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
+)
+
+// The products that a backend emits.
+const (
+	Code     = "code"
+	IR       = "ir"
+	Assembly = "asm"
+)
+
+// Compiler is one of the vendors' compilers, set up for a request.
+type Compiler struct {
+	Name    string // with its version
+	Headers Headers
+	Repairs []Repair
+	// Run compiles a unit. If the error is backend.ErrRejected, the result's Log says why.
+	Run func(Unit) (Result, error)
+}
+
+// Unit is all that a compiler is given.
+type Unit struct {
+	Text    string
+	Headers map[string]string // by the names that they are included under
+}
+
+// Result is what a compiler made.
+type Result struct {
+	Output []byte
+	Log    string
+	Read   []string
+}
+
+// Build compiles a module's source, and describes the kernels and globals that the job wants.
+func (c *Compiler) Build(request *backend.Request) (*backend.Output, error) {
+	wanted := wantedIn(request)
+	result, err := c.compileWith(request, wanted, wanted.probes)
+	if err != nil {
+		return nil, err
+	}
+	object, err := objectFor(result.Output, request.Target)
+	if err != nil {
+		return nil, err
+	}
+	image, err := wanted.describe(object)
+	if err != nil {
+		return nil, err
+	}
+	image.Compiler = c.Name
+	return &backend.Output{Image: *image, Read: result.Read}, nil
+}
+
+// Emit compiles a module's source with the template instances that it names, and with nothing of gpujob's left in it.
+func (c *Compiler) Emit(request *backend.Request) ([]byte, error) {
+	wanted := wantedIn(request)
+	result, err := c.compileWith(request, wanted, wanted.instances)
+	return result.Output, err
+}
+
+// compileWith compiles the source, followed by generated code that refers to what is wanted.
+func (c *Compiler) compileWith(request *backend.Request, wanted *wanted, references func() string) (Result, error) {
+	source := draft{before: "#include <gpujob/probe.h>\n", text: request.Source.Text}
+	for {
+		result, err := c.compile(request, &source, references())
+		if !errors.Is(err, backend.ErrRejected) {
+			return result, err
+		}
+		log, refused := wanted.splitLog(result.Log)
+		if len(refused) == 0 {
+			return result, request.Source.Explain(backend.CompileErrors(log, request.Module.Pos))
+		}
+		if !wanted.spellOut(refused) {
+			return result, wanted.refusals(refused)
+		}
+	}
+}
+
+// draft is source on its way to a compiler.
+type draft struct {
+	before string // between gpujob's headers and the text
+	text   string
+	beside string // the text of files that it includes
+}
+
+// compile runs the compiler, and again after each repair that its complaints call for.
+func (c *Compiler) compile(request *backend.Request, source *draft, after string) (Result, error) {
+	headers := c.Headers.files()
+	for {
+		mentions := source.before + source.text + source.beside + after + strings.Join(request.Module.Options, " ")
+		text := "#line 1 \"<gpujob>\"\n" + ndebug(request) + c.Headers.prelude(mentions) + source.before + source.text + "\n" + after
+		result, err := c.Run(Unit{Text: text, Headers: headers})
+		result.Log = strings.ReplaceAll(result.Log, renamed, "")
+		if !errors.Is(err, backend.ErrRejected) || !repair(source, c.Repairs, result.Log) {
+			return result, err
+		}
+	}
+}
+
+// renamed begins the names that the headers put in the place of a vendor's own.
+const renamed = "gpujob__"
+
+// ndebug repeats a module's NDEBUG, since its defines follow the header that defines assert.
+func ndebug(request *backend.Request) string {
+	for _, define := range request.Module.Defines {
+		if define.Name == "NDEBUG" {
+			return "#define NDEBUG " + define.Value + "\n"
+		}
+	}
+	return ""
+}
+
+// Library compiles a module's one file, host code and all.
+func (c *Compiler) Library(request *backend.Request) (*backend.Output, error) {
+	file := request.Module.Files[0]
+	path, err := filepath.Abs(file.Text)
+	if err != nil {
+		return nil, err
+	}
+	var text strings.Builder
+	for _, define := range request.Module.Defines {
+		text.WriteString("#define " + define.Name + " " + define.Value + "\n")
+	}
+	source := draft{before: text.String(), text: "#include \"" + path + "\"\n"}
+	for _, file := range MayRead(Unit{Text: "#include <" + filepath.Base(path) + ">"}, append([]string{filepath.Dir(path)}, request.Module.Include...)) {
+		contents, _ := os.ReadFile(file) // the compiler reports one that cannot be read
+		source.beside += string(contents) + "\n"
+	}
+	result, err := c.compile(request, &source, "#include <gpujob/pending_error.h>\n")
+	if errors.Is(err, backend.ErrRejected) {
+		folder := filepath.Dir(path) + "/"
+		asWritten := regexp.MustCompile(`(?m)(^| )` + regexp.QuoteMeta(folder))
+		written, _ := filepath.Split(file.Text)
+		log := asWritten.ReplaceAllString(result.Log, "${1}"+strings.ReplaceAll(written, "$", "$$"))
+		return nil, backend.CompileErrors(log, file.Pos)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &backend.Output{Image: device.Image{Code: result.Output, Compiler: c.Name}, Read: result.Read}, nil
+}
+
+// ImageOf describes the wanted kernels and globals from built code alone, as for a module made from IR.
+func ImageOf(request *backend.Request, code []byte, compiler string) (*backend.Output, error) {
+	object, err := objectFor(code, request.Target)
+	if err != nil {
+		return nil, err
+	}
+	image := newImage(object)
+	image.Compiler = compiler
+	var problems diag.List
+	for _, name := range request.Module.Kernels {
+		image.Kernels[name.Text], err = object.Kernel(name.Text)
+		problems.Add(diag.Place(err, name.Pos))
+	}
+	for _, name := range request.Module.Globals {
+		image.Globals[name.Text], err = object.Global(name.Text)
+		problems.Add(diag.Place(err, name.Pos))
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	return &backend.Output{Image: *image}, nil
+}
+
+func newImage(object *codeobject.Object) *device.Image {
+	return &device.Image{Code: object.Code, Kernels: map[string]*device.Signature{}, Globals: map[string]*device.Global{}}
+}
+
+func objectFor(code []byte, target device.Info) (*codeobject.Object, error) {
+	file, err := codeobject.Parse(code)
+	if err != nil {
+		return nil, diag.New(diag.Job, "the compiler made no module that can be loaded: %v", err).
+			WithHint("an option may have changed what it writes")
+	}
+	return file.For(target)
+}
+
+// UnknownArch is the error for an architecture that a compiler does not list.
+func UnknownArch(arch, compiler string, known []string) error {
+	return diag.New(diag.Job, "%s does not know the architecture %q", compiler, arch).
+		WithHint("it knows %s", strings.Join(known, ", "))
+}
+
+// Identity is a backend's identity: its compiler's files, and the values of the variables that those read.
+func Identity(files, variables []string) string {
+	var parts []string
+	for _, file := range files {
+		parts = append(parts, backend.FileIdentity(file))
+	}
+	for _, variable := range variables {
+		parts = append(parts, variable+"="+os.Getenv(variable))
+	}
+	return strings.Join(parts, "\n")
+}
+
+// Options returns a module's options after the defaults, with a flag for each of its include folders and then the
+// toolkit's. A default standard gives way to the module's.
+func Options(request *backend.Request, toolkitIncludes []string, defaults ...string) []string {
+	module := request.Module
+	options := slices.Clone(defaults)
+	if !slices.ContainsFunc(module.Options, func(o string) bool { return strings.HasPrefix(strings.TrimLeft(o, "-"), "std") }) {
+		options = append(options, "-std=c++17")
+	}
+	for _, folder := range module.Include {
+		options = append(options, "-I"+folder)
+	}
+	options = append(options, module.Options...)
+	for _, folder := range toolkitIncludes {
+		options = append(options, "-I"+folder)
+	}
+	return options
+}

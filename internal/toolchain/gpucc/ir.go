@@ -1,0 +1,54 @@
+package gpucc
+
+import (
+	"bytes"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/plan"
+)
+
+// IRFile is a module's LLVM IR.
+type IRFile struct {
+	plan.Name
+	Data      []byte
+	IsBitcode bool
+}
+
+// ReadIR reads a module's IR, and refuses any whose triple is not for the processor, which is "amdgcn" or "nvptx64".
+func ReadIR(module *plan.Module, processor, triple string) (*IRFile, error) {
+	file := &IRFile{Name: module.Files[0]}
+	data, err := os.ReadFile(file.Text)
+	if err != nil {
+		return nil, diag.At(file.Pos, "cannot read the IR: %v", err)
+	}
+	file.IsBitcode = bytes.HasPrefix(data, []byte("BC\xc0\xde")) || bytes.HasPrefix(data, []byte("\xde\xc0\x17\x0b"))
+	file.Data = data
+	// Bitcode packs its triple into bits, but repeats it as text in the symbol table that most writers add.
+	pattern := `((?:amdgcn|nvptx64|nvptx|x86_64|aarch64)-(?:amd-amdhsa|nvidia-cuda|(?:pc|unknown)-linux-gnu))`
+	if !file.IsBitcode {
+		file.Data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+		pattern = `(?m)^[ \t]*target\s+triple\s*=\s*"([^"\n]*)"`
+	}
+	if stated, pos := file.Find(pattern); stated != "" && !strings.HasPrefix(stated, processor+"-") {
+		return nil, diag.At(pos, "the IR's target triple is %q, and this device needs %q", stated, triple).
+			WithHint("give the module a variant for each kind of device, such as {device: cuda, ir: FILE}")
+	}
+	return file, nil
+}
+
+// Find returns the first group of a regular expression's first match, and its place.
+func (f *IRFile) Find(pattern string) (string, diag.Pos) {
+	at := regexp.MustCompile(pattern).FindSubmatchIndex(f.Data)
+	if at == nil {
+		return "", f.Pos
+	}
+	if f.IsBitcode {
+		return string(f.Data[at[2]:at[3]]), f.Pos
+	}
+	before := f.Data[:at[2]]
+	pos := diag.Pos{File: f.Text, Line: 1 + bytes.Count(before, []byte("\n")), Column: at[2] - bytes.LastIndexByte(before, '\n')}
+	return string(f.Data[at[2]:at[3]]), pos
+}

@@ -1,0 +1,33 @@
+#include <cuComplex.h>
+#include <cuda_runtime.h>
+#include <device_launch_parameters.h>
+#include <math_constants.h>
+
+// CUDA source often defines what HIP has built in.
+inline __host__ __device__ float3 operator+(float3 a, float3 b) { return make_float3(a.x + b.x, a.y + b.y, a.z + b.z); }
+inline __host__ __device__ void operator+=(float3& a, float3 b) { a = a + b; }
+
+static __device__ float atomicMax(float* address, float value) {
+  return __int_as_float(atomicMax((int*)address, __float_as_int(value)));
+}
+
+__global__ void check(const __grid_constant__ int two) {
+  float3 v = make_float3(1, 2, 3);
+  v += v;
+  assert(v.z == 6 && cuCabsf(make_cuComplex(3, 2 * two)) > 4.99f && CUDART_INF_F > 1e38f && umin(two, 1) == 1);
+  assert(__dp4a(0x01ff0203, 0x01010101 * two, 1) == 11 && __vaddus4(0xf0010203, 0x20010101) == 0xff020304);
+  assert(__vabsdiffs2(0xffff0005, 0x00010007) == 0x00020002 && __vcmpgtu4(0x01020304, 0x02020202) == 0xffff);
+  assert(__vsadu4(0x01020304, 0x04030201) == 8 && __vavgs2(0xfffd0003, 0) == 0xfffe0002);
+  assert(__fadd_ru(1, 1e-10f * two) == 1 + 0x1p-23f && __fadd_rd(1, 1e-10f * two) == 1 && __fmul_rz(3e38f, two) < CUDART_INF_F);
+  assert(__ddiv_ru(1, two + 1) - __ddiv_rd(1, two + 1) == 0x1p-54 && __fsqrt_ru(two) > __fsqrt_rd(two));
+
+  __shared__ float most;
+  __shared__ int count;
+  if (threadIdx.x == 0) most = 0, count = 0;
+  __syncthreads();
+  atomicMax(&most, float(threadIdx.x));
+  atomicAdd_block(&count, two);
+  __nanosleep(10);
+  __syncthreads();
+  assert(most == blockDim.x - 1 && count == 2 * blockDim.x);
+}

@@ -1,0 +1,59 @@
+package nvcc
+
+import (
+	"embed"
+	"slices"
+	"strings"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
+)
+
+//go:embed include
+var include embed.FS
+
+// includeFolders returns the header folders of the toolkit that a compiler is in.
+func includeFolders(compiler string) []string {
+	if compiler == "" {
+		return nil
+	}
+	return gpucc.IncludeFolders(compiler, "targets/*/include", "targets/*/include/cccl", "include", "include/cccl")
+}
+
+// hipParts returns what both compilers lack of HIP. Where the toolkit has a feature's headers, they serve for HIP's.
+func hipParts(inToolkit func(header string) bool) []gpucc.Part {
+	parts := []gpucc.Part{
+		{Header: "warp.h", When: `__(shfl|ballot|any|all|match)\w*`},
+		{Header: "vector_operators.h", When: `(make_)?u?(char|short|int|long|longlong|float|double)[1-4]|\w+Complex|__\w+2float2|##`},
+	}
+	for _, feature := range []gpucc.Part{
+		{Header: "half.h", When: gpucc.HalfWords, StandsFor: gpucc.HalfHeaders},
+		{Header: "bfloat16.h", When: gpucc.BFloatWords, StandsFor: gpucc.BFloatHeaders},
+		{Header: "groups.h", When: gpucc.GroupWords, StandsFor: gpucc.GroupHeaders},
+		{Header: "constants.h", When: `math_constants|(CUDART|HIP)_(PI|INF|NAN|SQRT)\w*`, StandsFor: []string{"math_constants.h"}},
+	} {
+		if inToolkit(feature.StandsFor[0]) {
+			feature.Header = "toolkit_" + feature.Header
+			feature.StandsFor = slices.DeleteFunc(slices.Clone(feature.StandsFor), func(name string) bool { return !strings.HasPrefix(name, "hip/") })
+		}
+		parts = append(parts, feature)
+	}
+	return parts
+}
+
+func nvrtcHeaders(folders []string) gpucc.Headers {
+	inToolkit := func(header string) bool { return gpucc.Find(header, folders) != "" }
+	return gpucc.Freestanding(include, append([]gpucc.Part{{Header: "hip_spelling.h"}, {Header: "maths.h"}}, hipParts(inToolkit)...), nil)
+}
+
+func nvccHeaders() gpucc.Headers {
+	return gpucc.Hosted(include, device.CUDA, append([]gpucc.Part{{Header: "hip_spelling.h"}}, hipParts(func(string) bool { return true })...))
+}
+
+// repairs are for HIP source. hipRTC has half built in, and the word is too common to call for the header by itself.
+func repairs() []gpucc.Repair {
+	return []gpucc.Repair{{
+		Complaint: `identifier "(half)" is undefined`,
+		Before:    func(string) string { return "#include <hip/hip_fp16.h>\n" },
+	}}
+}

@@ -1,0 +1,3 @@
+// The toolkit's fp16, whose names are HIP's too.
+#pragma once
+#include <cuda_fp16.h>

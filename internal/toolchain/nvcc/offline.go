@@ -1,0 +1,75 @@
+package nvcc
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/dynlib"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
+)
+
+func findNvcc(toolkit string) (string, error) {
+	return dynlib.CUDA.Program("nvcc", toolkit, "install the CUDA toolkit's nvcc, which builds libraries and `compiler: offline` modules")
+}
+
+func newNvcc(request *backend.Request, targets []device.Info, product []string) (*gpucc.Compiler, error) {
+	path, err := findNvcc(request.Toolkit)
+	if err != nil {
+		return nil, err
+	}
+	log, err := backend.RunCompiler("", []string{path, "--version"})
+	version := regexp.MustCompile(`, V(\d[\d.]*)`).FindStringSubmatch(log)
+	if version == nil {
+		return nil, diag.New(diag.Machine, "%s does not work: `--version` gives no version (%v)", path, err)
+	}
+	name := "nvcc " + version[1]
+	if log, err := backend.RunCompiler("", []string{path, "--list-gpu-code"}); err == nil {
+		known := strings.Fields(log)
+		for _, target := range targets {
+			if !slices.Contains(known, strings.TrimRight(target.Arch, "af")) {
+				return nil, gpucc.UnknownArch(target.Arch, name, known)
+			}
+		}
+	}
+
+	// HIP lets device code call constexpr functions, and lambdas be marked for the device.
+	defaults := slices.Concat(product, []string{"--expt-relaxed-constexpr", "--extended-lambda"})
+	if request.Module.NoFMA {
+		defaults = append(defaults, "--fmad=false", "-Xcompiler=-ffp-contract=off")
+	}
+	arguments := gpucc.Options(request, nil, defaults...)
+	run := func(unit gpucc.Unit) (gpucc.Result, error) {
+		result, err := gpucc.RunOffline([]string{path}, arguments, unit, request.Scratch, ".cu")
+		if host := regexp.MustCompile(`Failed to preprocess host compiler.*|unsupported (GNU|clang) version.*?\.`).FindString(result.Log); host != "" {
+			err = diag.New(diag.Machine, "%s has no host compiler that it can use: %s", name, host).
+				WithHint("install a g++ that it supports, or name one in NVCC_CCBIN")
+		}
+		return result, err
+	}
+	return &gpucc.Compiler{Name: name, Headers: nvccHeaders(), Repairs: repairs(), Run: run}, nil
+}
+
+func buildLibrary(request *backend.Request, targets []device.Info) (*backend.Output, error) {
+	exports, err := gpucc.ExportsOnlyC(request.Scratch)
+	if err != nil {
+		return nil, err
+	}
+	// A unique symbol would keep the library in memory for good.
+	product := []string{"-shared", "-Xcompiler=-O2,-fPIC,-fno-gnu-unique", "-Xlinker=" + exports + ",--no-undefined"}
+	for _, target := range targets {
+		product = append(product, "--generate-code=arch="+virtualArch(target)+",code="+target.Arch)
+	}
+	compiler, err := newNvcc(request, targets, product)
+	if err != nil {
+		return nil, err
+	}
+	return compiler.Library(request)
+}
+
+func virtualArch(target device.Info) string {
+	return "compute_" + strings.TrimPrefix(target.Arch, "sm_")
+}

@@ -17,7 +17,7 @@ type EventFlags uint32
 // The flags.
 const (
 	EventDefault       EventFlags = 0
-	EventBlockingSync  EventFlags = 1 // Synchronize sleeps, and does not spin
+	EventBlockingSync  EventFlags = 1 // a thread that waits for it sleeps, and does not spin
 	EventDisableTiming EventFlags = 2 // cheaper, but of no use to Since
 )
 
@@ -37,6 +37,8 @@ func (e Event) Record(stream Stream) error {
 }
 
 // Synchronize waits until the event has happened (hipEventSynchronize).
+//
+//nolint:misspell // the vendor's spelling
 func (e Event) Synchronize() error { return e.runtime.call("hipEventSynchronize", e.handle) }
 
 // Done reports whether the event has happened (hipEventQuery).

@@ -30,12 +30,12 @@ func must[T any](value T, err error) T {
 func Example() {
 	runtime := must(hip.Open())
 	module := must(runtime.LoadModule(must(os.ReadFile("add.code"))))
-	defer module.Unload()
+	defer func() { check(module.Unload()) }()
 	add := must(module.Function("add"))
 
 	values := []int32{1, 2, 3, 4}
 	data := must(runtime.Malloc(4 * int64(len(values))))
-	defer runtime.Free(data)
+	defer func() { check(runtime.Free(data)) }()
 	check(runtime.CopyToDevice(data, hip.Bytes(values)))
 
 	args := must(hip.Pack(data, data, data, int32(len(values))))
@@ -61,12 +61,12 @@ func ExampleRuntime_Devices() {
 func ExampleRuntime_ConfigureCall() {
 	runtime := must(hip.Open())
 	binary := must(runtime.RegisterFatBinary(must(os.ReadFile("add.code"))))
-	defer binary.Unregister()
+	defer func() { check(binary.Unregister()) }()
 	add := must(binary.Kernel("add"))
 
 	values := []int32{21}
 	data := must(runtime.Malloc(4))
-	defer runtime.Free(data)
+	defer func() { check(runtime.Free(data)) }()
 	check(runtime.CopyToDevice(data, hip.Bytes(values)))
 
 	call := must(runtime.ConfigureCall(hip.Config{Grid: hip.Dim3{X: 1}, Block: hip.Dim3{X: 1}}))
@@ -85,13 +85,13 @@ func ExampleEvent_Since() {
 	const size = 1 << 20
 	runtime := must(hip.Open())
 	host, data := must(runtime.HostMalloc(size)), must(runtime.Malloc(size))
-	defer host.Free()
-	defer runtime.Free(data)
+	defer func() { check(host.Free()) }()
+	defer func() { check(runtime.Free(data)) }()
 	stream := must(runtime.NewStream(hip.StreamNonBlocking))
-	defer stream.Destroy()
+	defer func() { check(stream.Destroy()) }()
 	start, stop := must(runtime.NewEvent(hip.EventDefault)), must(runtime.NewEvent(hip.EventDefault))
-	defer start.Destroy()
-	defer stop.Destroy()
+	defer func() { check(start.Destroy()) }()
+	defer func() { check(stop.Destroy()) }()
 
 	check(start.Record(stream))
 	check(stream.CopyToDevice(data, host))

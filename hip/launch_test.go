@@ -41,7 +41,7 @@ func TestStylesFromManyGoroutines(t *testing.T) {
 	for n, launch := range slices.Repeat(styles(must(binary.Kernel("shape"))), 4) {
 		group.Go(func() {
 			extents := must(r.Malloc(24))
-			defer r.Free(extents)
+			defer func() { check(r.Free(extents)) }()
 			for round := range int32(20) {
 				config := hip.Config{Grid: hip.Dim3{X: uint32(n + 1), Z: uint32(round + 1)}, Block: hip.Dim3{X: 2, Y: 3, Z: 4}}
 				check(launch(config, must(hip.Pack(extents))))
@@ -69,7 +69,7 @@ func TestRefusedLaunches(t *testing.T) {
 func TestCallWithNoLaunchHarmsNothing(t *testing.T) {
 	r, binary := register(t)
 	kernel, threads := must(binary.Kernel("bounded")), must(r.Malloc(4))
-	defer r.Free(threads)
+	defer func() { check(r.Free(threads)) }()
 	for _, discardFirst := range []bool{true, false} {
 		call := must(r.ConfigureCall(hip.Config{Grid: hip.Dim3{X: 9}, Block: hip.Dim3{X: 999}}))
 		check(call.SetupArgument([]byte("not a pointer at all"), 0))

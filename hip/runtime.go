@@ -61,6 +61,8 @@ func (r *Runtime) Version() (Version, error) {
 }
 
 // Synchronize waits for all work on the current device (hipDeviceSynchronize).
+//
+//nolint:misspell // the vendor's spelling
 func (r *Runtime) Synchronize() error { return r.call("hipDeviceSynchronize") }
 
 // LastError returns and clears this thread's last error (hipGetLastError). Before ROCm 7, a call that succeeds

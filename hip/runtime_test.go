@@ -20,7 +20,7 @@ import (
 )
 
 // useStrict makes Open find a fresh strict runtime, which must be left holding nothing.
-func useStrict(t *testing.T, without ...string) hiptest.Log {
+func useStrict(t *testing.T, without ...string) {
 	t.Setenv("ROCM_PATH", hiptest.Toolkit(t, without...))
 	hiptest.ShowAllDevices(t)
 	log := hiptest.Watch(t)
@@ -29,7 +29,6 @@ func useStrict(t *testing.T, without ...string) hiptest.Log {
 			t.Errorf("%d things were never released", live)
 		}
 	})
-	return log
 }
 
 func open(t *testing.T, without ...string) *hip.Runtime {

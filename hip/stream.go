@@ -34,6 +34,8 @@ func (r *Runtime) NewStream(flags StreamFlags) (Stream, error) {
 func (s Stream) Destroy() error { return s.runtime.call("hipStreamDestroy", s.handle) }
 
 // Synchronize waits for the stream's work (hipStreamSynchronize).
+//
+//nolint:misspell // the vendor's spelling
 func (s Stream) Synchronize() error { return s.runtime.call("hipStreamSynchronize", s.handle) }
 
 // Done reports whether the stream's work is finished (hipStreamQuery).

@@ -26,6 +26,8 @@ func (c *Context) Release() error {
 }
 
 // Synchronize waits for all of the context's work.
+//
+//nolint:misspell // the vendor's spelling
 func (c *Context) Synchronize() error { return c.call("cuCtxSynchronize") }
 
 // call runs a function with the context current. Its arguments may point to Go's memory.

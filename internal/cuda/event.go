@@ -25,6 +25,8 @@ func (e Event) Destroy() error { return e.context.call("cuEventDestroy_v2", e.ha
 func (e Event) Record() error { return e.context.callHot("cuEventRecord", e.handle, 0) }
 
 // Synchronize waits until the event has happened.
+//
+//nolint:misspell // the vendor's spelling
 func (e Event) Synchronize() error { return e.context.call("cuEventSynchronize", e.handle) }
 
 // Since returns the time from start to e, which have both happened.

@@ -62,7 +62,7 @@ func isolate(t *testing.T, name string, faults bool, test func(*testing.T)) {
 		output, err := child.CombinedOutput()
 		text := regexp.MustCompile(`(?m)^=== .*\n`).ReplaceAllString(string(output), "")
 		switch {
-		case err != nil && !(faults && aborted.MatchString(text)):
+		case err != nil && (!faults || !aborted.MatchString(text)):
 			t.Fatalf("%v\n%s", err, text)
 		case strings.Contains(text, "--- SKIP: "+t.Name()+" "):
 			t.Skip(text)

@@ -50,6 +50,11 @@ inline void copy(void* to, const void* from, size_t size) {
   memmove(to, from, size);
 }
 
+// Newer headers make a copy's source const.
+template <class Source>
+Source sourceOf(hipError_t (*)(hipDeviceptr_t, Source, size_t));
+using HostSource = decltype(sourceOf(hipMemcpyHtoD));
+
 extern "C" {
 
 hipError_t hipMalloc(void** pointer, size_t size) {
@@ -112,13 +117,6 @@ hipError_t hipHostFree(void* pointer) {
     state().live--;
   });
 }
-
-// Newer headers made the sources const.
-#if HIP_VERSION_MAJOR >= 7
-using HostSource = const void*;
-#else
-using HostSource = void*;
-#endif
 
 hipError_t hipMemcpyHtoD(hipDeviceptr_t to, HostSource from, size_t size) {
   return api(__func__, [&] { copy(onDevice(to, size), from, size); });

@@ -6,9 +6,7 @@ import "math"
 func (k Kind) LoadFloats(to []float64, from []byte, stride int) {
 	switch {
 	case k == F32:
-		for n := loadPacked32(to, from, stride); n < len(to); n++ {
-			to[n] = widen32(little.Uint32(from[n*stride:]))
-		}
+		load32(to, from, stride)
 	case k == F64:
 		for n := range to {
 			to[n] = math.Float64frombits(little.Uint64(from[n*stride:]))
@@ -32,9 +30,7 @@ func (k Kind) LoadFloats(to []float64, from []byte, stride int) {
 func (k Kind) StoreFloats(to []byte, from []float64, stride int) {
 	switch {
 	case k == F32:
-		for n := storePacked32(to, from, stride); n < len(from); n++ {
-			little.PutUint32(to[n*stride:], narrow32(from[n]))
-		}
+		store32(to, from, stride)
 	case k == F64:
 		for n, v := range from {
 			little.PutUint64(to[n*stride:], encode64(v))
@@ -50,49 +46,32 @@ func (k Kind) StoreFloats(to []byte, from []float64, stride int) {
 	}
 }
 
-// widen32 and narrow32 leave NaNs to software, since the processor would change a signalling one.
-func widen32(code uint32) float64 {
-	if v := math.Float32frombits(code); v == v {
-		return float64(v)
+// load32 and store32 leave NaNs to software, since the processor would change a signalling one.
+func load32(to []float64, from []byte, stride int) {
+	n := 0
+	if stride == 4 {
+		n = loadPacked32(to, from[:4*len(to)])
 	}
-	return floatFormats[F32].decode(uint64(code))
-}
-
-func narrow32(v float64) uint32 {
-	if v == v {
-		return math.Float32bits(float32(v))
-	}
-	return uint32(floatFormats[F32].encode(v))
-}
-
-// loadPacked32 converts adjacent f32s four at a time until it meets a NaN, and returns how many it did.
-func loadPacked32(to []float64, from []byte, stride int) (done int) {
-	for ; stride == 4 && done+4 <= len(to); done += 4 {
-		in, out := (*[16]byte)(from[4*done:4*done+16]), (*[4]float64)(to[done:done+4])
-		a, b := math.Float32frombits(little.Uint32(in[0:])), math.Float32frombits(little.Uint32(in[4:]))
-		c, d := math.Float32frombits(little.Uint32(in[8:])), math.Float32frombits(little.Uint32(in[12:]))
-		if sum := (a + b) + (c + d); sum != sum {
-			break
+	for ; n < len(to); n++ {
+		code := little.Uint32(from[n*stride:])
+		if to[n] = float64(math.Float32frombits(code)); math.IsNaN(to[n]) {
+			to[n] = floatFormats[F32].decode(uint64(code))
 		}
-		out[0], out[1], out[2], out[3] = float64(a), float64(b), float64(c), float64(d)
 	}
-	return done
 }
 
-// storePacked32 is the reverse of loadPacked32.
-func storePacked32(to []byte, from []float64, stride int) (done int) {
-	for ; stride == 4 && done+4 <= len(from); done += 4 {
-		in, out := (*[4]float64)(from[done:done+4]), (*[16]byte)(to[4*done:4*done+16])
-		a, b, c, d := in[0], in[1], in[2], in[3]
-		if sum := (a + b) + (c + d); sum != sum {
-			break
-		}
-		little.PutUint32(out[0:], math.Float32bits(float32(a)))
-		little.PutUint32(out[4:], math.Float32bits(float32(b)))
-		little.PutUint32(out[8:], math.Float32bits(float32(c)))
-		little.PutUint32(out[12:], math.Float32bits(float32(d)))
+func store32(to []byte, from []float64, stride int) {
+	n := 0
+	if stride == 4 {
+		n = storePacked32(to[:4*len(from)], from)
 	}
-	return done
+	for ; n < len(from); n++ {
+		code := math.Float32bits(float32(from[n]))
+		if math.IsNaN(from[n]) {
+			code = uint32(floatFormats[F32].encode(from[n]))
+		}
+		little.PutUint32(to[n*stride:], code)
+	}
 }
 
 // LoadInts reads len(to) scalars that lie stride bytes apart. Signed integers keep their sign; for any other kind,

@@ -85,13 +85,31 @@ func (c *compiler) cast(x *node, to dtype.Kind) *node {
 		n = c.truth(x)
 	case to == dtype.F32 && x.kind == dtype.F64:
 		n = apply1(c, dtype.F64, roundToF32, x)
-	case to.IsFloat() || x.kind == dtype.F64:
-		n = c.convert(x, to.Wide(), to.Cast)
+	case to.IsFloat() && x.kind == dtype.F64:
+		n = applyEach(c, dtype.F64, func(v float64) float64 { return to.Cast(dtype.Float(v)).Float() }, x)
+	case to.IsFloat():
+		n = c.convert(x, dtype.F64, to.Cast)
+	case x.kind == dtype.F64:
+		n = apply1(c, to.Wide(), truncateTo(to), x)
 	default:
 		n = apply1(c, to.Wide(), wrapTo(to), x)
 	}
 	n.origin = to
 	return n
+}
+
+// truncateTo leaves to dtype only the floats that may saturate.
+func truncateTo(kind dtype.Kind) func(out []int64, a []float64) {
+	least, greatest := kind.Range()
+	low, high := least.Float(), min(greatest.Float(), 1<<62)
+	return func(out []int64, a []float64) {
+		each(out, a, func(x float64) int64 {
+			if low <= x && x <= high {
+				return int64(x)
+			}
+			return int64(kind.Cast(dtype.Float(x)).Bits)
+		})
+	}
 }
 
 func wrapTo(kind dtype.Kind) func(out, a []int64) {

@@ -57,12 +57,14 @@ func (g generator) uniform(lo, hi float64) float64 {
 	return lo
 }
 
-// normal uses Marsaglia's polar method.
+// normal is a ratio of uniforms. Leva's two ellipses decide all but one point in a hundred without a logarithm.
 func (g generator) normal(mean, sd float64) float64 {
 	for {
-		x, y := float64(2*g.fraction())-1, float64(2*g.fraction())-1
-		if s := float64(x*x) + float64(y*y); 0 < s && s < 1 {
-			return mean + float64(sd*(x*math.Sqrt(-2*portableLog(s)/s)))
+		u, v := 1-g.fraction(), float64(1.7156*(g.fraction()-0.5))
+		x, y := u-0.449871, math.Abs(v)+0.386595
+		q := float64(x*x) + float64(y*(float64(0.196*y)-float64(0.25472*x)))
+		if q < 0.27597 || q <= 0.27846 && v*v <= -4*u*u*portableLog(u) {
+			return mean + float64(sd*(v/u))
 		}
 	}
 }

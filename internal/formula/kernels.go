@@ -27,26 +27,29 @@ func oneIf(condition bool) int64 {
 	return 0
 }
 
-// add and multiply are unrolled, since nearly every formula spends its time in them.
-func add[T lane](out, a, b []T) {
-	n := 0
-	for ; n+4 <= len(out); n += 4 {
-		z, x, y := out[n:n+4:n+4], a[n:n+4:n+4], b[n:n+4:n+4]
-		z[0], z[1], z[2], z[3] = x[0]+y[0], x[1]+y[1], x[2]+y[2], x[3]+y[3]
-	}
-	zip(out[n:], a[n:], b[n:], func(x, y T) T { return x + y })
+// packed does what it can with fast, and the rest with plain.
+func packed[T lane](fast func(out, a, b []T) int, plain func(out, a, b []T), out, a, b []T) {
+	n := fast(out, a[:len(out)], b[:len(out)])
+	plain(out[n:], a[n:], b[n:])
 }
 
-func multiply[T lane](out, a, b []T) {
-	n := 0
-	for ; n+4 <= len(out); n += 4 {
-		z, x, y := out[n:n+4:n+4], a[n:n+4:n+4], b[n:n+4:n+4]
-		z[0], z[1], z[2], z[3] = x[0]*y[0], x[1]*y[1], x[2]*y[2], x[3]*y[3]
-	}
-	zip(out[n:], a[n:], b[n:], func(x, y T) T { return x * y })
-}
+func addInts(out, a, b []int64) { packed(packedAddInts, add, out, a, b) }
 
-func square[T lane](out, a []T) { multiply(out, a, a) }
+func addFloats(out, a, b []float64) { packed(packedAdd, add, out, a, b) }
+
+func subtractFloats(out, a, b []float64) { packed(packedSubtract, subtract, out, a, b) }
+
+func multiplyFloats(out, a, b []float64) { packed(packedMultiply, multiply, out, a, b) }
+
+func divideFloats(out, a, b []float64) { packed(packedDivide, divide[float64], out, a, b) }
+
+func squareInts(out, a []int64) { multiply(out, a, a) }
+
+func squareFloats(out, a []float64) { multiplyFloats(out, a, a) }
+
+func add[T lane](out, a, b []T) { zip(out, a, b, func(x, y T) T { return x + y }) }
+
+func multiply[T lane](out, a, b []T) { zip(out, a, b, func(x, y T) T { return x * y }) }
 
 func subtract[T lane](out, a, b []T) { zip(out, a, b, func(x, y T) T { return x - y }) }
 

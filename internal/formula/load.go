@@ -102,7 +102,7 @@ func loadNode[T lane](c *compiler, p *place, kind dtype.Kind) *node {
 		if n == 0 {
 			offset = term
 		} else {
-			offset = apply2(c, dtype.I64, add[int64], offset, term)
+			offset = apply2(c, dtype.I64, addInts, offset, term)
 		}
 	}
 	if offset.uses == 0 {

@@ -14,10 +14,10 @@ type operation[R lane] struct {
 }
 
 var arithmetic = map[string]operation[float64]{
-	"+":    {add[int64], add[int64], add[float64]},
-	"-":    {subtract[int64], subtract[int64], subtract[float64]},
-	"*":    {multiply[int64], multiply[int64], multiply[float64]},
-	"/":    {divide[int64, int64], divide[uint64, int64], divide[float64, float64]},
+	"+":    {addInts, addInts, addFloats},
+	"-":    {subtract[int64], subtract[int64], subtractFloats},
+	"*":    {multiply[int64], multiply[int64], multiplyFloats},
+	"/":    {divide[int64, int64], divide[uint64, int64], divideFloats},
 	"%":    {remainder[int64], remainder[uint64], nil},
 	"&":    {and, and, nil},
 	"|":    {or, or, nil},
@@ -90,9 +90,9 @@ func (c *compiler) binary(e *Expr) *node {
 	a := c.compile(e.Args[0])
 	if a != nil && e.Text == "*" && c.randomCalls == randomCalls && e.Args[0].sameAs(e.Args[1]) {
 		if a.kind == dtype.F64 {
-			return apply1(c, a.kind, square[float64], a)
+			return apply1(c, a.kind, squareFloats, a)
 		}
-		return apply1(c, a.kind, square[int64], a)
+		return apply1(c, a.kind, squareInts, a)
 	}
 	b := c.compile(e.Args[1])
 	switch {

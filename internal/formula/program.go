@@ -2,7 +2,6 @@ package formula
 
 import (
 	"errors"
-	"slices"
 	"sync"
 
 	"github.com/gpujob/gpujob/internal/contents"
@@ -44,10 +43,17 @@ func (p *Program) Value(in *Inputs) (dtype.Number, error) {
 	if p.perElement {
 		return dtype.Number{}, errors.New("a formula that depends on the element has no single value")
 	}
-	m := startMachine(p.Bind(in), contents.Span{})
-	defer m.stop()
-	return p.root.value(m), explain(m.err, "")
+	b := spareBounds.Get().(*Bound)
+	m := startMachine(p.bind(b, in), contents.Span{})
+	value := p.root.value(m)
+	err := explain(m.err, "")
+	m.stop()
+	*b = Bound{variables: b.variables[:0]}
+	spareBounds.Put(b)
+	return value, err
 }
+
+var spareBounds = sync.Pool{New: func() any { return new(Bound) }}
 
 // Bound is a program with its inputs. It may be shared between goroutines.
 type Bound struct {
@@ -79,14 +85,14 @@ func (l *lazy[T]) get(compute func() (T, error)) (T, error) {
 
 // Bind gives the program its inputs, and keeps no reference to them beyond the arrays. What does not depend on the
 // element is worked out once, when first needed. Arrays read only at i are streamed, and others are held whole.
-func (p *Program) Bind(in *Inputs) *Bound {
-	b := &Bound{
-		program: p, arrays: make([]boundArray, len(p.arrays)), invariants: make([]lazy[dtype.Number], p.invariants),
-	}
+func (p *Program) Bind(in *Inputs) *Bound { return p.bind(new(Bound), in) }
+
+func (p *Program) bind(b *Bound, in *Inputs) *Bound {
+	b.program, b.arrays, b.invariants = p, make([]boundArray, len(p.arrays)), make([]lazy[dtype.Number], p.invariants)
 	if in == nil {
 		return b
 	}
-	b.variables, b.random = slices.Clone(in.Variables), in.Random
+	b.variables, b.random = append(b.variables, in.Variables...), in.Random
 	for n, ref := range p.arrays {
 		if b.arrays[n].input = in.Arrays[ref.name]; ref.name == actualName {
 			b.arrays[n].input = in.Actual

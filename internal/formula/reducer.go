@@ -17,7 +17,7 @@ type reducer[T lane] struct {
 }
 
 func floatReducer(name string) reducer[float64] {
-	return newReducer[float64](name, math.Inf(-1), math.Inf(1))
+	return newReducer[float64](name, math.Inf(-1), math.Inf(1), addFloats)
 }
 
 // intReducer takes only 0 and 1 for any and all.
@@ -28,19 +28,19 @@ func intReducer(name string, kind dtype.Kind) reducer[int64] {
 	case name == "all":
 		return reducer[int64]{identity: 1, fold: foldMin[int64, int64], combine: and}
 	case kind == dtype.U64:
-		return newReducer[uint64, int64](name, 0, -1)
+		return newReducer[uint64, int64](name, 0, -1, addInts)
 	}
-	return newReducer[int64, int64](name, math.MinInt64, math.MaxInt64)
+	return newReducer[int64, int64](name, math.MinInt64, math.MaxInt64, addInts)
 }
 
-func newReducer[V view, T lane](name string, least, greatest T) reducer[T] {
+func newReducer[V view, T lane](name string, least, greatest T, add func(out, a, b []T)) reducer[T] {
 	switch name {
 	case "min":
 		return reducer[T]{greatest, true, foldMin[V, T], minimum[V, T]}
 	case "max":
 		return reducer[T]{least, true, foldMax[V, T], maximum[V, T]}
 	}
-	return reducer[T]{0, false, foldSum[T], add[T]}
+	return reducer[T]{0, false, foldSum[T], add}
 }
 
 func foldSum[T lane](total T, terms []T) T {

@@ -1,0 +1,10 @@
+package dtype
+
+// These convert adjacent f32s four at a time with SSE2, which every amd64 has. They stop at a NaN, and return how
+// many they did. The bytes must be long enough for all the floats.
+
+//go:noescape
+func loadPacked32(to []float64, from []byte) (done int)
+
+//go:noescape
+func storePacked32(to []byte, from []float64) (done int)

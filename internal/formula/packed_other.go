@@ -1,0 +1,15 @@
+//go:build !amd64
+
+package formula
+
+// Here the callers' own loops do everything.
+
+func packedAddInts(_, _, _ []int64) (done int) { return 0 }
+
+func packedAdd(_, _, _ []float64) (done int) { return 0 }
+
+func packedSubtract(_, _, _ []float64) (done int) { return 0 }
+
+func packedMultiply(_, _, _ []float64) (done int) { return 0 }
+
+func packedDivide(_, _, _ []float64) (done int) { return 0 }

@@ -25,7 +25,7 @@ var images = map[string]*device.Image{}
 func Image(t testing.TB, target device.Info) *device.Image {
 	t.Helper()
 	return build(t, target, "module.hip", plan.Module{
-		Kind: plan.Source, Vias: Vias, Globals: names("counter", "steps", "hidden"),
+		Kind: plan.Source, Vias: Vias, Globals: names("counter", "steps", "hidden", "secret_address"),
 		Kernels: names("nothing", "add", "mixed", "shape", "bump", "stage", "bounded"),
 	})
 }

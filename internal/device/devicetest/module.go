@@ -31,6 +31,27 @@ func testGlobals(r rig) {
 	}
 }
 
+// testIndirect names the pointer itself, since the compilers need one only now and then.
+func testIndirect(r rig) {
+	if r.device.Info().Kind == device.CPU {
+		r.Skip("every global has a symbol on cpu")
+	}
+	image := *Image(r, r.device.Info())
+	image.Globals = map[string]*device.Global{
+		"counter": image.Globals["counter"],
+		"secret":  {Name: "secret", Symbol: image.Globals["secret_address"].Symbol, Bytes: 8, Indirect: true},
+	}
+	for _, via := range []device.Via{device.ViaParams, device.ViaLaunchKernel} {
+		m := r.load(&image, via)
+		secret := m.global("secret")
+		r.expect("secret at first", secret, 8, 9)
+		r.write(secret, 100)
+		r.launch(m.prepare("bump", via, m.global("counter")))
+		r.expect("secret after a launch", secret, 100, 109)
+		m.unload()
+	}
+}
+
 func testInstances(r rig) {
 	for _, via := range []device.Via{device.ViaParams, device.ViaLaunchKernel} {
 		first, second := r.module(via), r.module(via)

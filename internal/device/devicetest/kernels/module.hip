@@ -3,6 +3,8 @@
 __device__ int counter = 5;
 __constant__ int steps[4] = {1, 2, 3, 4};
 static __device__ int hidden = 7;
+static __device__ int secret[2] = {8, 9};
+__device__ int* secret_address = secret;
 
 struct Triple {
   signed char c;
@@ -36,6 +38,7 @@ __global__ void bump(int* through) {
   counter += steps[1];
   *through += 10;
   hidden += counter;
+  secret[1] += secret[0];
 }
 
 // A block of 256 threads uses 1 KiB of static shared memory, and that many words of dynamic.

@@ -60,6 +60,7 @@ inline const std::map<std::string, void (*)(const Dispatch&)> twins = {
        *d.global("counter") += d.global("steps")[1];
        d.element<int>(0) += 10;
        *d.global("_ZL6hidden") += *d.global("counter");
+       d.global("_ZL6secret")[1] += d.global("_ZL6secret")[0];
      }},
     {"stage",
      [](const Dispatch& d) {

@@ -15,6 +15,7 @@ var include embed.FS
 // cudaParts returns what both compilers lack of CUDA, given the header that each has bf16 from.
 func cudaParts(bfloat16 string, halfHeaders []string) []gpucc.Part {
 	return []gpucc.Part{
+		{Header: "plain_vectors.h", Pattern: `operator\s*[-+*/]=\s*\(\s*(u?int|float|double)[234]\b|operator\s*-\s*\([^,()]*(int|float|double)[234]\b[^,()]*\)`},
 		{Header: "warp.h"},
 		{Header: "packed.h", When: `__v(abs|add|avg|cmp|hadd|i|max|min|neg|sad|set|sub)\w+|__dp[24]a\w*`},
 		{Header: "rounding.h", When: `__[fd](add|sub|mul|div|rcp|sqrt)_r[duz]`},
@@ -37,10 +38,6 @@ func hipccHeaders() gpucc.Headers {
 // repairs are for CUDA source that defines what HIP has already.
 func repairs() []gpucc.Repair {
 	return []gpucc.Repair{
-		{
-			Complaint: `use of overloaded operator '(.+)' is ambiguous \(.*(?:int|float|double)[234]'`,
-			Before:    func(string) string { return "#include <gpujob/plain_vectors.h>\n" },
-		},
 		{
 			// The source's function takes another name, which leads to HIP's for the arguments that it does not take.
 			Complaint: `error: (?:redefinition of|static declaration of|.* cannot overload __device__ function) '(atomic\w+|__[a-z]\w*|min|max)'`,

@@ -103,7 +103,7 @@ func (c *Compiler) compile(request *backend.Request, source *draft, after string
 		mentions := source.before + source.text + source.beside + after + strings.Join(request.Module.Options, " ")
 		text := "#line 1 \"<gpujob>\"\n" + ndebug(request) + c.Headers.prelude(mentions) + source.before + source.text + "\n" + after
 		result, err := c.Run(Unit{Text: text, Headers: headers})
-		result.Log = strings.ReplaceAll(result.Log, renamed, "")
+		result.Log = strings.ReplaceAll(regexp.MustCompile(`gpujob::as<([^<>]*)>`).ReplaceAllString(result.Log, "$1"), renamed, "")
 		if !errors.Is(err, backend.ErrRejected) || !repair(source, c.Repairs, result.Log) {
 			return result, err
 		}

@@ -29,6 +29,7 @@ type Part struct {
 	Header    string   // below gpujob/
 	When      string   // a regular expression that a whole word of the source must match; empty for always
 	StandsFor []string // the headers that it serves as
+	Pattern   string   // if set, a regular expression that the source's text must match as well
 }
 
 // Words that call for a part on both vendors.
@@ -66,9 +67,9 @@ func Freestanding(vendor fs.FS, below, above []Part) Headers {
 			{Header: "libc.h"},
 			{Header: "assertion.h", StandsFor: []string{"assert.h", "cassert"}},
 		}, below, []Part{
-			{"type_traits.h", stdWords, []string{"type_traits"}},
-			{"numeric_limits.h", "numeric_limits", []string{"limits"}},
-			{"std.h", stdWords, []string{"algorithm", "array", "functional", "utility"}},
+			{Header: "type_traits.h", When: stdWords, StandsFor: []string{"type_traits"}},
+			{Header: "numeric_limits.h", When: "numeric_limits", StandsFor: []string{"limits"}},
+			{Header: "std.h", When: stdWords, StandsFor: []string{"algorithm", "array", "functional", "utility"}},
 		}, portable(), above),
 		Absorbed: slices.Concat(hipHeaders, cudaHeaders, strings.Fields(`cfloat cinttypes climits cmath cstddef cstdint cstdio
 			cstdlib cstring ctime float.h inttypes.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h
@@ -93,8 +94,8 @@ func Hosted(vendor fs.FS, kind device.Kind, parts []Part) Headers {
 func portable() []Part {
 	return []Part{
 		{Header: "atomics.h", When: `\w*[aA]tomic\w*`},
-		{"complex.h", `(make_)?(cu|hip)(Float|Double)?Complex`, []string{"cuComplex.h", "hip/hip_complex.h"}},
-		{"constants.h", `(CUDART|HIP)_(\w+_F|PI\w*|INF|NAN|SQRT\w+|L[2NG][2ET]|THIRD|ZERO|ONE)`, []string{"hip/hip_math_constants.h"}},
+		{Header: "complex.h", When: `(make_)?(cu|hip)(Float|Double)?Complex`, StandsFor: []string{"cuComplex.h", "hip/hip_complex.h"}},
+		{Header: "constants.h", When: `(CUDART|HIP)_(\w+_F|PI\w*|INF|NAN|SQRT\w+|L[2NG][2ET]|THIRD|ZERO|ONE)`, StandsFor: []string{"hip/hip_math_constants.h"}},
 	}
 }
 
@@ -141,7 +142,8 @@ func (h Headers) prelude(text string) string {
 	var prelude strings.Builder
 	prelude.WriteString(h.Macros)
 	for _, part := range h.Parts {
-		if part.When == "" || regexp.MustCompile(`(?m)^(?:`+part.When+`)$`).MatchString(words) {
+		mentioned := part.When == "" || regexp.MustCompile(`(?m)^(?:`+part.When+`)$`).MatchString(words)
+		if mentioned && regexp.MustCompile(part.Pattern).MatchString(text) {
 			prelude.WriteString(part.include())
 		}
 	}

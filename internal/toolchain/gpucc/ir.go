@@ -24,6 +24,9 @@ func ReadIR(module *plan.Module, processor, triple string) (*IRFile, error) {
 	if err != nil {
 		return nil, diag.At(file.Pos, "cannot read the IR: %v", err)
 	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, diag.At(file.Pos, "%s is empty", file.Text)
+	}
 	file.IsBitcode = bytes.HasPrefix(data, []byte("BC\xc0\xde")) || bytes.HasPrefix(data, []byte("\xde\xc0\x17\x0b"))
 	file.Data = data
 	// Bitcode packs its triple into bits, but repeats it as text in the symbol table that most writers add.

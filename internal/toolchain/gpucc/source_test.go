@@ -92,18 +92,24 @@ func TestGlobals(t *testing.T) {
 }
 
 func TestOneSource(t *testing.T) {
+	topics := []string{"warps", "groups", "narrow", "hip_spelling", "cuda_spelling", "standard"}
+	build := func(t *testing.T, r rig, topics ...string) {
+		module := plan.Module{Kind: plan.Source, Whole: true}
+		for _, topic := range topics {
+			module.Files = append(module.Files, names(filepath.Join("testdata", topic+".hip"))...)
+			module.Kernels = append(module.Kernels, names("check_"+topic)...)
+		}
+		r.mustBuild(t, module)
+	}
+	// Apart, each calls for its own headers and no others.
+	each(t, func(t *testing.T, r rig) {
+		for _, topic := range topics {
+			t.Run(topic, func(t *testing.T) { build(t, r, topic) })
+		}
+	}, amd(), bareNVRTC(t))
 	wave32 := amd()
 	wave32.arch = "gfx1100"
-	each(t, func(t *testing.T, r rig) {
-		files := []string{"standard", "warps", "groups", "narrow", "hip_spelling", "cuda_spelling"}
-		for _, file := range files {
-			t.Run(file, func(t *testing.T) {
-				module := fromFile(plan.Source, filepath.Join("testdata", file+".hip"), "check")
-module.Whole = true
-r.mustBuild(t, module)
-			})
-		}
-	}, amd(), wave32, nvidia(), bareNVRTC(t), offline(amd()), offline(nvidia()))
+	each(t, func(t *testing.T, r rig) { build(t, r, topics...) }, wave32, nvidia(), offline(amd()), offline(nvidia()))
 }
 
 func TestWrongNames(t *testing.T) {

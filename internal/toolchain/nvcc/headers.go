@@ -50,10 +50,14 @@ func nvccHeaders() gpucc.Headers {
 	return gpucc.Hosted(include, device.CUDA, append([]gpucc.Part{{Header: "hip_spelling.h"}}, hipParts(func(string) bool { return true })...))
 }
 
-// repairs are for HIP source. hipRTC has half built in, and the word is too common to call for the header by itself.
+// repairs are for HIP source.
 func repairs() []gpucc.Repair {
 	return []gpucc.Repair{{
+		// hipRTC has half built in, and the word is too common to call for the header by itself.
 		Complaint: `identifier "(half)" is undefined`,
 		Before:    func(string) string { return "#include <hip/hip_fp16.h>\n" },
+	}, {
+		Complaint: `the value of variable "(warpSize)".* cannot be used as a constant`,
+		Before:    func(string) string { return "#define warpSize gpujob__warpSize\nconstexpr int warpSize = 32;\n" },
 	}}
 }

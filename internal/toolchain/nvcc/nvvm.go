@@ -81,6 +81,11 @@ func explainIR(log string, file *gpucc.IRFile, request *backend.Request, compile
 		return diag.New(diag.Job, "%s does not know the architecture %q", compiler, request.Target.Arch)
 	}
 	problems := diag.All(backend.CompileErrors(log, file.Pos))
+	for _, problem := range problems {
+		if problem.Pos.File == file.Text {
+			problem.Pos.Column++ // libnvvm counts from 0
+		}
+	}
 	if opaque, _ := file.Find(`(?m)^[^;\n]*[ (](ptr)[ ,)]`); opaque != "" && strings.Contains(log, "expected type") {
 		problems[0].Hint = "for " + request.Target.Arch + ", libnvvm reads the IR of LLVM 7, whose pointers have types: write i32*, not ptr"
 	}

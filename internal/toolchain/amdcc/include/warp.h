@@ -30,6 +30,8 @@ constexpr unsigned warp_size = 64;
 constexpr unsigned warp_size = 32;
 #endif
 
+template <class T> constexpr bool is_struct = __is_class(T);
+
 // A set of lanes. Thirty-two ones in a 32-bit type are how CUDA says the whole warp.
 struct lanes {
   unsigned long long bits;
@@ -56,6 +58,9 @@ __device__ inline int __uni_sync(gpujob::lanes mask, int predicate) {
 }
 
 #define GPUJOB_SHUFFLE(name, Lane)                                                                        \
+  template <class T> __device__ inline gpujob::only_if<gpujob::is_struct<T>, T> name(T value, Lane lane, int width = warpSize) { \
+    return gpujob::by_words(value, [=](int word) { return name(word, lane, width); });                    \
+  }                                                                                                       \
   template <class T> __device__ inline T name##_sync(gpujob::lanes, T value, Lane lane, int width = warpSize) { \
     return gpujob::by_words(value, [=](int word) { return name(word, lane, width); });                    \
   }

@@ -10,18 +10,20 @@ template <int N> struct vector_of { static constexpr int size = N; };
   template <> struct vector<name##2> : vector_of<2> {}; \
   template <> struct vector<name##3> : vector_of<3> {}; \
   template <> struct vector<name##4> : vector_of<4> {};
+GPUJOB_VECTORS(int)
+GPUJOB_VECTORS(uint)
+GPUJOB_VECTORS(float)
+GPUJOB_VECTORS(double)
+#ifndef __HIP__  // there, only those above are ever plain structs
 GPUJOB_VECTORS(char)
 GPUJOB_VECTORS(uchar)
 GPUJOB_VECTORS(short)
 GPUJOB_VECTORS(ushort)
-GPUJOB_VECTORS(int)
-GPUJOB_VECTORS(uint)
 GPUJOB_VECTORS(long)
 GPUJOB_VECTORS(ulong)
 GPUJOB_VECTORS(longlong)
 GPUJOB_VECTORS(ulonglong)
-GPUJOB_VECTORS(float)
-GPUJOB_VECTORS(double)
+#endif
 #undef GPUJOB_VECTORS
 
 // A number is the same in every lane.

@@ -6,14 +6,18 @@
 // CUDA source often defines what HIP has built in.
 inline __host__ __device__ float3 operator+(float3 a, float3 b) { return make_float3(a.x + b.x, a.y + b.y, a.z + b.z); }
 inline __host__ __device__ void operator+=(float3& a, float3 b) { a = a + b; }
+inline __host__ __device__ void operator*=(float2& a, float2 b) { a = make_float2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
 
 static __device__ float atomicMax(float* address, float value) {
   return __int_as_float(atomicMax((int*)address, __float_as_int(value)));
 }
 
-__global__ void check(const __grid_constant__ int two) {
+__global__ void check_cuda_spelling(const __grid_constant__ int two) {
   float3 v = make_float3(1, 2, 3);
   v += v;
+  float2 z = make_float2(0, two);
+  z *= z;
+  assert(z.x == -4 && (z + z).x == -8);
   assert(v.z == 6 && cuCabsf(make_cuComplex(3, 2 * two)) > 4.99f && CUDART_INF_F > 1e38f && umin(two, 1) == 1);
   assert(__dp4a(0x01ff0203, 0x01010101 * two, 1) == 11 && __vaddus4(0xf0010203, 0x20010101) == 0xff020304);
   assert(__vabsdiffs2(0xffff0005, 0x00010007) == 0x00020002 && __vcmpgtu4(0x01020304, 0x02020202) == 0xffff);

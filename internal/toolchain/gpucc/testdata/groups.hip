@@ -8,7 +8,7 @@ __device__ int rank_in(cg::thread_group group) {
   return group.thread_rank();
 }
 
-__global__ void check(int two) {
+__global__ void check_groups(int two) {
   cg::thread_block block = cg::this_thread_block();
   cg::thread_block_tile<8> tile = cg::tiled_partition<8>(block);
   const int rank = tile.thread_rank();

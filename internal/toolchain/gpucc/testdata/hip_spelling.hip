@@ -12,7 +12,7 @@ struct Body { float4 at; };
 __device__ Body operator+(Body a, Body b) { return {a.at + b.at}; }
 }  // namespace physics
 
-__global__ void check(int two) {
+__global__ void check_hip_spelling(int two) {
   float4 v = make_float4(1, 2, 3, 4) * two + make_float4(1, 1, 1, 1);
   v -= 1.0f;
   v /= make_float4(2, 2, 2, 2);

@@ -4,7 +4,7 @@
 __shared__ __half2 pairs;
 __shared__ __nv_bfloat16 sums[2];
 
-__global__ void check(int two) {
+__global__ void check_narrow(int two) {
   const half h = __float2half(two + 0.5f);
   assert(__half2float(__hmul(h, h) + h) == 8.75f && __hgt(h, __int2half_rn(two)) && __half2int_rn(h) == 2);
   assert(__half_as_ushort(__float2half(1.0f / 3)) == 0x3555 && float(__hmax(h, -h)) == 2.5f && float(hsqrt(h * h)) == 2.5f);

@@ -30,7 +30,7 @@ static_assert(is_same_v<decay_t<const int (&)[3]>, const int*> && is_same_v<comm
 static_assert(is_same_v<underlying_type_t<Colour>, unsigned char> && is_pointer_v<int* const> && !is_pointer_v<const int>, "");
 static_assert(std::min(3, 2) == 2 && std::max({1, 5, 2}) == 5 && std::clamp(9, 0, 4) == 4, "");
 
-__global__ void check(int two) {
+__global__ void check_standard(int two) {
   const size_t wide = 3;
   const float x = two;
   int small[4] = {0, 1, 2, 3};

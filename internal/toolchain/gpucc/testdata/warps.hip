@@ -1,6 +1,6 @@
 struct Triple { float a, b, c; };
 
-__global__ void check(int two) {
+__global__ void check_warps(int two) {
   const int lane = threadIdx.x % warpSize;
   const unsigned long long everyone = ~0ULL >> (64 - warpSize);
   int total = 0;

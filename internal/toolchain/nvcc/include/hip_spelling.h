@@ -14,9 +14,6 @@ constexpr unsigned warp_size = 32;
 // NVRTC refuses host functions, and is told to take every unmarked one as the device's.
 #undef __host__
 #define __host__
-// HIP's is a constant expression.
-#define warpSize gpujob__warpSize
-constexpr int warpSize = gpujob::warp_size;
 typedef cudaStream_t hipStream_t;
 typedef struct CUevent_st* hipEvent_t;
 typedef cudaError_t hipError_t;
@@ -48,10 +45,10 @@ GPUJOB_FALLBACK double powi(double x, int n) { return pow(x, double(n)); }
 
 #define GPUJOB_FIELDS(suffix, T)                                                                  \
   GPUJOB_FALLBACK T __bitextract_##suffix(T x, unsigned offset, unsigned width) {                 \
-    return x >> offset % (8 * sizeof x) & ((T(1) << width % (8 * sizeof x)) - 1);                 \
+    return x >> offset % (8 * sizeof x) & (((T)1 << width % (8 * sizeof x)) - 1);                 \
   }                                                                                               \
   GPUJOB_FALLBACK T __bitinsert_##suffix(T x, T field, unsigned offset, unsigned width) {         \
-    const T ones = (T(1) << width % (8 * sizeof x)) - 1;                                          \
+    const T ones = ((T)1 << width % (8 * sizeof x)) - 1;                                          \
     return (x & ~(ones << offset % (8 * sizeof x))) | (field & ones) << offset % (8 * sizeof x);  \
   }
 GPUJOB_FIELDS(u32, unsigned)

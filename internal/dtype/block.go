@@ -28,14 +28,14 @@ func (k Kind) LoadFloats(to []float64, from []byte, stride int) {
 
 // StoreFloats is Store for each of from, stride bytes apart.
 func (k Kind) StoreFloats(to []byte, from []float64, stride int) {
-	switch {
-	case k == F32:
+	switch k {
+	case F32:
 		store32(to, from, stride)
-	case k == F64:
+	case F64:
 		for n, v := range from {
 			little.PutUint64(to[n*stride:], encode64(v))
 		}
-	case k == F16 || k == BF16:
+	case F16, BF16:
 		for n, v := range from {
 			little.PutUint16(to[n*stride:], uint16(floatFormats[k].encode(v)))
 		}

@@ -90,6 +90,7 @@ var elementCases = []struct{ text, want string }{
 	{"sum(A[k] for k in range(i + 1))", "3 4 8 9 14 14"}, {"cumsum(A)[i]", "3 4 8 9 14 14"}, {"cumsum(sorted(A))[i]", "0 1 2 5 9 14"},
 	{"sorted(F)[i]", "-1 0.5 1 2 inf nan"}, {"sorted(U)[col] >> 61", "0 4 4 0 4 4"}, {"bincount(A)[i + 1]", "2 0 1 1 1 0"},
 	{"bincount(U)[U[col]]", "2 1 2 2 1 2"}, {"sum(pass for pass in range(i))", "0 0 1 3 6 10"},
+	{"sum(k > 0 || i < 2 ? (i < 3 ? 1 : A[i]) : 0 for k in range(3))", "3 3 2 2 10 0"},
 }
 
 func TestElements(t *testing.T) {

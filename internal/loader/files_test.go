@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/yamldoc"
 )
 
 const sample = `version: 1
@@ -130,6 +131,7 @@ func TestLimits(t *testing.T) {
 	}
 	expect(t, "nesting at the limit", loadText(nested(99)).Jobs[0].Err, nil)
 	commas := "description: |\n  " + strings.Repeat("[1,", 1_100_000) + checked
+	expect(t, "a long list within the limit", yamldoc.Parse("list.yaml", []byte(strings.Repeat("- 1\n", 510_000))).Err, nil)
 	expect(t, "commas in a block", loadText(commas).Jobs[0].Err, nil)
 }
 

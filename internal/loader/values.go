@@ -68,6 +68,8 @@ func (p *planner) arrayValues(n *node, t *dtype.Type) *plan.Values {
 // flatten appends the elements of nested lists, which should have this shape, and reports whether they do.
 func (p *planner) flatten(to *plan.Values, n *node, shape dtype.Shape, t *dtype.Type) bool {
 	switch isList := n.Kind == yamldoc.List; {
+	case n.Kind == yamldoc.Scalar && t != nil && t.Kind == dtype.Struct:
+		p.fail(n.Pos(), "each element of %s in a list is a mapping of its fields", t.Name).WithHint("for example {%s: %s}", t.Fields[0].Name, n.Text)
 	case n.Kind == yamldoc.Broken || len(shape) == 0 && !isList:
 		to.List = append(to.List, p.values(n, t))
 		return true

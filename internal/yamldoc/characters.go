@@ -96,11 +96,11 @@ func mendTypography(p *page) (*page, diag.List) {
 		offset, rest := p.start(m.line)+m.offset, m.text[m.offset:min(m.offset+longestQuoted, len(m.text))]
 		switch r, _ := utf8.DecodeRuneInString(rest); {
 		case offset < copied:
-		case strings.ContainsRune(hardSpaces, r) && (m.opens || endsValue(rest, m.inFlow)):
+		case strings.ContainsRune(hardSpaces, r) && (m.opens || endsValue(rest, m.depth > 0)):
 			report(m, fmt.Sprintf("YAML does not take a non-breaking space (%U) for a space", r), "type a plain space in its place")
 			replace(offset, ' ')
 		case m.opens && strings.ContainsRune(smartQuotes, r):
-			if closing := closingSmartQuote(rest, m.inFlow); closing > 0 {
+			if closing := closingSmartQuote(rest, m.depth > 0); closing > 0 {
 				report(m, "YAML does not take smart quotes for quotes", shouldRead("use plain quotes", straighten(m.text)))
 				replace(offset, '"')
 				replace(offset+closing, '"')

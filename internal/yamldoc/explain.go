@@ -26,6 +26,7 @@ var refusals = []struct{ problem, at, message, hint string }{
 	{"did not find expected key", "", "the indentation of this line fits nothing above it, or text follows a closing quote or bracket", alignHint},
 	{"did not find expected '-' indicator", "", `the indentation of this line fits nothing above it, or it lacks its "- "`, alignHint},
 	{"did not find expected node content", "", `a value is missing here, or a "[" or "{" is never closed`, ""},
+	{"found incompatible YAML document", "", "the %YAML directive names a version that is not read", "remove the line; a job needs none"},
 	{"did not find expected <document start>", "", "this line is indented less than the first, or follows the end of the document", `jobs in one file are separated by a line of "---"`},
 }
 

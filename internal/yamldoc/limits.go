@@ -34,10 +34,13 @@ func checkDensity(p *page) error {
 	for mark := range outline(p) {
 		spaced := mark.offset+1 == len(mark.text) || mark.text[mark.offset+1] == ' '
 		switch c := mark.text[mark.offset]; {
-		case c == ':' && spaced && !mark.inFlow:
+		case c == ':' && spaced && mark.depth == 0:
 			nodes += 2
-		case c == ':' && spaced, mark.offset == 0 && strings.HasPrefix(mark.text, "---"), c == ',' && mark.inFlow, mark.opens && (c == '[' || c == '{' || spaced):
+		case c == ':' && spaced, mark.offset == 0 && strings.HasPrefix(mark.text, "---"), c == ',' && mark.depth > 0, mark.opens && (c == '[' || c == '{' || c == '-' && spaced):
 			nodes++
+		}
+		if mark.depth > mostDepth {
+			return tooDeep(diag.Pos{File: p.path, Line: mark.line})
 		}
 		if nodes > mostNodes {
 			return tooManyNodes(diag.Pos{File: p.path, Line: mark.line})

@@ -11,7 +11,7 @@ type mark struct {
 	line   int
 	text   string // the whole line
 	offset int    // in text
-	inFlow bool   // inside [...] or {...}
+	depth  int    // of the [...] and {...} around it
 	opens  bool   // a key or a value may begin here
 }
 
@@ -64,7 +64,7 @@ func (o *outliner) walk(line int, text string, yield func(mark) bool) bool {
 			}
 			return true
 		default:
-			if !yield(mark{line, text, offset, o.depth > 0, opens}) {
+			if !yield(mark{line, text, offset, o.depth, opens}) {
 				return false
 			}
 			opens = o.pass(text, offset, r, opens)

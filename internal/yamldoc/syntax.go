@@ -139,7 +139,7 @@ func (r *syntaxReader) contextOf(number int) context {
 	for m := range outline(r.page) {
 		switch {
 		case m.line < number:
-		case !m.inFlow:
+		case m.depth == 0:
 			return inBlock
 		case keyPattern().MatchString(m.text[m.offset:]):
 			return inFlowMapping

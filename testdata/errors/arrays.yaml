@@ -20,5 +20,6 @@ buffers:
   q: {type: i32, count: 1, key: q}
   r: {type: i32, count: "m[0]"}
   s: {type: ptr, init: [3]}
+  t: {type: float2, init: [[1, 2], [3, 4]]}
 steps:
   - verify: {m: 0}

@@ -34,6 +34,7 @@ type declaration struct {
 
 	names       []string // all that it declares
 	declarators []declarator
+	base        span     // a record's bases, or an enum's integer
 	tag         string   // a record's own name
 	qualifier   []string // A and B in `void A::B::f()`
 	template    span     // the parameters of its last template header
@@ -46,7 +47,7 @@ type declaration struct {
 	constant, constexpr          bool
 	static, extern, externC      bool
 	virtual, explicit, friend    bool
-	typedef, enum, derived       bool
+	typedef, enum                bool
 	specialisation               bool
 	defaulted                    bool // = default or = delete
 	malformed                    bool

@@ -80,7 +80,7 @@ func (g *program) isListed(d *declaration) bool {
 	return !d.in.isSide || d.named && !slices.ContainsFunc(g.byName[d.name()], func(other *declaration) bool { return !other.in.isSide })
 }
 
-func (g *program) kernels() []Kernel {
+func (g *program) kernels(complete func(*Kernel, *declaration)) []Kernel {
 	var kernels []Kernel
 	index := map[string]int{}
 	for _, d := range g.declarations {
@@ -91,6 +91,7 @@ func (g *program) kernels() []Kernel {
 			Name: d.qualified(d.name()), Pos: d.nameToken().pos(), ExternC: d.externC,
 			Template: d.in.parameters(d.template), Params: d.in.parameters(d.params),
 		}
+		complete(&k, d)
 		n, repeated := index[k.Name+d.signature()]
 		if !repeated && !d.body.isEmpty() { // a prototype may spell its parameters in another way
 			n = slices.IndexFunc(kernels, func(other Kernel) bool {
@@ -117,7 +118,7 @@ func (g *program) globals() []Global {
 			continue
 		}
 		for _, one := range d.declarators {
-			global := Global{Name: d.qualified(d.in.text(one.name)), Pos: d.in.tokens[one.name].pos(), Type: d.typeOf(one)}
+			global := Global{Name: d.qualified(d.in.text(one.name)), Pos: d.in.tokens[one.name].pos(), Type: g.withExtents(d.typeOf(one))}
 			if d.constexpr && !d.constant {
 				global.Type = "const " + global.Type
 			}

@@ -32,6 +32,9 @@ type Unit struct {
 	// Libraries are the vendors' libraries that the kept code uses, such as "curand" and "cub".
 	Libraries []string
 
+	// Types are the source's own, for Describe only.
+	Types []Type
+
 	omissions []omission
 }
 
@@ -43,10 +46,27 @@ type Kernel struct {
 	Params   []Parameter
 	ExternC  bool
 	Defined  bool // the source has its body
+
+	// The rest is for Describe only.
+
+	Instances     [][]string // the template arguments that the source itself launches or instantiates it with
+	Access        []Access   // for each parameter, what the body does to what it points at
+	DynamicShared bool       // its body declares `extern __shared__`
+	MaxThreads    int        // from __launch_bounds__; 0 if unknown
 }
 
 // Parameter is a declaration split into its type, its name and its default, of which the last two may be empty.
 type Parameter struct{ Type, Name, Default string }
+
+// Access is what a kernel may do through a pointer.
+type Access struct{ Reads, Writes bool }
+
+// Type is a name for another type, or a plain struct: one whose layout follows from its fields alone.
+type Type struct {
+	Name   string      // without its namespaces
+	Is     string      // for a typedef; for an enum, its integer
+	Fields []Parameter // otherwise
+}
 
 // Global is a device variable.
 type Global struct {
@@ -75,7 +95,7 @@ func Prepare(module *plan.Module, platform Platform, all bool) (*Unit, error) {
 	if feature != nil {
 		return nil, feature
 	}
-	unit := &Unit{Kernels: g.kernels(), Globals: g.globals(), Read: p.files.read, Absent: p.files.absent, Missing: p.missing}
+	unit := g.unit(func(*Kernel, *declaration) {})
 	if module.Whole {
 		unit.Text = p.text("")
 		return unit, nil
@@ -85,4 +105,20 @@ func Prepare(module *plan.Module, platform Platform, all bool) (*Unit, error) {
 	unit.Libraries, unit.omissions = reached.leaveOutHeaders(), reached.omissions()
 	unit.Text = p.text("namespace std {}\n") // for `using namespace std`, when its headers are gone
 	return unit, nil
+}
+
+// Describe lists a module's kernels, globals and types, whether or not they can run. The Unit has no Text.
+func Describe(module *plan.Module, platform Platform) (*Unit, error) {
+	p, err := preprocess(module, platform)
+	if err != nil {
+		return nil, err
+	}
+	g := parse(p)
+	unit := g.unit(g.addDetails)
+	unit.Types = g.types()
+	return unit, nil
+}
+
+func (g *program) unit(complete func(*Kernel, *declaration)) *Unit {
+	return &Unit{Kernels: g.kernels(complete), Globals: g.globals(), Read: g.files.read, Absent: g.files.absent, Missing: g.missing}
 }

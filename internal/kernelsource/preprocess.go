@@ -39,6 +39,7 @@ type preprocessor struct {
 	provided   []providedHeader
 	missing    []plan.Name
 	complaints []complaint
+	packs      bool // there is a #pragma pack
 
 	steps, inclusions, bytes, nesting int
 	err                               *diag.Error
@@ -316,7 +317,9 @@ func (p *preprocessor) pragma(line []token) {
 		subject := line[4]
 		subject.text = strings.Trim(subject.text, `"`)
 		p.pushOrPop(name == "push_macro", subject)
-	case name != "pack" && !slices.ContainsFunc(line, func(t token) bool { return t.text == "push" || t.text == "pop" }):
+	case name == "pack":
+		p.packs = true
+	case !slices.ContainsFunc(line, func(t token) bool { return t.text == "push" || t.text == "pop" }):
 		p.out.pragmas = append(p.out.pragmas, pragma{line, len(p.out.tokens)})
 	}
 }

@@ -170,7 +170,7 @@ func (d *declaration) noteSpecifier(text string) {
 		d.shared = true
 	case "constexpr", "consteval":
 		d.constexpr = true
-	case "const":
+	case "const", "__const__":
 		d.constant = true
 	case "static":
 		d.static = true
@@ -411,14 +411,14 @@ func (r *reader) record() bool {
 			break
 		}
 	}
-	derived := s.text(at) == ":"
+	derived, base := s.text(at) == ":", at+1
 	for derived && at < r.limit && s.text(at) != "{" && s.text(at) != ";" {
 		at = s.after(at)
 	}
 	if at >= r.limit || s.text(at) != "{" && s.text(at) != ";" {
 		return false
 	}
-	d.kind, d.enum, d.derived, d.arguments = record, s.text(r.at) == "enum", derived, arguments
+	d.kind, d.enum, d.base, d.arguments = record, s.text(r.at) == "enum", span{base, at}, arguments
 	d.specialisation = d.specialisation || !arguments.isEmpty()
 	if r.passCandidate(); tag >= 0 {
 		d.tag, d.names, d.qualifier = s.text(tag), []string{s.text(tag)}, s.qualifierOf(tag)

@@ -24,7 +24,7 @@ func classify(text string) wordClass {
 	case "const", "volatile", "static", "extern", "inline", "constexpr", "consteval", "constinit", "mutable", "register",
 		"thread_local", "virtual", "explicit", "friend", "typedef", "typename", "struct", "class", "union", "enum",
 		"__restrict__", "__restrict", "__inline__", "__inline", "__forceinline__", "__forceinline", "__noinline__",
-		"__volatile__", "__extension__", "__grid_constant__",
+		"__volatile__", "__const__", "__extension__", "__grid_constant__",
 		"__global__", "__device__", "__host__", "__constant__", "__shared__", "__managed__":
 		return specifier
 	case "__attribute__", "__attribute", "__declspec", "alignas", "__align__", "__builtin_align__", "__launch_bounds__",

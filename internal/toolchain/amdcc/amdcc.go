@@ -48,7 +48,7 @@ func usesHipcc(request *backend.Request) bool {
 
 // Platform implements backend.Backend. Without a compiler it describes gpujob's own headers, and Build says what is missing.
 func (*Backend) Platform(request *backend.Request) kernelsource.Platform {
-	platform := kernelsource.Platform{Macros: macros(request.Target)}
+	platform := kernelsource.Platform{Kind: device.HIP, Macros: macros(request.Target)}
 	if usesHipcc(request) {
 		path, _ := findHipcc(request.Toolkit)
 		platform.Provides = gpucc.OfflineProvides(hipccHeaders(), includeFolders(path))

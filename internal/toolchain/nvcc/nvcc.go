@@ -51,7 +51,7 @@ func usesNvcc(request *backend.Request) bool {
 
 // Platform implements backend.Backend. Without a compiler it describes gpujob's own headers, and Build says what is missing.
 func (*Backend) Platform(request *backend.Request) kernelsource.Platform {
-	platform := kernelsource.Platform{Macros: []plan.Define{
+	platform := kernelsource.Platform{Kind: device.CUDA, Macros: []plan.Define{
 		{Name: "__cplusplus", Value: "201703L"}, {Name: "__CUDA_ARCH__", Value: strconv.Itoa(capability(request.Target) * 10)},
 		{Name: "__CUDACC__", Value: "1"}, {Name: "__HIP_PLATFORM_NVIDIA__", Value: "1"}, {Name: "__HIP_DEVICE_COMPILE__", Value: "1"},
 	}}

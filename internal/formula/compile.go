@@ -29,7 +29,7 @@ func Compile(e *Expr, scope *Scope) (*Program, error) {
 	switch value, err := constant(p.root); {
 	case err == nil && !p.perElement && !p.root.isLiteral():
 		p.root = literal(value)
-	case err != nil && !errors.Is(err, errNotConstant) && p.over.Count() > 0:
+	case err != nil && !errors.Is(err, errNotConstant) && p.over.Count() > 0 && !scope.Dormant:
 		return nil, explain(err, "")
 	}
 	return p, nil

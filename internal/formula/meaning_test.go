@@ -166,3 +166,11 @@ func TestNothingFailsInAnEmptyArray(t *testing.T) {
 		}
 	}
 }
+
+func TestADormantConstantMayFail(t *testing.T) {
+	w := over()
+	w.Dormant = true
+	if value, ok := w.mustCompile(t, "1 / 0").Constant(); ok {
+		t.Errorf("1 / 0 is the constant %s", value)
+	}
+}

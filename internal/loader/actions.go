@@ -34,7 +34,7 @@ func (p *planner) write(step *plan.Step, mapping *node) string {
 }
 
 func (p *planner) exec(step *plan.Step, action yamldoc.Entry) string {
-	step.Exec = &plan.Exec{Pos: action.Key.Pos(), Folder: filepath.Dir(p.document.path)}
+	step.Exec = &plan.Exec{Pos: action.Key.Pos(), Folder: filepath.Dir(p.path)}
 	if !p.is(action.Value, yamldoc.Mapping) || action.Value.Damaged {
 		p.noteAnything()
 	}
@@ -112,7 +112,7 @@ func (p *planner) save(step *plan.Step, mapping *node) string {
 		case !ok:
 		case !filepath.IsLocal(path.Text):
 			p.fail(path.Pos, "%s lies outside the output folder, which `save` cannot leave", path.Text).
-				WithHint("give a relative path that stays inside it, and choose the folder with --out")
+				hint("give a relative path that stays inside it, and choose the folder with --out")
 		default:
 			p.checkWritable(path, "`save`")
 		}

@@ -50,7 +50,7 @@ func (p *planner) readTooEarly(read formula.Read) {
 		hint = "in a step, an array's name means its contents when the step began; the result is `actual`\n" +
 			"check the result against the inputs, or give the array an `init`"
 	}
-	p.fail(read.Pos, "%q is read before any step could have written it: it is an output, with no `init`", read.Array).WithHint("%s", hint)
+	p.fail(read.Pos, "%q is read before any step could have written it: it is an output, with no `init`", read.Array).hint("%s", hint)
 }
 
 func (p *planner) noteWritten(name string) {

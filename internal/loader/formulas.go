@@ -125,8 +125,8 @@ func (p *planner) compile(over string, check func(*formula.Scope) ([]formula.Rea
 }
 
 // whole runs build, which reads formulas, and then check, unless some part could not be read or the step never runs.
-// Then the formulas are checked one by one, for what shows without the rest. It reports whether check passed.
-func (p *planner) whole(over string, build func(), check func(*formula.Scope) ([]formula.Read, error)) ([]formula.Read, bool) {
+// Then the formulas are checked one by one, for what shows without the rest. It returns what check reads.
+func (p *planner) whole(over string, build func(), check func(*formula.Scope) ([]formula.Read, error)) []formula.Read {
 	outer, incomplete := p.pending, p.incomplete
 	p.pending = nil
 	build()
@@ -134,7 +134,8 @@ func (p *planner) whole(over string, build func(), check func(*formula.Scope) ([
 	p.pending = outer
 	target, known := p.layouts[0][over]
 	if known && p.incomplete == incomplete && !p.dormant {
-		return p.compile(over, check)
+		reads, _ := p.compile(over, check)
+		return reads
 	}
 	if !known {
 		target = formula.ArrayType{Type: dtype.F64.Type(), Shape: slices.Repeat(dtype.Shape{2}, mostAxes)}
@@ -144,7 +145,7 @@ func (p *planner) whole(over string, build func(), check func(*formula.Scope) ([
 			p.checkNames(f, &target)
 		}
 	}
-	return nil, false
+	return nil
 }
 
 func isName(name string) func(*formula.Expr) bool {

@@ -73,7 +73,7 @@ func (p *planner) launchVia(launch *plan.Launch, n *node) {
 func (p *planner) useKernel(m *module, launch *plan.Launch) {
 	if m.Kind == plan.Library {
 		p.fail(launch.Pos, "the module %q is a library, which launches its own kernels", m.Name).
-			WithHint("`call` one of its functions, or make the file the `source` of a module")
+			hint("`call` one of its functions, or make the file the `source` of a module")
 	}
 	launch.Module = m.Name
 	if !slices.ContainsFunc(m.Kernels, hasText(launch.Kernel.Text)) {
@@ -96,7 +96,7 @@ func (p *planner) call(step *plan.Step, action yamldoc.Entry) string {
 	if m := p.moduleOf(action); m != nil {
 		if call.Module = m.Name; m.Kind != plan.Library && m.Kind != "" && !p.dormant {
 			p.fail(action.Key.Pos(), "`call` needs a library, and the module %q is not one", m.Name).
-				WithHint("declare it with `library`, or `launch` one of its kernels")
+				hint("declare it with `library`, or `launch` one of its kernels")
 		}
 	}
 	call.Returns = p.returns(n.Get("returns"), action.Key)
@@ -150,13 +150,13 @@ func (p *planner) argument(n *node, place argumentPlace) *plan.Argument {
 	case n.Kind == yamldoc.Scalar || n.Kind == yamldoc.Broken:
 		p.simpleArgument(arg, n, place)
 	case place == ofFunction:
-		p.fail(arg.Pos, "a `call` takes pointers and typed scalars, not %s", formNames[n.Kind]).WithHint("pass a struct in a buffer")
+		p.fail(arg.Pos, "a `call` takes pointers and typed scalars, not %s", formNames[n.Kind]).hint("pass a struct in a buffer")
 	case n.Kind == yamldoc.Mapping:
 		for _, entry := range n.Entries {
 			arg.Members = append(arg.Members, p.argument(entry.Value, ofStruct))
 		}
 	case place == ofKernel:
-		p.fail(arg.Pos, "an argument cannot be a list").WithHint("a struct is a mapping, such as {x: f32(1), y: f32(2)}, and its fields may be lists")
+		p.fail(arg.Pos, "an argument cannot be a list").hint("a struct is a mapping, such as {x: f32(1), y: f32(2)}, and its fields may be lists")
 	case len(n.Items) == 0:
 		p.fail(arg.Pos, "an array field cannot be empty")
 	default:
@@ -184,7 +184,7 @@ func (p *planner) simpleArgument(arg *plan.Argument, n *node, place argumentPlac
 		if inner := f.Expr.Args[0]; inner.Op == formula.Name {
 			p.unknownArray(plan.Name{Text: inner.Text, Pos: inner.Pos})
 		} else {
-			p.fail(arg.Pos, "ptr takes an array's name, with an offset if need be").WithHint("for example ptr(A), or ptr(A + 16)")
+			p.fail(arg.Pos, "ptr takes an array's name, with an offset if need be").hint("for example ptr(A), or ptr(A + 16)")
 		}
 		return
 	}
@@ -193,9 +193,9 @@ func (p *planner) simpleArgument(arg *plan.Argument, n *node, place argumentPlac
 		p.incomplete++
 	case arg.Cast == dtype.None && place != ofKernel:
 		what := map[argumentPlace]string{ofFunction: "an argument of a `call`", ofStruct: "a field of a struct argument"}[place]
-		p.fail(arg.Pos, "%s needs a type", what).WithHint("write a cast such as i32(%s) or f32(%[1]s)", f.Text)
+		p.fail(arg.Pos, "%s needs a type", what).hint("write a cast such as i32(%s) or f32(%[1]s)", f.Text)
 	case place == ofFunction && arg.Cast.IsFloat() && arg.Cast.Size() < dtype.F32.Size():
-		p.fail(arg.Pos, "a `call` cannot pass %s by value", arg.Cast).WithHint("pass f32, or its bits as an integer")
+		p.fail(arg.Pos, "a `call` cannot pass %s by value", arg.Cast).hint("pass f32, or its bits as an integer")
 	}
 }
 

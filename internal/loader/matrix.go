@@ -116,9 +116,6 @@ func (d *document) readAxis(entry yamldoc.Entry) []combination {
 			seen[name], axis = true, append(axis, value)
 		}
 	}
-	if entry.Value.Kind == yamldoc.Broken {
-		return nil
-	}
 	return axis
 }
 

@@ -92,7 +92,7 @@ func (p *planner) moduleKind(m *module, keys *node) {
 	}
 	if code := keys.Get("code"); p.is(code, yamldoc.Scalar) {
 		if strings.TrimSpace(code.Text) == "" {
-			p.fail(code.Pos(), "`code` is empty").WithHint("indent its lines further than the key")
+			p.fail(code.Pos(), "`code` is empty").hint("indent its lines further than the key")
 		}
 		m.Kind, m.Code = plan.Source, &plan.Code{Text: code.Text, Pos: code.TextPos()}
 	}
@@ -105,7 +105,7 @@ func (p *planner) moduleKind(m *module, keys *node) {
 		p.needs(m.entry, "one of `source`, `code`, `ir`, `binary` and `library`", "for example, source: kernels.hip")
 	}
 	if globals := keys.Find("globals"); m.Kind == plan.Library && len(globals.Value.Pairs()) > 0 {
-		p.fail(globals.Key.Pos(), "a library has no `globals`: its variables are its own").WithHint("reach them through a function that it exports")
+		p.fail(globals.Key.Pos(), "a library has no `globals`: its variables are its own").hint("reach them through a function that it exports")
 	}
 }
 
@@ -115,7 +115,7 @@ func (p *planner) checkModuleFile(path string, at *node) {
 	case errors.Is(err, fs.ErrNotExist):
 		mistake := diag.New(diag.Job, "cannot read %s: no such file", path).WithHint("paths are relative to the job's file")
 		if nearest, ok := nearestFile(path); ok {
-			mistake.WithHint("did you mean %q?", nearest)
+			mistake = mistake.WithHint("did you mean %q?", nearest)
 		}
 		p.fileMistake(mistake, at)
 	case cause != nil:
@@ -144,7 +144,7 @@ func (p *planner) moduleOptions(m *module, keys *node) {
 			p.wellFormed(plan.Name{Text: macro, Pos: name.Pos}, "a macro")
 		}
 		if value == name.Text && p.params[value] != nil {
-			p.fail(entry.Value.Pos(), "this defines %s as its own name", value).WithHint("%s", p.dollarHint(value, ""))
+			p.fail(entry.Value.Pos(), "this defines %s as its own name", value).hint("%s", p.dollarHint(value, ""))
 		}
 		m.Defines = append(m.Defines, plan.Define{Name: name.Text, Value: value})
 	}
@@ -222,7 +222,7 @@ func (p *planner) finishModules() {
 		m := p.modules[planned.Name]
 		if m.unmatched && m.used && !p.standIn {
 			p.fail(m.Pos, "the module %q has no code for this device, %s (%s)", m.Name, p.target.Kind, p.target.Arch).
-				WithHint("add a variant for it, or say in `requires` which devices the job is for")
+				hint("add a variant for it, or say in `requires` which devices the job is for")
 		}
 		return m.unmatched
 	})

@@ -40,7 +40,7 @@ func (p *planner) wellFormed(name plan.Name, what string) bool {
 		return true
 	}
 	p.fail(name.Pos, "%q cannot be the name of %s", name.Text, what).
-		WithHint("a name has the letters A to Z and a to z, digits and _, and does not begin with a digit")
+		hint("a name has the letters A to Z and a to z, digits and _, and does not begin with a digit")
 	return false
 }
 
@@ -50,12 +50,12 @@ func (p *planner) available(name plan.Name, what string) bool {
 		return false
 	}
 	if why, isReserved := reserved[name.Text]; isReserved {
-		p.fail(name.Pos, "%q is reserved, and cannot be the name of %s: %s", name.Text, what, why).WithHint("choose another name")
+		p.fail(name.Pos, "%q is reserved, and cannot be the name of %s: %s", name.Text, what, why).hint("choose another name")
 		return false
 	}
 	if first, taken := p.declared[name.Text]; taken {
 		p.fail(name.Pos, "%q is already the name of %s, on line %d", name.Text, first.what, first.pos.Line).
-			WithHint("arrays, params, loop variables and `let` share one set of names")
+			hint("arrays, params, loop variables and `let` share one set of names")
 		return false
 	}
 	return true

@@ -64,7 +64,7 @@ func (p *planner) param(used *param, at diag.Pos) *paramValue {
 	value := used.get(p, at)
 	if used.unmatched {
 		p.fail(used.key.Pos(), "the param %q has no value for this device, %s (%s)", used.name, p.target.Kind, p.target.Arch).
-			WithHint(`add a pattern that matches it, such as %s or "*", or say in `+"`requires`"+` which devices the job is for`, p.target.Kind)
+			hint(`add a pattern that matches it, such as %s or "*", or say in `+"`requires`"+` which devices the job is for`, p.target.Kind)
 	}
 	return value
 }

@@ -2,12 +2,9 @@ package loader
 
 import (
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
@@ -83,11 +80,15 @@ func (p *planner) plan() *plan.Job {
 	return p.job
 }
 
-// fail reports a mistake, and returns it to be given a hint.
-func (p *planner) fail(pos diag.Pos, format string, args ...any) *diag.Error {
+// reported is a mistake that has been reported, and can still be given a hint.
+type reported struct{ mistake *diag.Error }
+
+func (r reported) hint(format string, args ...any) { r.mistake.Hint = fmt.Sprintf(format, args...) }
+
+func (p *planner) fail(pos diag.Pos, format string, args ...any) reported {
 	mistake := diag.At(pos, format, args...)
 	p.add(mistake)
-	return mistake
+	return reported{mistake}
 }
 
 // add reports the mistakes in err, and says whether there were none.
@@ -120,7 +121,7 @@ func (p *planner) unknown(name plan.Name, what string, candidates []string) *dia
 // needs reports a missing key, unless an earlier mistake in the mapping may be why.
 func (p *planner) needs(entry yamldoc.Entry, what, hint string) {
 	if !entry.Value.Damaged {
-		p.fail(entry.Key.Pos(), "`%s` needs %s", entry.Key.Text, what).WithHint("%s", hint)
+		p.fail(entry.Key.Pos(), "`%s` needs %s", entry.Key.Text, what).hint("%s", hint)
 	}
 }
 
@@ -132,7 +133,7 @@ func (p *planner) atMostOne(mapping *node, hint string, keys ...string) (first y
 		case first.Key == nil:
 			first = entry
 		default:
-			p.fail(entry.Key.Pos(), "`%s` cannot stand beside `%s`", entry.Key.Text, first.Key.Text).WithHint("%s", hint)
+			p.fail(entry.Key.Pos(), "`%s` cannot stand beside `%s`", entry.Key.Text, first.Key.Text).hint("%s", hint)
 		}
 	}
 	return first
@@ -152,7 +153,7 @@ func (p *planner) device() device.Info {
 
 // identify works out what must be known of a job before any device is.
 func (p *planner) identify() {
-	p.family = stem(p.document.path)
+	p.family = stem(p.path)
 	everywhere := func(n *node) (string, bool) {
 		uses := p.deviceUses
 		text, ok := p.text(n)
@@ -173,39 +174,6 @@ func (p *planner) identify() {
 	}
 }
 
-// skipReason says why the job is not for this device, or is empty.
-func (p *planner) skipReason() string {
-	requires := p.root.Get("requires")
-	unmet := p.unmetDevice(requires.Get("device"))
-	uses, mistakes := p.deviceUses, len(p.mistakes)
-	dropped, ok := p.constant(p.matrix.exclude, "`exclude`")
-	isDropped := ok && dropped.IsTrue()
-	if p.excluded = isDropped && p.deviceUses == uses; unmet != "" && !p.excluded {
-		p.mistakes = p.mistakes[:mistakes] // the formula need make no sense on this device
-		return unmet
-	}
-	if isDropped {
-		return "the matrix excludes it: " + p.matrix.exclude.Text
-	}
-	if least, ok := p.memory(requires.Get("memory")); ok && least > p.device().Memory && !p.standIn {
-		return fmt.Sprintf("requires %s of memory, and the device has %s", humanize.IBytes(uint64(least)), humanize.IBytes(uint64(p.target.Memory)))
-	}
-	return ""
-}
-
-func (p *planner) unmetDevice(patterns *node) string {
-	var wanted []string
-	met := false
-	for _, item := range patterns.Elements() {
-		pattern, matches := p.matches(item)
-		wanted, met = append(wanted, pattern), met || matches || pattern == ""
-	}
-	if len(wanted) == 0 || met {
-		return ""
-	}
-	return fmt.Sprintf("requires device %s, and this is %s (%s)", strings.Join(wanted, " or "), p.target.Kind, p.target.Arch)
-}
-
 func (p *planner) settings() {
 	if seed, ok := p.constant(p.root.Get("seed"), "`seed`"); ok {
 		whole, isWhole := seed.Whole()
@@ -221,60 +189,17 @@ func (p *planner) settings() {
 	p.job.Timeout = p.duration(p.root.Find("timeout"))
 	if reason := p.forDevice(p.root.Get("known_failure")); p.is(reason, yamldoc.Scalar) {
 		if _, isFlag := flagWords[strings.ToLower(reason.Text)]; isFlag || strings.TrimSpace(reason.Text) == "" {
-			p.fail(reason.Pos(), "`known_failure` takes the reason why the job fails").WithHint("say what is wrong, or remove the key")
+			p.fail(reason.Pos(), "`known_failure` takes the reason why the job fails").hint("say what is wrong, or remove the key")
 		}
 		p.job.KnownFailure = reason.Text
 	}
-}
-
-var deviceWords = []string{"hip", "cuda", "cpu", "gpu"}
-
-// matches holds a device pattern against the target. The pattern is empty if it is wrong.
-func (p *planner) matches(n *node) (pattern string, matches bool) {
-	text, ok := p.text(n)
-	if !ok {
-		return "", false
-	}
-	pattern = strings.ToLower(text)
-	stem := pattern[:strings.IndexAny(pattern+"*", "*?[")]
-	plausible := slices.Contains(deviceWords, pattern)
-	for _, family := range []string{"gfx", "sm_"} {
-		plausible = plausible || strings.HasPrefix(stem, family) && !strings.ContainsAny(pattern, ":, |") || stem != pattern && strings.HasPrefix(family, stem)
-	}
-	for _, host := range []string{"x86_64", "aarch64"} {
-		matched, _ := path.Match(pattern, host)
-		plausible = plausible || matched
-	}
-	if _, err := path.Match(pattern, ""); err != nil || !plausible {
-		hint := "a pattern is hip, cuda, cpu, gpu, or a glob on the architecture such as gfx9* or sm_90; * matches any device"
-		if nearest, ok := diag.Nearest(pattern, deviceWords); ok {
-			hint = fmt.Sprintf("did you mean %q?\n%s", nearest, hint)
-		}
-		p.fail(n.Pos(), "%q is not a device pattern", text).WithHint("%s", hint)
-		return "", false
-	}
-	p.patterns = append(p.patterns, pattern)
-	return pattern, p.device().Matches(pattern)
-}
-
-// forDevice returns the first value of a mapping whose pattern matches, or nil. Any other node is for every device.
-func (p *planner) forDevice(n *node) (chosen *node) {
-	if !n.Is(yamldoc.Mapping) {
-		return n
-	}
-	for _, entry := range n.Entries {
-		if _, matches := p.matches(entry.Key); matches && chosen == nil {
-			chosen = entry.Value
-		}
-	}
-	return chosen
 }
 
 // location returns a path of the job as it leads from the working directory.
 func (p *planner) location(n *node) (plan.Name, bool) {
 	name, ok := p.name(n)
 	if ok && !filepath.IsAbs(name.Text) {
-		name.Text = filepath.Join(filepath.Dir(p.document.path), name.Text)
+		name.Text = filepath.Join(filepath.Dir(p.path), name.Text)
 	}
 	return name, ok
 }

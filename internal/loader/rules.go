@@ -32,7 +32,7 @@ func (p *planner) rule(entry yamldoc.Entry, hasAction bool, swaps [][2]string) *
 	if entry.Value.Kind == yamldoc.Mapping {
 		expected = entry.Value.Get("equals")
 	}
-	reads, _ := p.whole(name.Text, func() {
+	reads := p.whole(name.Text, func() {
 		element := p.elementOf(name.Text)
 		if entry.Value.Kind == yamldoc.Mapping {
 			if p.ruleKeys(rule, entry.Value); entry.Value.Get("of") != nil {

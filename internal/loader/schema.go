@@ -1,7 +1,6 @@
 package loader
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,8 +32,7 @@ func compileSchema() *jsonschema.Schema {
 type schemaPart map[string]any
 
 var schemaRoot = sync.OnceValue(func() (root schemaPart) {
-	decoder := json.NewDecoder(bytes.NewReader(schemas.Job()))
-	if err := decoder.Decode(&root); err != nil {
+	if err := json.Unmarshal(schemas.Job(), &root); err != nil {
 		panic(err) // it has been compiled already
 	}
 	return root
@@ -218,10 +216,14 @@ func (d *document) unknownKeys(m misfit) {
 			continue
 		}
 		hint := "the keys here are: " + strings.Join(allowed, ", ")
-		if home := homeOf(key, m.node, allowed); home != "" {
+		home := homeOf(key, m.node, allowed)
+		switch nearest, isNear := diag.Nearest(key, allowed); {
+		case home != "":
 			hint = fmt.Sprintf("%q belongs inside `%s`: indent it there\n%s", key, home, hint)
-		} else if nearest, ok := diag.Nearest(key, allowed); ok {
+		case isNear:
 			hint = fmt.Sprintf("did you mean %q?\n%s", nearest, hint)
+		case slices.Contains(actionKeys, strings.Trim(m.subject, "`")) && keysOf("step")[key] != nil:
+			hint = fmt.Sprintf("%q belongs to the step: put it beside %s\n%s", key, m.subject, hint)
 		}
 		d.mistakes = append(d.mistakes, diag.At(entry.Key.Pos(), "unknown key %q in %s", key, m.subject).WithHint("%s", hint))
 		d.doubt(entry.Value)
@@ -231,11 +233,16 @@ func (d *document) unknownKeys(m misfit) {
 	}
 }
 
+// keysOf returns the keys of one of the schema's definitions.
+func keysOf(definition string) schemaPart {
+	return schemaRoot().part("definitions").part(definition).part("properties")
+}
+
 // homeOf returns the allowed key whose own mapping takes this key: one that the mapping has, or else the only one.
 func homeOf(key string, mapping *yamldoc.Node, allowed []string) string {
 	var homes []string
 	for _, outer := range allowed {
-		if schemaRoot().part("definitions").part(outer).part("properties")[key] == nil || outer == "module" {
+		if keysOf(outer)[key] == nil || outer == "module" {
 			continue
 		}
 		if homes = append(homes, outer); mapping.Get(outer) != nil {

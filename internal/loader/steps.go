@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/yamldoc"
@@ -27,7 +26,7 @@ func (p *planner) planSteps() {
 	p.job.Steps = p.steps(steps.Value)
 	if p.is(steps.Value, yamldoc.List) && !mayCheck(steps.Value) {
 		p.fail(steps.Key.Pos(), "the job checks nothing, so a wrong kernel would pass").
-			WithHint("add `verify` to a step; `save`, `call`, `until`, `at_most` and `bench` count too")
+			hint("add `verify` to a step; `save`, `call`, `until`, `at_most` and `bench` count too")
 	}
 }
 
@@ -105,12 +104,12 @@ func (p *planner) checkStepKeys(n *node, action yamldoc.Entry) {
 	p.onlyBeside(n, "steps", "for")
 	p.onlyBeside(n, "until", "for")
 	if bench := n.Find("bench"); bench.Key != nil && n.Get("launch") != nil {
-		p.fail(bench.Key.Pos(), "a launch's `bench` belongs inside `launch`").WithHint("indent it to the depth of `kernel`")
+		p.fail(bench.Key.Pos(), "a launch's `bench` belongs inside `launch`").hint("indent it to the depth of `kernel`")
 	} else {
 		p.onlyBeside(n, "bench", "for")
 	}
 	if action.Key == nil && n.Get("verify") == nil && n.Get("steps") == nil && !n.Damaged {
-		p.fail(n.Pos(), "this step does nothing").WithHint("give it `verify` or an action: %s", strings.Join(actionKeys, ", "))
+		p.fail(n.Pos(), "this step does nothing").hint("give it `verify` or an action: %s", strings.Join(actionKeys, ", "))
 	}
 }
 
@@ -221,7 +220,7 @@ func (p *planner) loopBounds(loop *plan.For, bounds []*formula.Expr, header *nod
 func (p *planner) declareVariable(name plan.Name) bool {
 	for _, lets := range p.lets {
 		if _, taken := lets[name.Text]; taken {
-			p.add(diag.At(name.Pos, "%q is already the name of a `let`", name.Text))
+			p.fail(name.Pos, "%q is already the name of a `let`", name.Text)
 		}
 	}
 	return p.declare(name, "a loop variable")

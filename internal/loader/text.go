@@ -80,7 +80,7 @@ func (p *planner) reference(text string, use textUse, at diag.Pos) (value string
 	case strings.HasPrefix(text, "${"):
 		name = text[2 : 2+identifierLength(text[2:])]
 		if length = 3 + len(name); name == "" || !strings.HasPrefix(text[length-1:], "}") {
-			p.fail(at, `"${" must be followed by a param's name and "}"`).WithHint("write $$ for a dollar sign")
+			p.fail(at, `"${" must be followed by a param's name and "}"`).hint("write $$ for a dollar sign")
 			return "", 2, false
 		}
 	case name == "":
@@ -202,7 +202,7 @@ func (p *planner) choice(entry yamldoc.Entry, words ...string) (string, bool) {
 		if nearest, ok := diag.Nearest(text, words); ok {
 			hint = fmt.Sprintf("did you mean %q?\n%s", nearest, hint)
 		}
-		p.fail(entry.Value.Pos(), "`%s` cannot be %q", entry.Key.Text, text).WithHint("%s", p.dollarHint(text, hint))
+		p.fail(entry.Value.Pos(), "`%s` cannot be %q", entry.Key.Text, text).hint("%s", p.dollarHint(text, hint))
 	}
 	return words[0], false
 }
@@ -225,7 +225,7 @@ func (p *planner) flag(entry yamldoc.Entry, absent bool) bool {
 	text, ok := p.single(entry)
 	value, isFlag := flagWords[strings.ToLower(text)]
 	if ok && !isFlag {
-		p.fail(entry.Value.Pos(), "`%s` must be true or false, not %q", entry.Key.Text, text).WithHint("%s", p.dollarHint(text, ""))
+		p.fail(entry.Value.Pos(), "`%s` must be true or false, not %q", entry.Key.Text, text).hint("%s", p.dollarHint(text, ""))
 	}
 	return value
 }

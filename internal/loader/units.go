@@ -21,7 +21,7 @@ func (p *planner) duration(entry yamldoc.Entry) time.Duration {
 	duration, err := time.ParseDuration(strings.Replace(strings.ToLower(strings.ReplaceAll(text, " ", "")), "min", "m", 1))
 	if err != nil || duration <= 0 {
 		p.fail(entry.Value.Pos(), "`%s` must be a time above zero with its unit, not %q", entry.Key.Text, text).
-			WithHint("%s", p.dollarHint(text, "for example 500us, 1.5ms, 30s, 2m or 1h"))
+			hint("%s", p.dollarHint(text, "for example 500us, 1.5ms, 30s, 2m or 1h"))
 	}
 	return duration
 }
@@ -78,7 +78,7 @@ func (p *planner) rate(entry yamldoc.Entry, parse func(string) (float64, bool), 
 	perSecond = perSecond || strings.HasSuffix(amount, "FLOPS")
 	if !ok || !perSecond || !(value > 0) || math.IsInf(value, 0) || strings.HasSuffix(text, "b/s") && text != strings.ToLower(text) {
 		p.fail(entry.Value.Pos(), "`%s` must be a rate above zero with its unit, not %q", entry.Key.Text, text).
-			WithHint("%s", p.dollarHint(text, "for example "+example))
+			hint("%s", p.dollarHint(text, "for example "+example))
 	}
 	return value
 }

@@ -13,7 +13,7 @@ import (
 
 // contents reads and checks what `init` or `write` gives an array.
 func (p *planner) contents(n *node, name string) (values *plan.Values, reads []formula.Read) {
-	reads, _ = p.whole(name, func() { values = p.arrayValues(n, p.elementOf(name)) }, func(scope *formula.Scope) ([]formula.Read, error) {
+	reads = p.whole(name, func() { values = p.arrayValues(n, p.elementOf(name)) }, func(scope *formula.Scope) ([]formula.Read, error) {
 		if err := checkNesting(n, name, scope.Over.Shape); err != nil {
 			return nil, err
 		}
@@ -69,14 +69,14 @@ func (p *planner) arrayValues(n *node, t *dtype.Type) *plan.Values {
 func (p *planner) flatten(to *plan.Values, n *node, shape dtype.Shape, t *dtype.Type) bool {
 	switch isList := n.Kind == yamldoc.List; {
 	case n.Kind == yamldoc.Scalar && t != nil && t.Kind == dtype.Struct:
-		p.fail(n.Pos(), "each element of %s in a list is a mapping of its fields", t.Name).WithHint("for example {%s: %s}", t.Fields[0].Name, n.Text)
+		p.fail(n.Pos(), "each element of %s in a list is a mapping of its fields", t.Name).hint("for example {%s: %s}", t.Fields[0].Name, n.Text)
 	case n.Kind == yamldoc.Broken || len(shape) == 0 && !isList:
 		to.List = append(to.List, p.values(n, t))
 		return true
 	case len(shape) == 0:
-		p.fail(n.Pos(), "this is a list, and the first item at its depth is not").WithHint("nested lists must make a rectangle")
+		p.fail(n.Pos(), "this is a list, and the first item at its depth is not").hint("nested lists must make a rectangle")
 	case !isList || int64(len(n.Items)) != shape[0]:
-		p.fail(n.Pos(), "this must be a list of %d, as the first at its depth is", shape[0]).WithHint("nested lists must make a rectangle")
+		p.fail(n.Pos(), "this must be a list of %d, as the first at its depth is", shape[0]).hint("nested lists must make a rectangle")
 	default:
 		return !slices.ContainsFunc(n.Items, func(item *node) bool { return !p.flatten(to, item, shape[1:], t) })
 	}
@@ -120,7 +120,7 @@ func (p *planner) pointerValue(n *node) *plan.Pointer {
 		if e.Op == formula.Name {
 			p.unknownArray(plan.Name{Text: e.Text, Pos: e.Pos})
 		} else {
-			p.fail(n.Pos(), "a pointer is an array's name, with an offset in elements if need be, or null").WithHint("for example A, or A + 16")
+			p.fail(n.Pos(), "a pointer is an array's name, with an offset in elements if need be, or null").hint("for example A, or A + 16")
 		}
 	}
 	p.incomplete++

@@ -118,7 +118,7 @@ func (c *converter) mapping(from *yaml.Node, node *Node) {
 	var merged []Entry
 	mergeAt := 0
 	for rest := from.Content; len(rest) > 1; {
-		key, taken := c.key(rest[0], rest[1], within, seen), 1
+		key, taken := c.key(rest[0], seen), 1
 		switch {
 		case key == nil:
 			node.Damaged = true
@@ -127,6 +127,7 @@ func (c *converter) mapping(from *yaml.Node, node *Node) {
 			merged, mergeAt = c.merged(key, c.convert(rest[1], within), node), len(node.Entries)
 		case isEmpty(rest[1]) && rest[1].Anchor == "" && !c.startsWithTag(rest[1]):
 			c.report(c.emptyValue(key, within, node))
+			key.Text, _, _ = strings.Cut(key.Text, ":") // the n of {n:1} is declared all the same
 			node.Entries, node.Damaged = append(node.Entries, Entry{key, c.place(rest[0])}), true
 		default:
 			var value *Node
@@ -145,7 +146,7 @@ func (c *converter) mapping(from *yaml.Node, node *Node) {
 }
 
 // key converts a key, or reports it and returns nil. seen has the line of each earlier key.
-func (c *converter) key(from, value *yaml.Node, within context, seen map[string]int) *Node {
+func (c *converter) key(from *yaml.Node, seen map[string]int) *Node {
 	key := c.place(from)
 	if from.Kind == yaml.AliasNode {
 		from = from.Alias
@@ -156,8 +157,6 @@ func (c *converter) key(from, value *yaml.Node, within context, seen map[string]
 	case from.Kind != yaml.ScalarNode || key.Text == "":
 		c.report(diag.At(key.Pos(), "a key must be a name").WithHint("a value that begins with a bracket or a brace of its own goes in quotes"))
 	case strings.Contains(key.Text, blank) && c.page != c.saved:
-	case within != inBlock && isPlain(from) && isEmpty(value) && tightPattern().MatchString(key.Text):
-		c.report(diag.At(key.Pos(), "%s, and reads %q as one word", tightColon, key.Text).WithHint("%s", spaceHint(c.saved.line(from.Line))))
 	case repeated:
 		c.report(diag.At(key.Pos(), "the key %q is repeated: it is on line %d already", key.Text, first).
 			WithHint("remove one of the duplicates; to check an array twice, make `verify` a list"))

@@ -122,7 +122,7 @@ func (r *syntaxReader) attempt(p *page) ([]*yaml.Node, *failure) {
 func (r *syntaxReader) mend(number int) (roots []*yaml.Node, next *failure, mended bool) {
 	line := r.page.line(number)
 	spans := unsafeSpans(line, r.contextOf(number))
-	if len(spans) == 0 || len(r.mistakes) >= MostErrors || r.tightLine(number) > 0 {
+	if len(spans) == 0 || strings.HasPrefix(line, "%") || len(r.mistakes) >= MostErrors || r.tightLine(number) > 0 {
 		return nil, nil, false
 	}
 	page := r.page.withLine(number, withBlanks(line, spans))

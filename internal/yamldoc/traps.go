@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -108,6 +109,8 @@ func (c *converter) emptyValue(key *Node, within context, mapping *Node) *diag.E
 	after, hasColon := strings.CutPrefix(strings.TrimLeft(strings.TrimPrefix(line[start:], key.Text), " "), ":")
 	after = strings.TrimLeft(after, " ")
 	switch {
+	case !hasColon && key.style == 0 && tightPattern().MatchString(key.Text):
+		mistake.Message, mistake.Hint = fmt.Sprintf("%s, and reads %q as one word", tightColon, key.Text), spaceHint(line)
 	case hasColon && startsWithHashWord(after):
 		mistake.Message += `: YAML reads " #" as the start of a comment`
 		mistake.Hint = quoteHint(line, []span{{start: len(line) - len(after), end: len(strings.TrimRight(line, " "))}})
@@ -115,7 +118,7 @@ func (c *converter) emptyValue(key *Node, within context, mapping *Node) *diag.E
 		if before := mapping.Entries[len(mapping.Entries)-1].Value; before.Kind == Scalar && before.style == 0 && before.line == key.line && before.column < key.column {
 			_, from := c.rest(before)
 			fixed := withQuotes(line, []span{{start: from, end: min(start+len(key.Text), len(line))}})
-			mistake.Hint = shouldRead("give it one; or, if it is part of the value before the comma, put that in quotes", fixed)
+			mistake.Hint = shouldRead("give it one; or, if it is part of the value before the comma, write that as a [list] or in quotes", fixed)
 		}
 	}
 	return mistake

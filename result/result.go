@@ -2,7 +2,10 @@
 // schemas/report.schema.json describes.
 package result
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Version is that of the report's format.
 const Version = 1
@@ -33,7 +36,8 @@ type Report struct {
 	Version     int       `json:"version"`
 	Status      Status    `json:"status"`
 	ExitStatus  int       `json:"exit_status"`
-	Gpujob      string    `json:"gpujob"` // the build that wrote it
+	Message     string    `json:"message"` // one line that sums the run up
+	Gpujob      string    `json:"gpujob"`  // the build that wrote it
 	Started     time.Time `json:"started"`
 	Seconds     float64   `json:"seconds"`
 	Shard       *Shard    `json:"shard,omitempty"`
@@ -41,6 +45,7 @@ type Report struct {
 	Problems    []Problem `json:"problems,omitempty"`    // those that belong to no job
 	Notes       []string  `json:"notes,omitempty"`       // such as flaky jobs, and devices unlike their twins
 	PassedOver  []string  `json:"passed_over,omitempty"` // YAML files that are not jobs
+	Unlisted    int       `json:"unlisted,omitempty"`    // runs of a timed --repeat that ended like many listed ones
 	Jobs        []Job     `json:"jobs"`
 }
 
@@ -86,6 +91,15 @@ type Job struct {
 	Steps      []Step           `json:"steps"`
 	Updated    []string         `json:"updated,omitempty"` // golden files that --update changed
 	Command    string           `json:"command,omitempty"` // for a shell: it repeats a job that did not pass
+}
+
+// AllProblems returns the job's own problems, then those of its steps.
+func (j *Job) AllProblems() []Problem {
+	problems := slices.Clone(j.Problems)
+	for _, step := range j.Steps {
+		problems = append(problems, step.Problems...)
+	}
+	return problems
 }
 
 // Value is a param's value. In JSON it is a number where it is a finite one, and otherwise a string.

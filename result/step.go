@@ -10,6 +10,7 @@ type Step struct {
 	Output   string    `json:"output,omitempty"` // what a kernel, library or program printed, up to 1 MiB
 	Seconds  float64   `json:"seconds"`
 	Launch   *Launch   `json:"launch,omitempty"` // in a loop, the one that failed
+	Within   string    `json:"within,omitempty"` // in a loop, the pass and the inner step that failed
 	Passes   int64     `json:"passes,omitempty"` // of a loop
 	Checks   []Check   `json:"checks,omitempty"` // in a loop, its own and those of an inner step that failed
 	Benches  []Bench   `json:"benches,omitempty"`

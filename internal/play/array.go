@@ -1,0 +1,309 @@
+package play
+
+import (
+	"github.com/dustin/go-humanize"
+
+	"github.com/gpujob/gpujob/internal/bind"
+	"github.com/gpujob/gpujob/internal/contents"
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/dtype"
+	"github.com/gpujob/gpujob/internal/fill"
+	"github.com/gpujob/gpujob/internal/formula"
+	"github.com/gpujob/gpujob/internal/plan"
+)
+
+// smallArray is the size up to which keeping an array's bytes on the host is cheaper than streaming them.
+const smallArray = 1 << 20
+
+// array is a name for storage: a buffer or a global.
+type array struct {
+	*plan.Array
+	*storage // nil while a global's module is not loaded
+
+	module  *module
+	initial *contents.Array // what a global holds each time that its module is loaded
+	writes  uint64
+}
+
+// storage is device memory. `swap` exchanges it between buffers.
+type storage struct {
+	start    device.Pointer
+	shape    dtype.Shape
+	readOnly bool
+
+	allocation device.Pointer // a buffer's, guard bands included
+	guards     [2]guard
+
+	known      *contents.Array // the contents, without asking the device, for as long as the epoch is knownEpoch
+	knownEpoch int
+}
+
+func (a *array) bytes() int64 { return a.shape.Count() * int64(a.Type.Size) }
+
+// createArrays allocates the buffers and gives every array its initial contents.
+func (r *run) createArrays() error {
+	r.arrays = make(map[string]*array, len(r.job.Arrays))
+	for n, written := range r.job.Arrays {
+		a := &array{Array: written, module: r.modules[written.Module]}
+		r.arrays[a.Name] = a
+		if a.module != nil {
+			a.module.globals = append(a.module.globals, a)
+		} else if err := r.allocate(a, n); err != nil {
+			return diag.Place(err, a.Pos)
+		}
+	}
+	r.listRegions()
+	for _, written := range r.job.Arrays {
+		if err := r.initialise(r.arrays[written.Name]); err != nil {
+			return diag.Place(err, written.Pos)
+		}
+	}
+	return nil
+}
+
+func (r *run) allocate(a *array, ordinal int) error {
+	if a.Shape.Count() > r.info.Memory/int64(a.Type.Size) {
+		return diag.New(diag.Machine, "out of memory: %s has %d elements of %d bytes, and %s has %s", a.Name,
+			a.Shape.Count(), a.Type.Size, r.info.ID, humanize.IBytes(uint64(r.info.Memory))).
+			WithHint("requires: {memory: ...} skips the job on a device that is too small")
+	}
+	a.storage = &storage{shape: a.Shape}
+	before, after := guardBytes(a.Type, ordinal, 0), guardBytes(a.Type, ordinal, 1)
+	lead := (len(before) + alignment - 1) / alignment * alignment
+	allocation, err := r.device.Allocate(int64(lead+len(after)) + a.bytes())
+	if err != nil {
+		return err
+	}
+	a.allocation, a.start = allocation, allocation+device.Pointer(lead)
+	a.guards = [2]guard{{a.start - device.Pointer(len(before)), before}, {a.start + device.Pointer(a.bytes()), after}}
+	for _, g := range a.guards {
+		if err := r.queue.CopyIn(g.start, g.bytes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) listRegions() {
+	r.regions = make([]device.Region, 0, len(r.arrays))
+	for _, written := range r.job.Arrays {
+		if a := r.arrays[written.Name]; a.module == nil {
+			r.regions = append(r.regions,
+				device.Region{Name: a.Name, Start: a.start, Bytes: a.bytes(), ElementSize: a.Type.Size})
+		}
+	}
+}
+
+func (r *run) initialise(a *array) error {
+	if a.Init == nil {
+		if a.module != nil {
+			return nil
+		}
+		return r.store(a, &contents.Array{Type: a.Type, Shape: a.Shape, Source: fill.Poison(a.Type)}, true)
+	}
+	values, err := r.compileValues(a.Name, a.Init, r.scope)
+	if err != nil {
+		return err
+	}
+	in, err := r.inputs(values.Reads())
+	if err != nil {
+		return err
+	}
+	initial, err := r.compute(a, values, in)
+	if err != nil {
+		return err
+	}
+	if a.module == nil {
+		return r.store(a, initial, values.repeatable)
+	}
+	if a.initial, err = hold(initial); err != nil || a.storage == nil {
+		return err
+	}
+	return r.store(a, a.initial, true)
+}
+
+// values is a compiled `init` or `write`.
+type values struct {
+	*fill.Recipe
+	repeatable bool // computing them again later gives the same bytes
+}
+
+func (r *run) compileValues(name string, written *plan.Values, scope formula.Scope) (values, error) {
+	over := scope.Arrays[name]
+	scope.Over, scope.Random = &over, true
+	recipe, err := fill.Compile(written, &scope)
+	if err != nil {
+		return values{}, err
+	}
+	return values{recipe, len(recipe.Reads()) == 0 && written.Form != plan.FromFile && !hasPointers(over.Type)}, nil
+}
+
+// hasPointers matters since an address may change: by `swap`, or when a module is loaded again.
+func hasPointers(t *dtype.Type) bool {
+	for _, field := range t.Fields {
+		if hasPointers(field.Type) {
+			return true
+		}
+	}
+	return t.Kind == dtype.Ptr
+}
+
+func (r *run) compute(a *array, v values, from *fill.Inputs) (*contents.Array, error) {
+	in := *from
+	in.Variables = append([]int64(nil), in.Variables...) // the source may outlive this pass of a loop
+	in.Random = formula.RandomKey{Seed: r.job.Seed, Array: a.Name, Writes: a.writes}
+	source, err := v.Bind(&in)
+	if err != nil {
+		return nil, err
+	}
+	return &contents.Array{Type: a.Type, Shape: r.scope.Arrays[a.Name].Shape, Source: source}, nil
+}
+
+// hold reads an array into host memory, where nothing can change it.
+func hold(a *contents.Array) (*contents.Array, error) {
+	bytes, err := a.Whole()
+	return contents.Held(a.Type, a.Shape, bytes), err
+}
+
+// store gives an array new contents.
+func (r *run) store(a *array, from *contents.Array, repeatable bool) (err error) {
+	if err := r.reach(a); err != nil {
+		return err
+	}
+	if from.Bytes() <= smallArray || !repeatable && r.timer.recording() {
+		if from, err = hold(from); err != nil {
+			return err
+		}
+		repeatable = true
+	}
+	start := a.start
+	if err := r.transfer.upload(start, from); err != nil {
+		return err
+	}
+	r.timer.record(false, func() error { return r.transfer.upload(start, from) })
+	if a.known, a.knownEpoch = from, r.epoch; !repeatable {
+		a.known = nil
+	}
+	return nil
+}
+
+// reach makes an array's memory ready for the host: it exists, and no launch is still using it.
+func (r *run) reach(a *array) error {
+	if a.storage == nil {
+		if err := r.load(a.module); err != nil {
+			return err
+		}
+	}
+	return r.settle()
+}
+
+// onDevice returns an array as the device holds it whenever it is read.
+func (r *run) onDevice(a *array) (*contents.Array, error) {
+	if err := r.reach(a); err != nil {
+		return nil, err
+	}
+	return r.transfer.stream(a.start, a.Type, a.shape), nil
+}
+
+// current returns an array's contents, which hold until something changes the array.
+func (r *run) current(a *array) (*contents.Array, error) {
+	if r.isKnown(a) {
+		return a.known, nil
+	}
+	if a.storage == nil || a.bytes() <= smallArray {
+		return r.snapshot(a)
+	}
+	return r.onDevice(a)
+}
+
+func (r *run) isKnown(a *array) bool {
+	return a.storage != nil && a.known != nil && a.knownEpoch == r.epoch
+}
+
+// snapshot returns an array's contents in a form that no later action can change.
+func (r *run) snapshot(a *array) (*contents.Array, error) {
+	if r.isKnown(a) {
+		return a.known, nil
+	}
+	onDevice, err := r.onDevice(a)
+	if err != nil {
+		return nil, err
+	}
+	held, err := hold(onDevice)
+	if err != nil {
+		return nil, err
+	}
+	a.known, a.knownEpoch = held, r.epoch
+	return held, nil
+}
+
+// inputs returns what formulas that read these arrays need, if they are evaluated before anything changes.
+func (r *run) inputs(reads []formula.Read) (*fill.Inputs, error) {
+	in := &fill.Inputs{Address: r.address}
+	return in, r.refresh(in, reads, nil)
+}
+
+// refresh brings inputs up to date. The arrays for which willChange holds are kept safe from the step's action.
+func (r *run) refresh(in *fill.Inputs, reads []formula.Read, willChange func(*array) bool) (err error) {
+	in.Variables, in.Random.Seed, in.Arrays = r.variables, r.job.Seed, nil
+	if len(reads) > 0 {
+		in.Arrays = make(map[string]*contents.Array, len(reads))
+	}
+	for _, read := range reads {
+		if a := r.arrays[read.Array]; willChange != nil && willChange(a) {
+			in.Arrays[a.Name], err = r.snapshot(a)
+		} else {
+			in.Arrays[a.Name], err = r.current(a)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) address(name string) (uint64, error) {
+	a := r.arrays[name]
+	if a.storage == nil {
+		if err := r.load(a.module); err != nil {
+			return 0, err
+		}
+	}
+	return uint64(a.start), nil
+}
+
+func (r *run) playWrite(s *step) error {
+	computed := make([]*contents.Array, len(s.Write))
+	for n, write := range s.Write {
+		a := r.arrays[write.Array.Text]
+		a.writes++
+		var err error
+		if computed[n], err = r.compute(a, s.values[n], &s.actionInputs); err != nil {
+			return diag.Place(err, write.Values.Pos)
+		}
+	}
+	for n, write := range s.Write {
+		if err := r.store(r.arrays[write.Array.Text], computed[n], s.values[n].repeatable); err != nil {
+			return diag.Place(err, write.Values.Pos)
+		}
+	}
+	return nil
+}
+
+func (r *run) playSwap(s *step) {
+	a, b := r.arrays[s.Swap[0].Text], r.arrays[s.Swap[1].Text]
+	a.storage, b.storage = b.storage, a.storage
+	for n, region := range r.regions {
+		switch region.Name {
+		case a.Name:
+			r.regions[n].Name = b.Name
+		case b.Name:
+			r.regions[n].Name = a.Name
+		}
+	}
+	var reshaped bool
+	if r.scope.Arrays, reshaped = bind.Swapped(r.scope.Arrays, a.Name, b.Name); reshaped {
+		r.layout++
+	}
+}

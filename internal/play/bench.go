@@ -1,0 +1,144 @@
+package play
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/gpujob/gpujob/internal/bench"
+	"github.com/gpujob/gpujob/internal/bind"
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/result"
+)
+
+// timer records what a step with `bench` does to the device, to do it again for each sample without evaluating or
+// checking anything.
+type timer struct {
+	steps      int // those being recorded, one inside another
+	operations []operation
+	names      []string
+}
+
+type operation struct {
+	timed bool
+	do    func() error
+}
+
+func (t *timer) recording() bool { return t.steps > 0 }
+
+func (t *timer) record(timed bool, do func() error) {
+	if t.recording() {
+		t.operations = append(t.operations, operation{timed, do})
+	}
+}
+
+// uniqueName tells apart steps of one name, so that `gpujob compare` can pair them.
+func (t *timer) uniqueName(name string) string {
+	unique := name
+	for n := 2; slices.Contains(t.names, unique); n++ {
+		unique = fmt.Sprintf("%s (%d)", name, n)
+	}
+	t.names = append(t.names, unique)
+	return unique
+}
+
+// playTimed plays and checks a step, and times it if it and the steps before it have passed.
+func (r *run) playTimed(s *step) error {
+	s.timed = true
+	bytes, flops, err := r.workOf(s)
+	if err != nil {
+		return err
+	}
+	return r.withCheckpoint(func(start *checkpoint) error {
+		first := len(r.timer.operations)
+		r.timer.steps++
+		err := cmp.Or(r.actAndCheck(s), r.settle())
+		operations := r.timer.operations[first:]
+		if r.timer.steps--; !r.timer.recording() {
+			r.timer.operations = nil
+		}
+		if err != nil || r.failed || s.report.Status == result.Failed {
+			return err
+		}
+		if !slices.ContainsFunc(operations, func(o operation) bool { return o.timed }) {
+			note(&s.report, "nothing was launched, so nothing was timed")
+			return nil
+		}
+		timing, err := r.measure(s, start, operations)
+		if err != nil {
+			return err
+		}
+		timing.Name = r.timer.uniqueName(s.Name)
+		bench.Rate(&timing, bytes, flops, r.info.PeakBandwidth)
+		s.report.Benches, r.end.Checked = append(s.report.Benches, timing), true
+		if err := bench.Judge(timing, s.Bench); err != nil {
+			record(&s.report, diag.Place(err, s.Bench.Pos))
+		}
+		return nil
+	})
+}
+
+func (r *run) workOf(s *step) (bytes, flops float64, err error) {
+	numbers, err := bind.CompileNumbers(s.scope, "the amount of work", s.Bench.Bytes, s.Bench.Flops)
+	if err != nil {
+		return 0, 0, err
+	}
+	in, err := r.inputs(numbers.Reads)
+	if err != nil {
+		return 0, 0, err
+	}
+	moved, errBytes := numbers.Value(0, in)
+	computed, errFlops := numbers.Value(1, in)
+	return moved.Float(), computed.Float(), cmp.Or(errBytes, errFlops)
+}
+
+// leastFlush also keeps the device busy while the first launch is on its way, which would otherwise be timed.
+const leastFlush = 32 << 20
+
+func (r *run) measure(s *step, start *checkpoint, operations []operation) (result.Bench, error) {
+	flushBytes := max(2*r.info.CacheBytes, leastFlush)
+	flush, err := r.device.Allocate(flushBytes)
+	if err != nil {
+		return result.Bench{}, err
+	}
+	limit := cmp.Or(s.Timeout, r.options.Timeout)
+	if s.For != nil {
+		limit = cmp.Or(s.Timeout, DefaultLoopTimeout)
+	}
+	timing, err := bench.Measure(func() (time.Duration, error) {
+		r.board.Begin(Launching, limit)
+		if err := cmp.Or(r.restoreMemory(start), r.queue.Clear(flush, flushBytes)); err != nil {
+			return 0, err
+		}
+		return replay(r.queue, operations)
+	}, 0)
+	r.begin(Filling)
+	return timing, cmp.Or(err, r.device.Free(flush))
+}
+
+// replay does the operations, and returns the device's time over the launches. Each unbroken run is timed as one.
+func replay(queue device.Queue, operations []operation) (total time.Duration, err error) {
+	for len(operations) > 0 && err == nil {
+		launches := slices.IndexFunc(operations, func(o operation) bool { return !o.timed })
+		if launches < 0 {
+			launches = len(operations)
+		}
+		if launches == 0 {
+			err, operations = cmp.Or(queue.Wait(), operations[0].do()), operations[1:]
+			continue
+		}
+		var took time.Duration
+		took, err = queue.Time(func() error {
+			for _, o := range operations[:launches] {
+				if err := o.do(); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		total, operations = total+took, operations[launches:]
+	}
+	return total, err
+}

@@ -1,0 +1,167 @@
+package play
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/gpujob/gpujob/internal/arrayfile"
+	"github.com/gpujob/gpujob/internal/bind"
+	"github.com/gpujob/gpujob/internal/contents"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/formula"
+	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/verify"
+	"github.com/gpujob/gpujob/result"
+)
+
+// check is one of a step's rules.
+type check struct {
+	*verify.Check
+	rule   *plan.Rule
+	before *contents.Array // the checked array when the step began, if that was cheap to keep
+}
+
+// compileChecks compiles the step's rules for arrays that have these shapes after its action.
+func (s *step) compileChecks(after map[string]formula.ArrayType) error {
+	s.checks, s.checkReads = nil, nil
+	for _, rule := range s.Verify {
+		scope, over := *s.scope, after[rule.Array.Text]
+		scope.Over = &over
+		compiled, err := verify.Compile(rule, &scope, s.hasAction())
+		if err != nil {
+			return err
+		}
+		s.checks = append(s.checks, &check{Check: compiled, rule: rule})
+		s.checkReads = append(s.checkReads, compiled.Reads()...)
+	}
+	return nil
+}
+
+// keepStartingContents saves from the action what the step's checks will read.
+func (r *run) keepStartingContents(s *step) (err error) {
+	if err := r.refresh(&s.checkInputs, s.checkReads, s.willChange); err != nil {
+		return err
+	}
+	for _, c := range s.checks {
+		a := r.arrays[c.rule.Array.Text]
+		c.before = nil
+		isCheap := r.isKnown(a) || s.depth == 0 && a.storage != nil && a.bytes() <= smallArray
+		if r.options.Dump != "" || s.runsCode() && isCheap {
+			if c.before, err = r.snapshot(a); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *run) runChecks(s *step) error {
+	if s.For != nil && s.layout != r.layout { // the loop swapped arrays of different shapes
+		if err := s.compileChecks(r.scope.Arrays); err != nil {
+			return err
+		}
+	}
+	for _, c := range s.checks {
+		if err := r.runCheck(s, c); err != nil {
+			return diag.Place(err, c.rule.Array.Pos)
+		}
+	}
+	if s.depth == 0 { // let go of what may be large
+		s.checkInputs.Arrays = nil
+		for _, c := range s.checks {
+			c.before = nil
+		}
+	}
+	return nil
+}
+
+func (r *run) runCheck(s *step, c *check) error {
+	actual, err := r.actual(r.arrays[c.rule.Array.Text])
+	if err != nil {
+		return err
+	}
+	r.begin(Checking)
+	in := &verify.Inputs{Inputs: s.checkInputs, Before: c.before, WarpSize: r.info.WarpSize}
+	in.Actual = actual
+	if s.kernel != nil {
+		block, grid := s.launching.Block, s.launching.Grid
+		in.BlockThreads = block[0] * block[1] * block[2]
+		in.GridThreads = in.BlockThreads * grid[0] * grid[1] * grid[2]
+		in.MayFuse = !s.module.NoFMA
+	}
+	var verdict result.Check
+	if r.options.Update && c.rule.Golden() != nil {
+		verdict, err = r.keepGolden(c.rule, actual)
+	} else {
+		verdict, err = c.Run(in)
+	}
+	if err != nil {
+		return err
+	}
+	r.end.Checked = true
+	s.report.Checks = append(s.report.Checks, verdict)
+	if verdict.Status != result.Failed {
+		return nil
+	}
+	fail(&s.report, verdict.Array+": "+verdict.Summary)
+	if r.options.Dump == "" || r.prover.rehearsing {
+		return nil
+	}
+	return r.dump(s, c, in)
+}
+
+// actual returns what the device holds. It never trusts what the host believes that it wrote.
+func (r *run) actual(a *array) (*contents.Array, error) {
+	onDevice, err := r.onDevice(a)
+	if err != nil || onDevice.Bytes() > smallArray {
+		return onDevice, err
+	}
+	held, err := hold(onDevice)
+	if err == nil {
+		a.known, a.knownEpoch = held, r.epoch
+	}
+	return held, err
+}
+
+// refuseUnwritten fails a loop whose `until` holds only because what it reads was never written: poison is a NaN, and
+// `!(residual > 1e-6)` is true of one.
+func (r *run) refuseUnwritten(s *step, until *bind.Numbers) error {
+	for _, read := range until.Reads {
+		array, err := r.current(r.arrays[read.Array])
+		if err != nil {
+			return err
+		}
+		unwritten, err := verify.Unwritten(array)
+		if err != nil {
+			return err
+		}
+		if unwritten > 0 && unwritten == array.Shape.Count() {
+			record(&s.report, diag.Place(diag.New(diag.Code, "until holds, but %s was never written", read.Array), read.Pos))
+		}
+	}
+	return nil
+}
+
+// dump saves the arrays of a failed check.
+func (r *run) dump(s *step, c *check, in *verify.Inputs) error {
+	name := c.rule.Array.Text
+	arrays := map[string]*contents.Array{name + ".actual": in.Actual, name + ".start": c.before}
+	for read, array := range in.Arrays {
+		arrays[read+".start"] = array
+	}
+	var err error
+	if arrays[name+".expected"], err = c.Expected(in); err != nil {
+		return err
+	}
+	folder := filepath.Join(r.options.Dump, fmt.Sprintf("step%d", r.board.get(wordLevels)+1))
+	for file, array := range arrays {
+		if array == nil {
+			continue
+		}
+		if err := arrayfile.Save(filepath.Join(folder, file+".npy"), array); err != nil {
+			return err
+		}
+	}
+	note(&s.report, "its arrays are saved in "+folder)
+	return nil
+}

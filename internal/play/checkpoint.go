@@ -1,0 +1,90 @@
+package play
+
+import (
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/formula"
+	"github.com/gpujob/gpujob/internal/plan"
+)
+
+// checkpoint is a copy, on the device, of every array, so that a step can be played again from the same start.
+type checkpoint struct {
+	saved  []savedArray
+	shapes map[string]formula.ArrayType
+}
+
+type savedArray struct {
+	array   *array
+	storage *storage
+	writes  uint64
+	copy    device.Pointer
+	bytes   int64
+}
+
+// withCheckpoint saves the arrays for the length of use.
+func (r *run) withCheckpoint(use func(*checkpoint) error) (err error) {
+	c := &checkpoint{shapes: r.scope.Arrays}
+	defer func() {
+		for _, saved := range c.saved {
+			if saved.copy != 0 {
+				if freed := r.device.Free(saved.copy); err == nil {
+					err = freed
+				}
+			}
+		}
+	}()
+	for _, written := range r.job.Arrays {
+		if err := r.saveInto(c, written); err != nil {
+			return diag.Place(err, written.Pos)
+		}
+	}
+	if err := r.queue.Wait(); err != nil {
+		return err
+	}
+	return use(c)
+}
+
+func (r *run) saveInto(c *checkpoint, written *plan.Array) error {
+	a := r.arrays[written.Name]
+	if err := r.reach(a); err != nil {
+		return err
+	}
+	saved := savedArray{array: a, storage: a.storage, writes: a.writes, bytes: a.bytes()}
+	if saved.bytes == 0 || a.readOnly {
+		c.saved = append(c.saved, saved)
+		return nil
+	}
+	var err error
+	if saved.copy, err = r.device.Allocate(saved.bytes); err != nil {
+		return err
+	}
+	c.saved = append(c.saved, saved)
+	return r.queue.Copy(saved.copy, a.start, saved.bytes)
+}
+
+// restoreMemory queues the copies that put the saved bytes back where they were.
+func (r *run) restoreMemory(c *checkpoint) error {
+	r.epoch++
+	for _, saved := range c.saved {
+		if saved.copy != 0 {
+			if err := r.queue.Copy(saved.storage.start, saved.copy, saved.bytes); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// restore also undoes swaps, and the count of writes that random values depend on.
+func (r *run) restore(c *checkpoint) error {
+	for _, saved := range c.saved {
+		saved.array.storage, saved.array.writes = saved.storage, saved.writes
+	}
+	r.scope.Arrays = c.shapes
+	r.layout++
+	r.listRegions()
+	if err := r.restoreMemory(c); err != nil {
+		return err
+	}
+	return r.queue.Wait()
+}

@@ -1,0 +1,76 @@
+package play
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/gpujob/gpujob/internal/arrayfile"
+	"github.com/gpujob/gpujob/internal/contents"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/verify"
+	"github.com/gpujob/gpujob/result"
+)
+
+// golden is a file that --update writes if the rest of the job passes.
+type golden struct {
+	path  string
+	array *contents.Array
+}
+
+// keepGolden stands in for a golden rule's check under --update.
+func (r *run) keepGolden(rule *plan.Rule, actual *contents.Array) (result.Check, error) {
+	path, count := rule.Golden().Path, actual.Shape.Count()
+	verdict := result.Check{
+		Array: rule.Array.Text, Line: rule.Array.Pos.Line, Shape: actual.Shape, Status: result.Passed, Checked: count,
+		Summary: "taken as the golden " + path,
+	}
+	held, err := hold(actual)
+	if err != nil {
+		return verdict, err
+	}
+	if verdict.NeverWritten, err = verify.Unwritten(held); err != nil {
+		return verdict, err
+	}
+	if verdict.NeverWritten > 0 {
+		verdict.Status, verdict.Mismatches = result.Failed, verdict.NeverWritten
+		verdict.Summary = fmt.Sprintf("%d of %d never written, so no golden file is updated", verdict.NeverWritten, count)
+		return verdict, nil
+	}
+	if r.prover.rehearsing {
+		return verdict, nil
+	}
+	earlier := slices.IndexFunc(r.goldens, func(g golden) bool { return g.path == path })
+	if earlier < 0 {
+		r.goldens = append(r.goldens, golden{path, held})
+	} else if !sameContents(r.goldens[earlier].array, held) {
+		return verdict, diag.New(diag.Job, "%s would have to hold different contents in different passes of the loop", path)
+	}
+	return verdict, nil
+}
+
+func (r *run) updateGoldens() error {
+	if r.failed || r.options.Tentative {
+		return nil
+	}
+	r.begin(Checking)
+	for _, g := range r.goldens {
+		// A file that cannot be read is replaced like one that differs.
+		if old, err := arrayfile.Open(g.path, "", g.array.Type); err == nil &&
+			arrayfile.Fit(g.path, old, g.array.Shape) == nil && sameContents(old, g.array) {
+			continue
+		}
+		if err := arrayfile.Save(g.path, g.array); err != nil {
+			return err
+		}
+		r.end.Updated = append(r.end.Updated, g.path)
+	}
+	return nil
+}
+
+func sameContents(a, b *contents.Array) bool {
+	first, errFirst := a.Whole()
+	second, errSecond := b.Whole()
+	return errFirst == nil && errSecond == nil && bytes.Equal(first, second)
+}

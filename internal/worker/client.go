@@ -1,0 +1,146 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/kernelsource"
+	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/play"
+	"github.com/gpujob/gpujob/internal/toolchain"
+)
+
+// Client owns one worker at a time, and replaces it when it has died or can no longer be trusted. It belongs to one
+// goroutine. When a context ends, its methods return the context's error.
+type Client struct {
+	config  Config
+	log     zerolog.Logger
+	process *process
+	greeted bool
+	info    device.Info
+}
+
+// Start starts a worker, which opens its device while the caller goes on.
+func Start(config Config, log zerolog.Logger) *Client {
+	config.HostTimeout = cmp.Or(config.HostTimeout, play.DefaultHostTimeout)
+	c := &Client{config: config, log: log}
+	c.process, _ = startProcess(config) // ready tries again, and reports the error
+	return c
+}
+
+// Close ends the worker and whatever it started.
+func (c *Client) Close() {
+	if c.process != nil {
+		c.process.kill()
+		c.discard()
+	}
+}
+
+func (c *Client) discard() {
+	c.process.release()
+	c.process, c.greeted = nil, false
+}
+
+// Device waits for the device to be open, and describes it.
+func (c *Client) Device(ctx context.Context) (device.Info, error) {
+	err := c.ready(ctx)
+	return c.info, err
+}
+
+// ready makes sure of a worker that has opened its device.
+func (c *Client) ready(ctx context.Context) (err error) {
+	if c.greeted {
+		return nil
+	}
+	if c.process == nil {
+		if c.process, err = startProcess(c.config); err != nil {
+			return err
+		}
+	}
+	greeting, err := c.answer(ctx)
+	if err != nil {
+		c.Close()
+		return err
+	}
+	c.greeted = true
+	if greeting.Info != nil {
+		c.info, c.config.Device = *greeting.Info, greeting.Info.ID // a replacement must not choose another
+	}
+	c.log.Debug().Int("pid", c.process.command.Process.Pid).Str("device", c.info.ID).Str("driver", c.info.Driver).
+		Str("output", greeting.output).Msg("worker ready")
+	return nil
+}
+
+// answer waits for the one reply to a request.
+func (c *Client) answer(ctx context.Context) (*reply, error) {
+	next, stopped := c.process.await(ctx, c.config.HostTimeout)
+	if stopped == nil {
+		if next.Problems == nil {
+			return next, nil
+		}
+		return nil, next.Problems
+	}
+	problem, output := c.stop(stopped)
+	c.discard()
+	if problem == nil {
+		return nil, ctx.Err()
+	}
+	problem.Hint = strings.TrimSpace(problem.Hint + "\n" + output[max(len(output)-2000, 0):])
+	return nil, problem
+}
+
+// stop kills a worker that gave no reply. The problem is nil if the caller gave up.
+func (c *Client) stop(why *interruption) (problem *diag.Error, output string) {
+	state, output := c.process.kill()
+	switch {
+	case why.cancelled:
+		return nil, output
+	case why.timedOut > 0:
+		problem = why.activity.TimedOut(why.timedOut)
+	default:
+		problem, output = explainDeath(why.activity, state, output)
+	}
+	c.log.Debug().Str("device", c.info.ID).Str("cause", problem.Message).Msg("worker lost")
+	return problem, output
+}
+
+func (c *Client) ask(ctx context.Context, r *request) (*reply, error) {
+	if err := c.ready(ctx); err != nil {
+		return &reply{}, err
+	}
+	c.process.requests <- r
+	answer, err := c.answer(ctx)
+	if err != nil {
+		return &reply{}, err
+	}
+	return answer, nil
+}
+
+// List finds the machine's devices.
+func (c *Client) List(ctx context.Context) ([]Family, error) {
+	answer, err := c.ask(ctx, &request{List: true})
+	return answer.Families, err
+}
+
+// Check builds a job's modules for a target, and holds the job to them.
+func (c *Client) Check(ctx context.Context, job *plan.Job, target device.Info) error {
+	_, err := c.ask(ctx, &request{Check: &checkRequest{job, target}})
+	return err
+}
+
+// Emit builds a module ahead of time.
+func (c *Client) Emit(ctx context.Context, module *plan.Module, targets []device.Info, product toolchain.Product) ([]byte, error) {
+	answer, err := c.ask(ctx, &request{Emit: &emitRequest{module, targets, product}})
+	return answer.Bytes, err
+}
+
+// Declarations lists the kernels and globals in a module's source.
+func (c *Client) Declarations(ctx context.Context, module *plan.Module, target device.Info) (*kernelsource.Unit, error) {
+	answer, err := c.ask(ctx, &request{Declare: &declareRequest{module, target}})
+	return answer.Unit, err
+}

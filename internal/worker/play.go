@@ -1,0 +1,102 @@
+package worker
+
+import (
+	"context"
+	"time"
+
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/play"
+	"github.com/gpujob/gpujob/result"
+)
+
+// Outcome is a job's events put together. Steps ends with the last one that was played.
+type Outcome struct {
+	play.End
+	Modules     []result.Module
+	Steps       []result.Step
+	Output      string // what was printed outside the steps
+	Interrupted bool
+
+	neverBegan bool // the worker had died beforehand
+}
+
+// Play plays a job on the client's device. Whatever happens to the worker is part of the outcome.
+func (c *Client) Play(ctx context.Context, job *plan.Job, options play.Options) Outcome {
+	options.HostTimeout = c.config.HostTimeout
+	outcome := c.attempt(ctx, job, options)
+	if outcome.neverBegan {
+		outcome = c.attempt(ctx, job, options)
+	}
+	if !outcome.Misplaced {
+		return outcome
+	}
+	c.log.Debug().Str("job", job.Name).Msg("playing the job again, a launch at a time, to find the one at fault")
+	options.Stepwise, options.Tentative = true, !outcome.TimedOut
+	again := c.attempt(ctx, job, options)
+	// A batch that was too slow is no failure if each of its launches is quick enough. A fault stands in any case.
+	failed := len(outcome.Steps) - 1
+	if outcome.TimedOut || failed < len(again.Steps) && again.Steps[failed].Status == result.Failed {
+		return again
+	}
+	step := &outcome.Steps[failed]
+	step.Notes = append(step.Notes, "the fault may come from an earlier pass: it did not recur when each launch was waited for")
+	return outcome
+}
+
+func (c *Client) attempt(ctx context.Context, job *plan.Job, options play.Options) (outcome Outcome) {
+	if err := c.ready(ctx); err != nil {
+		outcome.neverBegan, outcome.Interrupted = ctx.Err() == nil, ctx.Err() != nil
+		if !outcome.Interrupted {
+			outcome.Problems = diag.Problems(err)
+		}
+		return outcome
+	}
+	c.process.requests <- &request{Play: &playRequest{job, options}}
+	for heard := false; ; heard = true {
+		waiting := time.Now()
+		next, stopped := c.process.await(ctx, c.config.HostTimeout)
+		switch {
+		case stopped != nil:
+			outcome.neverBegan = !heard && *stopped == interruption{activity: play.Idle}
+			c.recordLoss(&outcome, job, stopped, time.Since(waiting))
+			return outcome
+		case next.Event.Step != nil:
+			next.Event.Step.Output = next.output
+			outcome.Steps = append(outcome.Steps, *next.Event.Step)
+			continue
+		}
+		outcome.Output += next.output
+		if next.Event.End == nil {
+			outcome.Modules = next.Event.Modules
+			continue
+		}
+		outcome.End = *next.Event.End
+		if outcome.Spent {
+			c.Close()
+		}
+		return outcome
+	}
+}
+
+// recordLoss ends a worker that gave no closing event, and puts the cause on the step that it was playing.
+func (c *Client) recordLoss(outcome *Outcome, job *plan.Job, why *interruption, waited time.Duration) {
+	problem, output := c.stop(why)
+	defer c.discard()
+	outcome.Interrupted = problem == nil
+	board := c.process.board
+	if !board.IsPlaying(len(outcome.Steps)) || len(outcome.Steps) == len(job.Steps) {
+		outcome.Output += output
+		if problem != nil {
+			outcome.Problems = diag.Problems(diag.Place(problem, job.Pos))
+		}
+		return
+	}
+	report := play.Unplayed(job.Steps[len(outcome.Steps)], "interrupted")
+	report.Output, report.Seconds = output, waited.Seconds()
+	if problem != nil {
+		board.Blame(job, report, problem)
+		outcome.Misplaced, outcome.TimedOut = board.Queued() && problem.Class == diag.Code, why.timedOut > 0
+	}
+	outcome.Steps = append(outcome.Steps, *report)
+}

@@ -1,0 +1,214 @@
+package worker
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/vmihailenco/msgpack/v5"
+	"golang.org/x/sys/unix"
+
+	"github.com/gpujob/gpujob/internal/play"
+)
+
+const (
+	// watchInterval is how often the board is read, and so how late a time-out may be noticed.
+	watchInterval = 10 * time.Millisecond
+	// reapLimit bounds the wait for a killed worker, which a hung GPU can hold in the kernel for good.
+	reapLimit = 20 * time.Second
+	// drainLimit bounds the wait for the output of a dead worker, whose pipe a daemon that it started may keep open.
+	drainLimit = 200 * time.Millisecond
+)
+
+// tracebackVariable keeps a Go stack trace out of a step's output when C code crashes.
+const tracebackVariable = "GOTRACEBACK"
+
+// process is a running worker.
+type process struct {
+	command  *exec.Cmd
+	scratch  string
+	board    play.Board
+	ends     []*os.File // ours, of the pipes
+	requests chan *request
+	replies  chan *reply // closed when the worker has gone
+	outputs  chan string // one for each reply, then the rest
+}
+
+// startProcess starts a worker. Its first reply answers the hello.
+func startProcess(config Config) (_ *process, err error) {
+	p := &process{requests: make(chan *request, 1), replies: make(chan *reply, 16), outputs: make(chan string, 16)}
+	var theirs []*os.File
+	defer func() {
+		closeAll(theirs)
+		if err != nil {
+			p.release()
+			err = fmt.Errorf("cannot start a worker process: %w", err)
+		}
+	}()
+	for _, weRead := range []bool{false, true, true} { // requests, replies, output
+		their, our, err := os.Pipe()
+		if err != nil {
+			return nil, err
+		}
+		if weRead {
+			their, our = our, their
+		}
+		theirs, p.ends = append(theirs, their), append(p.ends, our)
+	}
+	board, err := p.createBoard()
+	if err != nil {
+		return nil, err
+	}
+	theirs = append(theirs, board)
+	if p.scratch, err = os.MkdirTemp("", "gpujob"); err != nil {
+		return nil, err
+	}
+	p.command = &exec.Cmd{
+		Path: "/proc/self/exe", Args: []string{programName}, // that path holds even if the file has been replaced
+		Env:    append(os.Environ(), tracebackVariable+"=none", "TMPDIR="+p.scratch),
+		Stdout: theirs[2], Stderr: theirs[2], ExtraFiles: []*os.File{theirs[0], theirs[1], board},
+		// Its own group, so that one signal ends its compilers too, and Ctrl-C reaches the owner alone.
+		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
+	}
+	if err := p.command.Start(); err != nil {
+		return nil, err
+	}
+	marker := []byte("\x00" + rand.Text())
+	go p.writeRequests(&hello{config, marker, p.scratch})
+	go p.readReplies()
+	go p.readOutputs(marker)
+	return p, nil
+}
+
+func (p *process) createBoard() (*os.File, error) {
+	fd, err := unix.MemfdCreate("gpujob-board", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	file := os.NewFile(uintptr(fd), "board")
+	if err = file.Truncate(play.BoardSize); err == nil {
+		p.board, err = mapBoard(fd)
+	}
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+// writeRequests ignores errors: they mean that the worker has gone, which readReplies notices.
+func (p *process) writeRequests(first *hello) {
+	to := newSender(p.ends[0])
+	_ = send(to, first)
+	for next := range p.requests {
+		_ = send(to, next)
+	}
+}
+
+func (p *process) readReplies() {
+	defer close(p.replies)
+	decoder := msgpack.NewDecoder(p.ends[1])
+	for {
+		next := new(reply)
+		if decoder.Decode(next) != nil {
+			return
+		}
+		next.output = <-p.outputs
+		p.replies <- next
+	}
+}
+
+func (p *process) readOutputs(marker []byte) {
+	defer close(p.outputs)
+	splitter := newOutputSplitter(p.ends[2], marker)
+	for {
+		output, err := splitter.next()
+		if p.outputs <- output; err != nil {
+			return
+		}
+	}
+}
+
+// interruption is why no reply came. With no field set, the worker died.
+type interruption struct {
+	cancelled bool
+	timedOut  time.Duration // the limit that the activity went beyond
+	activity  play.Activity
+}
+
+// await returns the next reply, and holds the worker to the time limits that it shows on its board.
+func (p *process) await(ctx context.Context, hostTimeout time.Duration) (*reply, *interruption) {
+	ticker := time.NewTicker(watchInterval)
+	defer ticker.Stop()
+	_, _, watched := p.board.Current()
+	since := time.Now()
+	for {
+		select {
+		case next, alive := <-p.replies:
+			if !alive {
+				activity, _, _ := p.board.Current()
+				return nil, &interruption{activity: activity}
+			}
+			return next, nil
+		case <-ctx.Done():
+			return nil, &interruption{cancelled: true}
+		case now := <-ticker.C:
+			activity, limit, sequence := p.board.Current()
+			if activity == play.Idle || limit <= 0 {
+				limit = hostTimeout
+			}
+			if sequence != watched {
+				watched, since = sequence, time.Now()
+			} else if now.Sub(since) > limit && len(p.replies) == 0 {
+				return nil, &interruption{timedOut: limit, activity: activity}
+			}
+		}
+	}
+}
+
+// kill ends the worker and its children, and returns how it ended and what it printed last. The board can still be
+// read until release.
+func (p *process) kill() (state *os.ProcessState, output string) {
+	_ = syscall.Kill(-p.command.Process.Pid, syscall.SIGKILL) // the id is ours until we reap it
+	_ = p.command.Process.Kill()                              // in case a library took it out of its group
+	reaped := make(chan *os.ProcessState, 1)
+	go func() {
+		_ = p.command.Wait() // the state says it all
+		reaped <- p.command.ProcessState
+	}()
+	select {
+	case state = <-reaped:
+	case <-time.After(reapLimit):
+	}
+	close(p.requests)
+	for _, end := range p.ends {
+		_ = end.SetDeadline(time.Now().Add(drainLimit))
+	}
+	for unread := range p.replies {
+		output += unread.output
+	}
+	for rest := range p.outputs {
+		output += rest
+	}
+	return state, output
+}
+
+func (p *process) release() {
+	closeAll(p.ends)
+	if p.board != nil {
+		_ = unix.Munmap(p.board)
+	}
+	if p.scratch != "" {
+		_ = os.RemoveAll(p.scratch)
+	}
+}
+
+func closeAll(files []*os.File) {
+	for _, file := range files {
+		file.Close()
+	}
+}

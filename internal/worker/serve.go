@@ -1,0 +1,138 @@
+package worker
+
+import (
+	"os"
+	"syscall"
+
+	"github.com/vmihailenco/msgpack/v5"
+	"golang.org/x/sys/unix"
+
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/play"
+	"github.com/gpujob/gpujob/internal/toolchain"
+)
+
+// Any program that imports this package can be its own worker, before its main function or its tests begin.
+func init() {
+	if len(os.Args) == 1 && os.Args[0] == programName {
+		serve()
+	}
+}
+
+type server struct {
+	hello
+	replies   sender
+	output    *os.File // the pipe behind standard output, which a library may close
+	flush     func()
+	board     play.Board
+	toolchain *toolchain.Toolchain
+	player    *play.Player
+}
+
+// serve answers requests until its owner goes. It does not return.
+func serve() {
+	for _, fd := range []int{requestsFD, repliesFD, boardFD} {
+		syscall.CloseOnExec(fd)
+	}
+	s := &server{replies: newSender(os.NewFile(repliesFD, "replies"))}
+	decoder := msgpack.NewDecoder(os.NewFile(requestsFD, "requests"))
+	if decoder.Decode(&s.hello) != nil {
+		os.Exit(1)
+	}
+	requests := make(chan *request)
+	go func() {
+		for {
+			next := new(request)
+			if decoder.Decode(next) != nil {
+				s.die()
+			}
+			requests <- next
+		}
+	}()
+	if err := s.start(); err != nil {
+		s.reply(&reply{Problems: diag.All(err)})
+		s.die()
+	}
+	for next := range requests {
+		s.answer(next)
+		s.board.Begin(play.Idle, s.Config.HostTimeout)
+	}
+}
+
+// die ends the worker and all that it started, even in the middle of a kernel. It is how a killed owner leaves nothing
+// behind.
+func (s *server) die() {
+	_ = os.RemoveAll(s.Scratch)
+	_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
+	os.Exit(1)
+}
+
+func (s *server) start() error {
+	_ = os.Unsetenv(tracebackVariable) // it was meant for this process alone
+	output, err := unix.FcntlInt(uintptr(syscall.Stdout), unix.F_DUPFD_CLOEXEC, boardFD+1)
+	if err != nil {
+		return err
+	}
+	s.output = os.NewFile(uintptr(output), "output")
+	if s.board, err = mapBoard(boardFD); err != nil {
+		return err
+	}
+	if s.flush, err = bufferOutputByLine(); err != nil {
+		return err
+	}
+	s.toolchain = toolchain.New(s.Config.Toolchain)
+	if s.Config.Device == "" {
+		s.reply(&reply{})
+		return nil
+	}
+	s.board.Begin(play.Opening, s.Config.HostTimeout)
+	opened, err := open(s.Config)
+	if err != nil {
+		return err
+	}
+	s.player = play.New(opened, s.toolchain.Build, s.board)
+	info := opened.Info()
+	s.board.Begin(play.Idle, s.Config.HostTimeout)
+	s.reply(&reply{Info: &info})
+	return nil
+}
+
+func mapBoard(fd int) (play.Board, error) {
+	return unix.Mmap(fd, 0, play.BoardSize, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+}
+
+func (s *server) answer(r *request) {
+	if r.Play != nil {
+		s.player.Play(r.Play.Job, r.Play.Options, func(event play.Event) { s.reply(&reply{Event: event}) })
+		return
+	}
+	var answer reply
+	var err error
+	s.board.Begin(play.Compiling, s.Config.HostTimeout)
+	switch {
+	case r.Check != nil:
+		err = play.Check(r.Check.Job, r.Check.Target, s.toolchain.Build)
+	case r.Emit != nil:
+		answer.Bytes, err = s.toolchain.Emit(r.Emit.Module, r.Emit.Targets, r.Emit.Product)
+	case r.Declare != nil:
+		answer.Unit, err = s.toolchain.Declarations(r.Declare.Module, r.Declare.Target)
+	case r.List:
+		s.board.Begin(play.Opening, s.Config.HostTimeout)
+		answer.Families = list(s.Config)
+	}
+	answer.Problems = diag.All(err)
+	s.reply(&answer)
+}
+
+// reply closes the output so far with the marker, so that the owner can tell which step printed what.
+func (s *server) reply(r *reply) {
+	if s.flush != nil {
+		s.flush()
+	}
+	if _, err := s.output.Write(s.Marker); err != nil {
+		s.die()
+	}
+	if send(s.replies, r) != nil {
+		s.die()
+	}
+}

@@ -1,0 +1,10 @@
+// Command gpujob plays YAML jobs that test GPU kernels, and reports PASSED or FAILED for each step.
+package main
+
+import (
+	"os"
+
+	"github.com/gpujob/gpujob/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) }

@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/report"
+	"github.com/gpujob/gpujob/internal/runner"
+	"github.com/gpujob/gpujob/internal/suite"
+	"github.com/gpujob/gpujob/internal/worker"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var (
+		selection selectionFlags
+		toolchain toolchainFlags
+		archs     []string
+	)
+	command := &cobra.Command{
+		Use:   "check PATH...",
+		Short: "Validate jobs with no device; with --arch, compile them too",
+		Example: `  gpujob check jobs/
+  gpujob check jobs/saxpy.yaml --arch gfx90a,sm_90`,
+		Args: needs("job files or folders", 1, math.MaxInt), ValidArgsFunction: completeFiles("yaml", "yml"),
+	}
+	selection.add(command.Flags())
+	toolchain.add(command.Flags())
+	command.Flags().StringArrayVar(&archs, "arch", nil,
+		"compile for this `list` of architectures (gfx90a, sm_90, cpu), and hold each launch and global to its module")
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		var mistakes diag.List
+		chosen, err := selection.parse()
+		mistakes.Add(err)
+		targets, err := parseTargets(archs)
+		mistakes.Add(err)
+		if mistakes.Add(toolchain.check()); mistakes != nil {
+			return mistakes
+		}
+		jobs, err := suite.Find(paths, chosen)
+		if err != nil {
+			return err
+		}
+		c := checker{app: a, text: report.NewText(a.stdout, false), targets: targets, problems: jobs.Problems}
+		if targets != nil {
+			c.compiler = worker.Start(toolchain.config, a.log)
+			defer c.compiler.Close()
+		}
+		return c.checkAll(command.Context(), jobs)
+	}
+	return command
+}
+
+type checker struct {
+	*app
+	text     *report.Text
+	targets  []device.Info
+	compiler *worker.Client
+	problems diag.List
+}
+
+func (c *checker) checkAll(ctx context.Context, jobs *suite.Suite) error {
+	wrong := 0
+	for _, entry := range jobs.Entries {
+		found := c.check(ctx, entry)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if found != nil {
+			wrong++
+		}
+		c.problems = append(c.problems, found...)
+	}
+	if err := c.text.Problems(diag.Problems(c.problems.Err())); err != nil {
+		return err
+	}
+	for _, path := range jobs.PassedOver {
+		fmt.Fprintln(c.stdout, "passed over, as it is not a job: "+diag.PrintableLine(path))
+	}
+	all := english.Plural(len(jobs.Entries), "job", "")
+	if c.problems != nil {
+		c.exitStatus = int(diag.ClassOf(c.problems))
+		fmt.Fprintf(c.stdout, "ERROR: %s in %d of %s\n", english.Plural(len(diag.All(c.problems.Err())), "problem", ""), wrong, all)
+		return nil
+	}
+	var archs []string
+	for _, target := range c.targets {
+		archs = append(archs, target.ID)
+	}
+	if archs != nil {
+		all += " for " + english.WordSeries(archs, "and")
+	}
+	fmt.Fprintf(c.stdout, "OK: checked %s\n", all)
+	return nil
+}
+
+func (c *checker) check(ctx context.Context, entry suite.Entry) diag.List {
+	if entry.Err != nil {
+		return diag.All(entry.Err)
+	}
+	var problems diag.List
+	for _, target := range c.targets {
+		task := runner.Prepare(entry.Job, target)
+		if task.Err == nil && task.Plan.Skip != "" {
+			fmt.Fprintln(c.stdout, diag.PrintableLine(fmt.Sprintf("%s is skipped on %s: %s", entry.Name, target.ID, task.Plan.Skip)))
+			continue
+		}
+		if task.Err == nil {
+			task.Err = diag.Place(c.compiler.Check(ctx, task.Plan, target), entry.Pos)
+		}
+		for _, problem := range entry.Quote(task.Err) {
+			if len(c.targets) > 1 {
+				named := *problem
+				named.Message += " (for " + target.ID + ")"
+				problem = &named
+			}
+			problems = append(problems, problem)
+		}
+	}
+	return problems
+}

@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpujob/gpujob/internal/codeobject"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/suite"
+	"github.com/gpujob/gpujob/internal/toolchain"
+	"github.com/gpujob/gpujob/internal/worker"
+)
+
+// sourceFlags make a module of a source file that is named on the command line.
+type sourceFlags struct {
+	toolchain toolchainFlags
+	defines   []string
+}
+
+func (f *sourceFlags) add(command *cobra.Command) {
+	f.toolchain.add(command.Flags())
+	command.Flags().StringArrayVarP(&f.defines, "define", "D", nil, "define a macro, as `NAME=VALUE`; may be repeated")
+}
+
+func (f *sourceFlags) module(path string) *plan.Module {
+	pos := diag.Pos{File: path}
+	module := &plan.Module{Name: filepath.Base(path), Pos: pos, Kind: plan.Source, Files: []plan.Name{{Text: path, Pos: pos}}}
+	if extension := strings.ToLower(filepath.Ext(path)); extension == ".ll" || extension == ".bc" {
+		module.Kind = plan.IR
+	}
+	for _, define := range f.defines {
+		name, value, hasValue := strings.Cut(define, "=")
+		if !hasValue {
+			value = "1"
+		}
+		module.Defines = append(module.Defines, plan.Define{Name: name, Value: value})
+	}
+	return module
+}
+
+type buildFlags struct {
+	sourceFlags
+	archs, kernels  []string
+	product, output string
+	fma, extract    bool
+	compiler        string
+}
+
+func (a *app) buildCommand() *cobra.Command {
+	var f buildFlags
+	command := &cobra.Command{
+		Use:   "build SOURCE --arch LIST -o FILE",
+		Short: "Build a module ahead of time, with no device",
+		Example: `  gpujob build vcpy.hip --arch gfx90a,gfx942 -o vcpy_kernel.code
+  gpujob build square.hip --arch gfx90a --emit ir --kernel 'square<float>' -o square.ll`,
+		Args: needs("one source or IR file", 1, 1),
+	}
+	f.add(command)
+	flags := command.Flags()
+	flags.StringArrayVar(&f.archs, "arch", nil, "`list` of one vendor's architectures, such as gfx90a,gfx942")
+	flags.StringVar(&f.product, "emit", string(toolchain.Code), "`product`: code, ir, asm or library")
+	flags.StringVarP(&f.output, "output", "o", "", "`file` to write; - is standard output")
+	flags.StringArrayVar(&f.kernels, "kernel", nil, "also build this `instance` of a template; may be repeated")
+	flags.BoolVar(&f.fma, "fma", true, "let the compiler fuse a multiply and an add")
+	flags.BoolVar(&f.extract, "extract", true, "leave host code out")
+	flags.StringVar(&f.compiler, "compiler", "runtime", "`kind` of compiler: runtime (hipRTC, NVRTC) or offline (hipcc, nvcc)")
+	completeWith(command, "emit", "code", "ir", "asm", "library")
+	completeWith(command, "compiler", "runtime", "offline")
+	_, _ = command.MarkFlagRequired("arch"), command.MarkFlagRequired("output") // both exist
+	command.RunE = func(command *cobra.Command, args []string) error {
+		targets, err := parseTargets(f.archs)
+		if err != nil {
+			return err
+		}
+		if err := f.check(args[0]); err != nil {
+			return err
+		}
+		module, mode := f.module(args[0]), fs.FileMode(0o666)
+		module.NoFMA, module.Whole, module.Offline = !f.fma, !f.extract, f.compiler == "offline"
+		for _, kernel := range f.kernels {
+			module.Kernels = append(module.Kernels, plan.Name{Text: kernel, Pos: module.Pos})
+		}
+		if toolchain.Product(f.product) == toolchain.Library && module.Kind == plan.Source {
+			module.Kind, mode = plan.Library, 0o777
+		}
+		compiler := worker.Start(f.toolchain.config, a.log)
+		defer compiler.Close()
+		built, err := compiler.Emit(command.Context(), module, targets, toolchain.Product(f.product))
+		if err != nil {
+			return err
+		}
+		return a.writeFile(f.output, mode, func(w io.Writer) error {
+			_, err := w.Write(built)
+			return err
+		})
+	}
+	return command
+}
+
+func (f *buildFlags) check(source string) error {
+	products := []toolchain.Product{toolchain.Code, toolchain.IR, toolchain.Assembly, toolchain.Library}
+	switch {
+	case !slices.Contains(products, toolchain.Product(f.product)):
+		return diag.New(diag.Job, "--emit is %q, and must be code, ir, asm or library", f.product)
+	case f.compiler != "runtime" && f.compiler != "offline":
+		return diag.New(diag.Job, "--compiler is %q, and must be runtime or offline", f.compiler)
+	case suite.Resolve(f.output) == suite.Resolve(source):
+		return diag.New(diag.Job, "-o would write %s, which is the input", f.output)
+	}
+	if err := suite.CheckOutput("-o", f.output); err != nil {
+		return err
+	}
+	if err := f.toolchain.check(); err != nil {
+		return err
+	}
+	return probe(f.output)
+}
+
+func (a *app) inspectCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "inspect FILE",
+		Short:   "List a built module's architectures, kernels, parameters, registers and globals",
+		Example: "  gpujob inspect vcpy_kernel.code",
+		Args:    needs("one built module, library or program", 1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			file, err := readBuilt(args[0])
+			if err != nil {
+				return err
+			}
+			fmt.Fprint(a.stdout, diag.PrintableLine(args[0]), ": ")
+			return file.Describe(a.stdout)
+		},
+	}
+}
+
+func readBuilt(path string) (*codeobject.File, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, diag.New(diag.Job, "cannot read the module: %v", err)
+	}
+	file, err := codeobject.Parse(data)
+	return file, diag.Place(err, diag.Pos{File: path})
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+)
+
+// progressInterval is how often progress is logged where there is no terminal for a bar.
+const progressInterval = 10 * time.Second
+
+// progress shows, on standard error, how many jobs have ended.
+type progress struct {
+	*app
+	bar         *progressbar.ProgressBar
+	done, total int
+	logged      time.Time
+}
+
+// startProgress takes -1 for a total that is not known.
+func (a *app) startProgress(total int) *progress {
+	p := &progress{app: a, total: total, logged: time.Now()}
+	if total != 0 && total != 1 && isTerminal(a.stderr) && a.logFormat == "text" {
+		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(a.stderr), progressbar.OptionShowCount(),
+			progressbar.OptionSetDescription("jobs"), progressbar.OptionClearOnFinish(),
+			progressbar.OptionSetRenderBlankState(true), progressbar.OptionSetSpinnerChangeInterval(0))
+	}
+	return p
+}
+
+// advance counts a job, and takes the bar away while show writes its result. Progress that cannot be shown is no error.
+func (p *progress) advance(show func()) {
+	p.done++
+	if p.bar != nil {
+		_ = p.bar.Clear()
+		show()
+		_ = p.bar.Add(1)
+		return
+	}
+	show()
+	if time.Since(p.logged) >= progressInterval && p.done != p.total {
+		p.logged = time.Now()
+		event := p.log.Info().Int("done", p.done)
+		if p.total > 0 {
+			event = event.Int("total", p.total)
+		}
+		event.Msg("jobs")
+	}
+}
+
+func (p *progress) close() {
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/report"
+	"github.com/gpujob/gpujob/internal/suite"
+	"github.com/gpujob/gpujob/result"
+)
+
+// reportFlags say in which formats to write a report.
+type reportFlags struct {
+	files  []*reportFile
+	github bool
+}
+
+type reportFile struct {
+	suite.Report
+	write func(io.Writer, *result.Report) error
+}
+
+func (f *reportFlags) add(flags *pflag.FlagSet) {
+	add := func(name, format string, write func(io.Writer, *result.Report) error) {
+		file := &reportFile{suite.Report{Flag: "--" + name}, write}
+		flags.StringVar(&file.Path, name, "", "write a "+format+" report to this `file`; - is standard output, in place of the text")
+		f.files = append(f.files, file)
+	}
+	add("junit", "JUnit XML", report.JUnit)
+	add("json", "JSON", report.JSON) // last, so that it can tell of another report that could not be written
+	flags.BoolVar(&f.github, "github", false,
+		"write GitHub annotations and a step summary (default: true where GITHUB_ACTIONS is true)")
+}
+
+// publisher writes a run's results as text while it goes, and in the other formats at its end.
+type publisher struct {
+	*app
+	text        *report.Text
+	files       []*reportFile
+	annotations io.Writer // nil unless they are wanted
+}
+
+// publisher checks the reports' paths before the work. Even with an error, the publisher writes those that it can.
+func (f *reportFlags) publisher(a *app, flags *pflag.FlagSet, inputs []string) (*publisher, error) {
+	p := &publisher{app: a, text: report.NewText(a.stdout, hasColour(a.stdout))}
+	if f.github || !flags.Changed("github") && os.Getenv("GITHUB_ACTIONS") == "true" {
+		p.annotations = a.stdout
+	}
+	var problems diag.List
+	for _, file := range f.files {
+		if file.Path == "" {
+			continue
+		}
+		if err := f.objection(file, inputs); err != nil {
+			problems.Add(err)
+			continue
+		}
+		p.files = append(p.files, file)
+		if file.Path == standardOutput {
+			p.text = report.NewText(io.Discard, false)
+			if p.annotations != nil {
+				p.annotations = a.stderr // GitHub reads both
+			}
+		}
+	}
+	return p, problems.Err()
+}
+
+func (f *reportFlags) objection(file *reportFile, inputs []string) error {
+	if err := suite.CheckOutput(file.Flag, file.Path); err != nil {
+		return err
+	}
+	same := func(path string) bool { return path != "" && suite.Resolve(path) == suite.Resolve(file.Path) }
+	for _, other := range f.files {
+		if other != file && same(other.Path) && file.Path != os.DevNull {
+			return diag.New(diag.Job, "%s has two writers: %s and %s", file.Path,
+				min(file.Flag, other.Flag), max(file.Flag, other.Flag))
+		}
+	}
+	if slices.ContainsFunc(inputs, same) {
+		return diag.New(diag.Job, "%s would write %s, which this command reads", file.Flag, file.Path)
+	}
+	return probe(file.Path)
+}
+
+// paths lists the reports that go to files.
+func (p *publisher) paths() []suite.Report {
+	var reports []suite.Report
+	for _, file := range p.files {
+		if file.Path != standardOutput && !isStream(file.Path) {
+			reports = append(reports, file.Report)
+		}
+	}
+	return reports
+}
+
+// drop gives up the reports that would destroy an input, and returns why.
+func (p *publisher) drop(refused map[suite.Report]error) error {
+	var problems diag.List
+	p.files = slices.DeleteFunc(p.files, func(file *reportFile) bool {
+		problems.Add(refused[file.Report])
+		return refused[file.Report] != nil
+	})
+	return problems.Err()
+}
+
+// job writes a job as text. A reader that has gone, as `head` does, is no reason to stop the run.
+func (p *publisher) job(job *result.Job) { _ = p.text.Job(job) }
+
+// newReport begins the report of work that this process does.
+func (a *app) newReport() *result.Report {
+	return &result.Report{Gpujob: buildVersion(), Started: a.started.UTC().Truncate(time.Millisecond)}
+}
+
+// finish concludes the report, writes it in every format, and sets the exit status.
+func (p *publisher) finish(r *result.Report) {
+	report.Conclude(r)
+	failed := func(err error) {
+		if err != nil {
+			p.complain(err)
+			r.Problems = append(r.Problems, diag.Problems(err)...)
+			report.Conclude(r)
+		}
+	}
+	if summary := os.Getenv("GITHUB_STEP_SUMMARY"); p.annotations != nil && summary != "" {
+		failed(cannotWrite(summary, appendTo(summary, func(w io.Writer) error { return report.StepSummary(w, r) })))
+	}
+	for _, file := range p.files {
+		failed(p.writeFile(file.Path, 0o666, func(w io.Writer) error { return file.write(w, r) }))
+	}
+	if p.annotations != nil {
+		_ = report.Annotations(p.annotations, r) // as for the text
+	}
+	_ = p.text.Summary(r)
+	p.exitStatus = r.ExitStatus
+}

@@ -1,0 +1,167 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/result"
+)
+
+const (
+	detailIndent = "          " // under a step's name
+	widestName   = 40           // to which the names of a job's steps are padded
+)
+
+// Text writes results for people, a job at a time.
+type Text struct {
+	w      io.Writer
+	colour bool
+	buffer strings.Builder
+	shown  map[result.Problem]bool // a mistake is the same in each combination of a matrix, and is shown once
+}
+
+// NewText returns a writer of text, in ANSI colours or plain.
+func NewText(w io.Writer, colour bool) *Text {
+	return &Text{w: w, colour: colour, shown: map[result.Problem]bool{}}
+}
+
+func (t *Text) status(status result.Status, width int) string {
+	word := fmt.Sprintf("%-*s", width, statusWord(status))
+	if !t.colour {
+		return word
+	}
+	code := map[result.Status]string{result.Passed: "32", result.Failed: "1;31", result.Error: "1;35"}[status]
+	return "\x1b[" + cmp.Or(code, "33") + "m" + word + "\x1b[0m"
+}
+
+// line writes a prefix of ours, then text that may come from users, on one line.
+func (t *Text) line(prefix, text string) {
+	t.buffer.WriteString(strings.TrimRight(prefix+diag.PrintableLine(text), " ") + "\n")
+}
+
+func (t *Text) paragraph(prefix, text string) {
+	for line := range strings.Lines(text) {
+		t.line(prefix, strings.TrimRight(line, "\r\n"))
+	}
+}
+
+func (t *Text) flush() error {
+	_, err := io.WriteString(t.w, t.buffer.String())
+	t.buffer.Reset()
+	return err
+}
+
+// Job writes one job's steps.
+func (t *Text) Job(job *result.Job) error {
+	heading := title(job)
+	if job.Device.Name != "" {
+		heading += fmt.Sprintf(" (%s, %s)", job.Device.Name, job.Device.Arch)
+	}
+	t.line("", heading)
+	for _, module := range job.Modules {
+		if module.Variant != "" {
+			t.line("  ", fmt.Sprintf("module %s: the variant for %s, from %s", module.Name, module.Variant, module.Kind))
+		}
+	}
+	played := false
+	for _, step := range job.Steps {
+		played = played || step.Status != result.Skipped
+	}
+	if played {
+		t.steps(job)
+	}
+	t.paragraph(detailIndent+"| ", job.Output)
+	t.verdict(job)
+	if job.Command != "" && played {
+		t.line(detailIndent, "repeat with: "+job.Command)
+	}
+	for _, path := range job.Updated {
+		t.line("  ", "updated "+path)
+	}
+	t.buffer.WriteString("\n")
+	return t.flush()
+}
+
+func (t *Text) steps(job *result.Job) {
+	width := 0
+	for _, step := range job.Steps {
+		width = max(width, min(utf8.RuneCountInString(step.Name), widestName))
+	}
+	for n := range job.Steps {
+		step := &job.Steps[n]
+		beside, below := outline(step), ""
+		switch step.Status {
+		case result.Skipped:
+			beside = step.Message
+		case result.Failed, result.Error:
+			beside, below = fmt.Sprintf("%s:%d", job.File, step.Line), beside
+		}
+		t.line("  "+t.status(step.Status, 8), fmt.Sprintf("%-*s  %s", width, step.Name, beside))
+		t.paragraph(detailIndent, below)
+		t.paragraph(detailIndent+"| ", step.Output)
+		for n := range step.Benches {
+			t.line(detailIndent, step.Benches[n].Name+": "+describeBench(&step.Benches[n]))
+		}
+		for _, text := range explain(step) {
+			t.paragraph(detailIndent, text)
+		}
+	}
+}
+
+// verdict writes what the steps do not say.
+func (t *Text) verdict(job *result.Job) {
+	stepsTell := false
+	for _, step := range job.Steps {
+		stepsTell = stepsTell || step.Status == job.Status && step.Status != result.Skipped
+	}
+	switch {
+	case job.Problems != nil:
+		if t.problems(job.Problems) {
+			t.line("  "+t.status(job.Status, 8), "see above")
+		} else {
+			t.line("  "+t.status(job.Status, 8), "as above: "+job.Problems[0].Message)
+		}
+	case !stepsTell:
+		t.line("  "+t.status(job.Status, 7)+" ", job.Message)
+	}
+}
+
+// problems writes each at the start of a line, where editors and grep look for it. It reports whether any was new.
+func (t *Text) problems(problems []result.Problem) (anyNew bool) {
+	for _, problem := range problems {
+		if !t.shown[problem] {
+			t.shown[problem], anyNew = true, true
+			t.paragraph("", diag.FromProblem(problem).Error())
+		}
+	}
+	return anyNew
+}
+
+// Problems writes those that have not been written yet.
+func (t *Text) Problems(problems []result.Problem) error {
+	t.problems(problems)
+	return t.flush()
+}
+
+// Summary ends the text of a concluded report.
+func (t *Text) Summary(r *result.Report) error {
+	t.benchTables(r.Jobs)
+	for _, path := range r.PassedOver {
+		t.line("", "passed over, as it is not a job: "+path)
+	}
+	t.problems(r.Problems)
+	for _, note := range r.Notes {
+		t.line("", note)
+	}
+	for n := range r.Jobs {
+		if job := &r.Jobs[n]; isBad(job) && len(r.Jobs) > 1 {
+			t.line(t.status(job.Status, 8), fmt.Sprintf("%s (%s): %s", title(job), job.File, job.Message))
+		}
+	}
+	t.line(t.status(r.Status, 0)+": ", fmt.Sprintf("%s (%.2f s)", r.Message, r.Seconds))
+	return t.flush()
+}

@@ -1,0 +1,119 @@
+package suite
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rs/zerolog"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/runner"
+	"github.com/gpujob/gpujob/internal/worker"
+)
+
+// AllDevices means every GPU, or cpu on a machine that shows none.
+const AllDevices = "all"
+
+// Devices is the devices of a run, each with its worker.
+type Devices struct {
+	config  worker.Config
+	log     zerolog.Logger
+	lister  *worker.Client // until `all` has been resolved
+	clients []*worker.Client
+	chooses bool // gpujob, not the user, picks the devices
+
+	Runners []*runner.Runner
+}
+
+// StartDevices starts to open the devices in a list such as "hip:0,cpu", which goes on while the jobs are loaded.
+func StartDevices(list string, config worker.Config, log zerolog.Logger) (*Devices, error) {
+	d := &Devices{config: config, log: log}
+	if strings.EqualFold(list, AllDevices) {
+		d.config.Device, d.chooses = "", true
+		d.lister = worker.Start(d.config, log)
+		return d, nil
+	}
+	return d, d.start(strings.Split(list, ","))
+}
+
+func (d *Devices) start(names []string) error {
+	var configs []worker.Config
+	for _, name := range names {
+		config := d.config
+		config.Device = name
+		config, err := config.Checked()
+		if err != nil {
+			return err
+		}
+		configs, d.chooses = append(configs, config), d.chooses || config.Device == worker.Auto
+	}
+	for _, config := range configs {
+		d.clients = append(d.clients, worker.Start(config, d.log))
+	}
+	return nil
+}
+
+// Await waits for the devices. Those that opened are in Runners, and the error tells of the others.
+func (d *Devices) Await(ctx context.Context) error {
+	var problems diag.List
+	if d.lister != nil {
+		problems.Add(d.startAll(ctx))
+	}
+	for _, client := range d.clients {
+		opened, err := runner.Open(ctx, client)
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case err != nil:
+			problems.Add(err)
+		case slices.ContainsFunc(d.Runners, func(r *runner.Runner) bool { return r.Info.ID == opened.Info.ID }):
+			problems = append(problems, diag.New(diag.Job, "--device names %s twice", opened.Info.ID))
+		default:
+			d.Runners = append(d.Runners, opened)
+		}
+	}
+	if d.chooses && len(d.Runners) == 1 && d.Runners[0].Info.Kind == device.CPU {
+		d.log.Warn().Msg("this machine shows no GPU, so jobs run on cpu; --device gpu makes that an error")
+	}
+	return problems.Err()
+}
+
+func (d *Devices) startAll(ctx context.Context) error {
+	defer d.lister.Close()
+	families, err := d.lister.List(ctx)
+	if err != nil {
+		return err
+	}
+	var names []string
+	var problems diag.List
+	for _, family := range families {
+		if family.Kind == device.CPU {
+			continue
+		}
+		for _, info := range family.Devices {
+			names = append(names, info.ID)
+		}
+		if family.Present {
+			problems = append(problems, family.Why...)
+		}
+	}
+	if names == nil && problems == nil {
+		names = []string{string(device.CPU)}
+	}
+	problems.Add(d.start(names))
+	return problems.Err()
+}
+
+// Close ends every worker.
+func (d *Devices) Close() {
+	var closing sync.WaitGroup
+	for _, client := range append(d.clients, d.lister) {
+		if client != nil {
+			closing.Go(client.Close)
+		}
+	}
+	closing.Wait()
+}

@@ -1,0 +1,163 @@
+package suite
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/runner"
+)
+
+// Resolve returns the absolute path that path leads to through any links, whether or not its end exists.
+func Resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	} else if folder, name := filepath.Split(strings.TrimRight(path, "/")); folder != "" {
+		path = filepath.Join(Resolve(folder), name)
+	}
+	if !filepath.IsAbs(path) {
+		if working, err := filepath.Abs("."); err == nil {
+			return filepath.Join(Resolve(working), path)
+		}
+	}
+	return path
+}
+
+// CheckOutput refuses a path that is likely to be a file of the user's, caught by a slip such as `--json jobs/*.yaml`.
+func CheckOutput(flag, path string) error {
+	sources := []string{".hip", ".cu", ".cuh", ".h", ".hpp", ".cpp", ".cc", ".c"}
+	for _, name := range []string{path, Resolve(path)} {
+		if IsYAML(name) || slices.Contains(sources, strings.ToLower(filepath.Ext(name))) {
+			return diag.New(diag.Job, "%s would write %s, which by its name is a job or a source file", flag, path).
+				WithHint("%s takes the name of the file to write", flag)
+		}
+	}
+	return nil
+}
+
+// Report is a file that the command itself writes.
+type Report struct{ Flag, Path string }
+
+// writer is a reason for a file to be written.
+type writer struct {
+	task   *runner.Task // nil for a report
+	name   string
+	pos    diag.Pos
+	path   string
+	golden bool
+}
+
+// fileUses is what a run reads and writes, by resolved path.
+type fileUses struct {
+	resolved map[string]string
+	inputs   map[string]bool // true if it is read only as a golden file
+	writers  map[string][]writer
+	order    []string
+}
+
+// checkFiles holds the run to the rules for files written, before anything runs. It gives an Err to each task that
+// breaks one, and returns the reports that do, with the reason.
+func checkFiles(tasks [][]runner.Task, devices []*runner.Runner, options *Options) map[Report]error {
+	uses := fileUses{resolved: map[string]string{}, inputs: map[string]bool{}, writers: map[string][]writer{}}
+	for _, report := range options.Reports {
+		uses.write(writer{name: report.Flag, path: report.Path})
+	}
+	for d := range tasks {
+		for n := range tasks[d] {
+			uses.addWrites(&tasks[d][n], devices[d].Info.ID, options)
+		}
+	}
+	if len(uses.order) == 0 {
+		return nil
+	}
+	for d := range tasks {
+		for n := range tasks[d] {
+			uses.addInputs(&tasks[d][n])
+		}
+	}
+	refused := map[Report]error{}
+	for _, path := range uses.order {
+		for n, w := range uses.writers[path] {
+			switch err := uses.objection(path, n, options); {
+			case err == nil:
+			case w.task == nil:
+				refused[Report{w.name, w.path}] = err
+			default:
+				w.task.Err = append(diag.All(w.task.Err), err).Err()
+			}
+		}
+	}
+	return refused
+}
+
+func (u *fileUses) resolve(path string) string {
+	if _, known := u.resolved[path]; !known {
+		u.resolved[path] = Resolve(path)
+	}
+	return u.resolved[path]
+}
+
+func (u *fileUses) write(w writer) {
+	path := u.resolve(w.path)
+	if u.writers[path] == nil {
+		u.order = append(u.order, path)
+	}
+	u.writers[path] = append(u.writers[path], w)
+}
+
+func (u *fileUses) addWrites(task *runner.Task, deviceID string, options *Options) {
+	if task.Plan == nil || task.Plan.Skip != "" {
+		return
+	}
+	name := task.Job.Name + " on " + deviceID
+	for step := range plan.Walk(task.Plan.Steps) {
+		for _, save := range step.Save {
+			u.write(writer{task, name, save.Path.Pos, filepath.Join(options.Out, save.Path.Text), false})
+		}
+		for _, rule := range step.Verify {
+			if golden := rule.Golden(); golden != nil && options.Update {
+				u.write(writer{task, name, rule.Equals.Pos, golden.Path, true})
+			}
+		}
+	}
+}
+
+func (u *fileUses) addInputs(task *runner.Task) {
+	u.inputs[u.resolve(task.Job.Pos.File)] = false
+	if task.Plan == nil {
+		return
+	}
+	for path, golden := range task.Plan.Inputs() {
+		path = u.resolve(path)
+		onlyGolden, seen := u.inputs[path]
+		u.inputs[path] = golden && (onlyGolden || !seen)
+	}
+}
+
+// objection returns why the nth writer of a path may not write it.
+func (u *fileUses) objection(path string, nth int, options *Options) *diag.Error {
+	w := u.writers[path][nth]
+	if onlyGolden, isInput := u.inputs[path]; isInput && (!onlyGolden || !w.golden) {
+		return diag.At(w.pos, "%s would write %s, which this run reads", w.name, w.path)
+	}
+	if w.task == nil {
+		return nil // it keeps the path, and a job that wants it too is refused
+	}
+	if IsYAML(path) {
+		return diag.At(w.pos, "%s leads to the job file %s", w.path, path)
+	}
+	if inside, err := filepath.Rel(u.resolve(options.Out), path); !w.golden && (err != nil || !filepath.IsLocal(inside)) {
+		return diag.At(w.pos, "%s leads outside the folder for saved files, to %s", w.path, path)
+	}
+	for n, other := range u.writers[path] {
+		// With --spread a job runs on one of its devices only.
+		sameRun := options.Spread && other.task != nil && other.task != w.task && other.task.Job == w.task.Job
+		if n != nth && !sameRun {
+			return diag.At(w.pos, "%s has two writers: %s, and %s", w.path, w.name, other.name).
+				WithHint("give each its own path; $job and $device tell runs apart")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,237 @@
+package suite
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gpujob/gpujob/internal/play"
+	"github.com/gpujob/gpujob/internal/runner"
+	"github.com/gpujob/gpujob/result"
+)
+
+// Options says how to run a suite.
+type Options struct {
+	play.Options
+	Seed      *uint64
+	Repeats   int           // how many times each job runs; 0 is once
+	RepeatFor time.Duration // in place of Repeats: begin new rounds for this long
+	Spread    bool
+	FailFast  bool
+	Reports   []Report
+
+	// Verb, Flags and Set make the command that repeats a job.
+	Verb  string
+	Flags []string
+	Set   map[string]string
+}
+
+// mostAlike bounds how many runs of one job, with one outcome, a timed repeat lists. Hours of them would fill memory.
+const mostAlike = 100
+
+// Run is a suite made ready for its devices.
+type Run struct {
+	suite   *Suite
+	devices []*runner.Runner
+	options Options
+	tasks   [][]runner.Task // by device, then by entry
+
+	// Refused holds the reports that would destroy an input. The run must then not be played.
+	Refused map[Report]error
+
+	mutex    sync.Mutex
+	finished func(*result.Job)
+	jobs     []result.Job
+	alike    map[outcome]int
+	unlisted int
+	stopped  atomic.Bool
+}
+
+type outcome struct {
+	order  int
+	device string
+	status result.Status
+}
+
+// Prepare plans every job for every device, and checks the files that they would write.
+func (s *Suite) Prepare(devices []*runner.Runner, options Options) *Run {
+	r := &Run{suite: s, devices: devices, options: options, alike: map[outcome]int{}}
+	var planning errgroup.Group
+	planning.SetLimit(runtime.GOMAXPROCS(0))
+	for _, device := range devices {
+		tasks := make([]runner.Task, len(s.Entries))
+		r.tasks = append(r.tasks, tasks)
+		for n, entry := range s.Entries {
+			planning.Go(func() error {
+				tasks[n] = runner.Prepare(entry.Job, device.Info)
+				return nil
+			})
+		}
+	}
+	_ = planning.Wait() // a job's errors are in its task
+	r.Refused = checkFiles(r.tasks, devices, &r.options)
+	return r
+}
+
+// Size is how many results Play gives at most, or -1 if time decides.
+func (r *Run) Size() int {
+	if r.options.RepeatFor > 0 {
+		return -1
+	}
+	size := len(r.suite.Entries) * max(r.options.Repeats, 1)
+	if !r.options.Spread {
+		size *= len(r.devices)
+	}
+	return size
+}
+
+// Play runs the jobs, on all devices at once, and puts them into the report in order. It calls finished for each as it
+// ends, one call at a time.
+func (r *Run) Play(ctx context.Context, report *result.Report, finished func(*result.Job)) {
+	r.finished = finished
+	began := time.Now()
+	for repeat := 0; ; repeat++ {
+		played := r.round(ctx, repeat)
+		more := repeat+1 < r.options.Repeats || time.Since(began) < r.options.RepeatFor
+		if !more || !played || r.stopped.Load() || ctx.Err() != nil {
+			break
+		}
+	}
+	position := func(job result.Job) int {
+		return slices.IndexFunc(r.devices, func(d *runner.Runner) bool { return d.Info.ID == job.Device.ID })
+	}
+	slices.SortFunc(r.jobs, func(a, b result.Job) int {
+		if order := cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(a.Repeat, b.Repeat)); order != 0 {
+			return order
+		}
+		return cmp.Compare(position(a), position(b))
+	})
+	report.Jobs, report.Unlisted = r.jobs, r.unlisted
+}
+
+// Unplayed lists the suite's jobs for a run that cannot take place. Invalid ones still have their errors.
+func (s *Suite) Unplayed(why string) []result.Job {
+	jobs := make([]result.Job, len(s.Entries))
+	for n, entry := range s.Entries {
+		jobs[n] = runner.Task{Job: entry.Job, Err: entry.Err}.Unplayed(result.Device{Host: runner.Host()}, why)
+		jobs[n].Order = entry.Order
+	}
+	return jobs
+}
+
+func isPlayable(task runner.Task) bool { return task.Err == nil && task.Plan.Skip == "" }
+
+// round runs each job once on each device, or with Spread on one. It reports whether any job could be played.
+func (r *Run) round(ctx context.Context, repeat int) bool {
+	claimed := make([]atomic.Bool, len(r.suite.Entries))
+	var played atomic.Bool
+	var devices sync.WaitGroup
+	for d := range r.devices {
+		devices.Go(func() {
+			for n, task := range r.tasks[d] {
+				if repeat > 0 && !isPlayable(task) || r.options.Spread && (r.suitsAnother(d, n) || claimed[n].Swap(true)) {
+					continue
+				}
+				if isPlayable(task) {
+					played.Store(true)
+				}
+				r.runOne(ctx, d, n, repeat)
+			}
+		})
+	}
+	devices.Wait()
+	return played.Load()
+}
+
+// suitsAnother reports whether a job that device d cannot play can be left to one that can.
+func (r *Run) suitsAnother(d, n int) bool {
+	return !isPlayable(r.tasks[d][n]) && slices.ContainsFunc(r.tasks, func(tasks []runner.Task) bool { return isPlayable(tasks[n]) })
+}
+
+func (r *Run) runOne(ctx context.Context, d, n, repeat int) {
+	device, task, entry := r.devices[d], r.tasks[d][n], r.suite.Entries[n]
+	var job result.Job
+	stopped := ctx.Err() != nil || r.stopped.Load()
+	switch {
+	case stopped && repeat > 0:
+		return
+	case ctx.Err() != nil:
+		job = task.Unplayed(device.Device, "not run: the run was interrupted")
+	case stopped:
+		job = task.Unplayed(device.Device, "not run: --fail-fast stopped the run")
+	default:
+		options := runner.Options{Options: r.options.Options, Seed: r.options.Seed, Repeat: repeat}
+		if options.Dump != "" {
+			options.Dump = filepath.Join(options.Dump, dumpFolder(entry, device.Info.ID, repeat))
+		}
+		job = device.Run(ctx, task, options)
+	}
+	job.Order, job.Repeat = entry.Order, repeat
+	if job.ExitStatus != result.ExitPassed {
+		job.Command = r.command(entry, &job, task)
+		if r.options.FailFast {
+			r.stopped.Store(true)
+		}
+	}
+	r.keep(&job, !stopped)
+}
+
+func (r *Run) keep(job *result.Job, announce bool) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.options.RepeatFor > 0 {
+		key := outcome{job.Order, job.Device.ID, job.Status}
+		if r.alike[key]++; r.alike[key] > mostAlike {
+			r.unlisted++
+			return
+		}
+	}
+	r.jobs = append(r.jobs, *job)
+	if announce {
+		r.finished(job)
+	}
+}
+
+var unfitForPath = regexp.MustCompile(`[^A-Za-z0-9_=.-]+`)
+
+// dumpFolder begins with the job's place in the suite, since names may repeat from file to file.
+func dumpFolder(entry Entry, deviceID string, repeat int) string {
+	name := unfitForPath.ReplaceAllString(entry.Name, "_")
+	name = fmt.Sprintf("%d-%s-%s", entry.Order+1, name[:min(len(name), 150)], unfitForPath.ReplaceAllString(deviceID, ""))
+	if repeat > 0 {
+		name += fmt.Sprintf("-repeat%d", repeat)
+	}
+	return name
+}
+
+// command returns the shell command that runs this job again, alone and with the same values.
+func (r *Run) command(entry Entry, job *result.Job, task runner.Task) string {
+	path := job.File
+	if path != "" && path[0] == '-' {
+		path = "./" + path
+	}
+	words := []string{"gpujob", r.options.Verb, path, "--device", job.Device.ID}
+	if entry.SharesFile {
+		words = append(words, "--only", "^"+regexp.QuoteMeta(job.Name)+"$")
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.options.Set)) {
+		if slices.Contains(entry.Params, name) {
+			words = append(words, "--set", name+"="+r.options.Set[name])
+		}
+	}
+	if task.Plan != nil && job.Seed != task.Plan.Seed {
+		words = append(words, "--seed", fmt.Sprint(job.Seed))
+	}
+	return shellescape.QuoteCommand(append(words, r.options.Flags...))
+}

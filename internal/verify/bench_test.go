@@ -25,7 +25,7 @@ func BenchmarkRun(b *testing.B) {
 		{"exact", "equals: 'x[i]'", 1 << 28},
 		{"tolerance", "equals: 'x[i] * 1.000001', rtol: 1e-5", 1 << 24},
 		{"holds", "holds: 'actual[i] > 0'", 1 << 24},
-		{"failing", "equals: 'x[i] + 1'", 1 << 28},
+		{"failing", "equals: 'x[i] + 1'", 1 << 26},
 		{"unordered", "equals: 'x[i]', unordered: true", 1 << 22},
 	} {
 		b.Run(c.name, func(b *testing.B) {

@@ -53,8 +53,14 @@ func (c *comparison) judge(b *block, actual, expected []byte, sum *tally) {
 
 func (c *comparison) judgeFloats(b *block, l *leaf, sum *tally) {
 	poison, named, sign := l.floatPoison(c.initialised), b.naming(l), uint64(1)<<(8*l.Kind.Size()-1)
-	for k, code := range b.actualCodes[:b.n] {
-		expectedCode := b.expectedCodes[k]
+	tolerant := c.tolerance != tolerance{}
+	for k := 0; k < b.n; k++ {
+		if tolerant {
+			if k = c.skipUnremarkable(b, k, sign, sum.worst); k == b.n {
+				return
+			}
+		}
+		code, expectedCode := b.actualCodes[k], b.expectedCodes[k]
 		if code == expectedCode && code != poison || named != nil && !named[k] {
 			continue
 		}
@@ -79,6 +85,21 @@ func (c *comparison) judgeFloats(b *block, l *leaf, sum *tally) {
 			sum.worstMissed.include(distance, relative, ulps)
 		}
 	}
+}
+
+// skipUnremarkable passes over the floats from k on that are surely within the tolerance and set no record for error,
+// which is nearly all of them in a check that passes. A NaN or an infinity fails one of its comparisons.
+func (c *comparison) skipUnremarkable(b *block, k int, sign uint64, worst errorSizes) int {
+	const margin = 1 - 1e-9 // the product below rounds otherwise than the quotient that it stands for
+	for relative := margin * worst.relative; k < b.n; k++ {
+		distance, size := math.Abs(b.actualFloats[k]-b.expectedFloats[k]), math.Abs(b.expectedFloats[k])
+		ulps := ulpsApart(uint64(b.actualCodes[k]), uint64(b.expectedCodes[k]), sign)
+		admitted := distance <= c.tolerance.atol+float64(c.tolerance.rtol*size) || ulps <= c.tolerance.ulp
+		if unremarkable := admitted && distance < relative*size && distance <= worst.absolute && ulps <= worst.ulps; !unremarkable {
+			break
+		}
+	}
+	return k
 }
 
 // ulpsApart counts the representable values between two finite floats, of which the two zeros are one.

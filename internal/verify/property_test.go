@@ -78,6 +78,17 @@ func TestVerdictsAgreeWithExactArithmetic(t *testing.T) {
 	}
 }
 
+func TestAToleranceDoesNotChangeTheWorstErrors(t *testing.T) {
+	random := rand.New(rand.NewPCG(11, 12))
+	for _, kind := range []dtype.Kind{dtype.F8E4M3, dtype.F16, dtype.F32, dtype.F64} {
+		in := inputsOf(randomArray(random, kind, 5000), randomArray(random, kind, 5000))
+		want, got := verdictOf(t, in, "equals: 'x[i]'"), verdictOf(t, in, "equals: 'x[i]', rtol: 1e9")
+		if got.MaxAbsError != want.MaxAbsError || got.MaxRelError != want.MaxRelError || got.MaxULPError != want.MaxULPError {
+			t.Errorf("%s: got %+v, want %+v", kind, got, want)
+		}
+	}
+}
+
 func TestNoSingleFlippedBitPasses(t *testing.T) {
 	for _, kind := range numericKinds {
 		array := computed(kind, dtype.Shape{41}, func(int64) float64 { return 3 })

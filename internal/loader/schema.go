@@ -72,8 +72,13 @@ func (s schemaPart) example(key string) string {
 func instance(node *yamldoc.Node) any {
 	switch node.Kind {
 	case yamldoc.List:
-		items := make([]any, len(node.Items))
-		for n, item := range node.Items {
+		// The end of a long run of scalars tells the validator nothing new, and its errors would cost a kilobyte each.
+		count := len(node.Items)
+		for count > yamldoc.MostErrors && node.Items[count-1].Is(yamldoc.Scalar) && node.Items[count-2].Is(yamldoc.Scalar) {
+			count--
+		}
+		items := make([]any, count)
+		for n, item := range node.Items[:count] {
 			items[n] = instance(item)
 		}
 		return items

@@ -83,23 +83,11 @@ func binaryImage(module *plan.Module, file *codeobject.File, target device.Info)
 	if err != nil {
 		return nil, aboutFile(module.Files[0], err)
 	}
-	image := &device.Image{
-		Code: object.Code, Hash: hashOf(object.Code),
-		Kernels: map[string]*device.Signature{}, Globals: map[string]*device.Global{},
+	image, err := backend.ImageOf(module, object)
+	if err == nil {
+		image.Hash = hashOf(image.Code)
 	}
-	var problems diag.List
-	for _, name := range module.Kernels {
-		image.Kernels[name.Text], err = object.Kernel(name.Text)
-		problems.Add(diag.Place(err, name.Pos))
-	}
-	for _, name := range module.Globals {
-		image.Globals[name.Text], err = object.Global(name.Text)
-		problems.Add(diag.Place(err, name.Pos))
-	}
-	if err := problems.Err(); err != nil {
-		return nil, err
-	}
-	return image, nil
+	return image, err
 }
 
 func libraryImage(name plan.Name, file *codeobject.File, data []byte, target device.Info) (*device.Image, error) {

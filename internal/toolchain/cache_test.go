@@ -52,6 +52,7 @@ func TestNeverStale(t *testing.T) {
 		"hidden through CPATH":   {before: func(p *project) { p.Setenv("CPATH", "a:more") }, change: write("more/lib.h")},
 		"file of options":        {before: withOptions("@flags"), change: write("flags")},
 		"linked archive":         {before: withOptions("-L", "libs", "-lown"), change: write("libs/libown.a")},
+		"header in the job's -I": {before: func(p *project) { p.module.Pos.File, p.module.Options = "jobs/job.yaml", []string{"-Imore"} }, change: write("jobs/more/lib.h")},
 		"CPATH":                  {change: func(p *project) { p.Setenv("CPATH", "more") }},
 		"option":                 {change: withOptions("-O1")},
 		"split of options":       {before: withOptions("-a", "b"), change: withOptions("-ab")},
@@ -60,7 +61,7 @@ func TestNeverStale(t *testing.T) {
 		"via":                    {change: func(p *project) { p.module.Vias = []device.Via{device.ViaExtra} }},
 		"fma":                    {change: func(p *project) { p.module.NoFMA = true }},
 		"offline":                {change: func(p *project) { p.module.Offline = true }},
-		"compiler":               {change: func(p *project) { p.identity = "newer" }},
+		"compiler":               {change: write("compiler")},
 		"architecture":           {change: func(p *project) { p.target.Arch = "gfx942" }},
 		"features":               {change: func(p *project) { p.target.Features = ":xnack+" }},
 		"warp size":              {change: func(p *project) { p.target.WarpSize = 32 }},
@@ -113,7 +114,7 @@ func TestWhatDoesNotMatterKeepsTheEntry(t *testing.T) {
 }
 
 func TestAChangeDuringTheCompileIsNotKept(t *testing.T) {
-	for _, path := range []string{"second/value.h", "first/value.h", "system/sub/lib.h", "second/sub/lib.h"} {
+	for _, path := range []string{"second/value.h", "first/value.h", "system/sub/lib.h", "second/sub/lib.h", "compiler"} {
 		t.Run(path, func(t *testing.T) {
 			p := newProject(t)
 			withSystemHeader(p)

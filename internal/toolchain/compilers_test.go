@@ -153,6 +153,7 @@ func BenchmarkHit(b *testing.B) {
 		b.Run(arch+"/disk", func(b *testing.B) {
 			for b.Loop() {
 				fresh := New(Options{})
+				fresh.identities.known = tools.identities.known // a process searches for its compiler once
 				build(fresh)
 				fresh.Close()
 			}

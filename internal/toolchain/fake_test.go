@@ -22,14 +22,15 @@ var (
 
 // fake is a compiler whose code is its source without #line, and then the files in read.
 type fake struct {
-	identity  string
 	read      []string
 	keepLines bool
 	meanwhile func() // runs once it has read its files
 	builds    atomic.Int64
 }
 
-func (f *fake) Identity(*backend.Request) (string, error) { return f.identity, nil }
+func (f *fake) Identity(*backend.Request) (string, error) {
+	return backend.FileIdentity("compiler"), nil
+}
 
 func (f *fake) Platform(*backend.Request) kernelsource.Platform {
 	return kernelsource.Platform{Provides: func(header string) bool { return header == "cstdint" }}

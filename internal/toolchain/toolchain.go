@@ -29,8 +29,9 @@ type Options struct {
 
 // Toolchain builds modules. It may be used by several goroutines.
 type Toolchain struct {
-	options   Options
-	compilers map[device.Kind]compiler
+	options    Options
+	compilers  map[device.Kind]compiler
+	identities identities
 
 	mutex sync.Mutex
 	cache *cache.Cache // nil until it is needed
@@ -45,8 +46,9 @@ type compiler interface {
 // New returns a toolchain. It looks for nothing until it is needed.
 func New(options Options) *Toolchain {
 	return &Toolchain{
-		options:   options,
-		compilers: map[device.Kind]compiler{device.HIP: amdcc.New(), device.CUDA: nvcc.New(), device.CPU: hostcc.New()},
+		options:    options,
+		compilers:  map[device.Kind]compiler{device.HIP: amdcc.New(), device.CUDA: nvcc.New(), device.CPU: hostcc.New()},
+		identities: identities{known: map[compilerUse]knownIdentity{}},
 	}
 }
 
@@ -71,7 +73,7 @@ func (t *Toolchain) build(request *backend.Request) (*device.Image, error) {
 	}
 
 	compiler := t.compilers[request.Target.Kind]
-	identity, err := compiler.Identity(request)
+	identity, err := t.identities.recent(compiler, request)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +90,7 @@ func (t *Toolchain) build(request *backend.Request) (*device.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	if after, err := compiler.Identity(request); !keep || err != nil || after != identity {
+	if after, err := t.identities.search(compiler, request); !keep || err != nil || after != identity {
 		return store.Deliver(entry)
 	}
 	if dependsOnPlace(request, &entry.Image) {

@@ -29,7 +29,8 @@ type Output struct {
 // a missing compiler is the machine's.
 type Backend interface {
 	// Identity returns text that changes whenever the result might for a reason outside the request: the compiler's
-	// file, its size and time, the variables that it reads, the host's processor. It starts and loads nothing.
+	// file, its size and time, the variables that it reads, the host's processor. It starts and loads nothing. Of the
+	// module, only Kind, Offline and Options may affect it. Files go in as their FileIdentity.
 	Identity(*Request) (string, error)
 	// Platform describes the compiler to kernelsource, and likewise starts and loads nothing.
 	Platform(*Request) kernelsource.Platform

@@ -152,7 +152,11 @@ func TestFileIdentityFollowsLinks(t *testing.T) {
 		t.Fatal(err)
 	}
 	before := FileIdentity(link)
-	if testenv.Write(t, folder, "cc-1", "another"); FileIdentity(link) == before {
+	identity := "CXX=cc " + FileIdentity(filepath.Join(folder, "absent")) + before + " more"
+	if !FilesUnchanged(identity) {
+		t.Errorf("%q does not hold", identity)
+	}
+	if testenv.Write(t, folder, "cc-1", "another"); FileIdentity(link) == before || FilesUnchanged(identity) {
 		t.Errorf("still %s", before)
 	}
 }

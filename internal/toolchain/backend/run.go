@@ -2,8 +2,6 @@ package backend
 
 import (
 	"errors"
-	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -65,17 +63,4 @@ type boundedLog struct{ text strings.Builder }
 func (l *boundedLog) Write(p []byte) (int, error) {
 	l.text.Write(p[:min(len(p), longestLog-l.text.Len())])
 	return len(p), nil
-}
-
-// FileIdentity returns text that changes when the file at path is replaced, or a link to it leads elsewhere.
-func FileIdentity(path string) string {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return path + " absent"
-	}
-	info, err := os.Stat(resolved)
-	if err != nil {
-		return path + " absent"
-	}
-	return fmt.Sprintf("%s %d %d", resolved, info.Size(), info.ModTime().UnixNano())
 }

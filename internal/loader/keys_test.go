@@ -138,14 +138,19 @@ func schemaKeys(t *testing.T, part schemaPart, keys map[string]bool) {
 	}
 }
 
-// manualKeys returns the keys in the first column of a page's tables of keys.
-func manualKeys(t *testing.T, page string) map[string]bool {
+func manualPage(t *testing.T, page string) string {
+	t.Helper()
 	text, err := os.ReadFile("../../docs/" + page)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return string(text)
+}
+
+// manualKeys returns the keys in the first column of a page's tables of keys.
+func manualKeys(text string) map[string]bool {
 	keys := map[string]bool{}
-	for _, table := range regexp.MustCompile(`(?m)^\| key\b.*\n((?:\|.*\n)+)`).FindAllStringSubmatch(string(text), -1) {
+	for _, table := range regexp.MustCompile(`(?m)^\| key\b.*\n((?:\|.*\n)+)`).FindAllStringSubmatch(text, -1) {
 		for row := range strings.Lines(table[1]) {
 			for _, key := range regexp.MustCompile("`(\\w+)`").FindAllStringSubmatch(strings.Split(row, "|")[1], -1) {
 				keys[key[1]] = true
@@ -158,12 +163,17 @@ func manualKeys(t *testing.T, page string) map[string]bool {
 func TestSchemaLoaderAndManualHaveTheSameKeys(t *testing.T) {
 	inSchema := map[string]bool{}
 	schemaKeys(t, schemaRoot(), inSchema)
-	expect(t, "the keys of docs/job-format.md", manualKeys(t, "job-format.md"), inSchema)
-	for page, definition := range map[string]string{"modules.md": "module"} {
-		inPage := manualKeys(t, page)
+	expect(t, "the keys of docs/job-format.md", manualKeys(manualPage(t, "job-format.md")), inSchema)
+	for page, definition := range map[string]string{"modules.md": "module", "checks.md": "rule"} {
+		text := manualPage(t, page)
 		for key := range keysOf(definition) {
-			if !inPage[key] {
-				t.Errorf("docs/%s has no row for %q", page, key)
+			if !strings.Contains(text, "`"+key+"`") && !strings.Contains(text, "`"+key+":") {
+				t.Errorf("docs/%s does not explain %q", page, key)
+			}
+		}
+		for key := range manualKeys(text) {
+			if !inSchema[key] {
+				t.Errorf("docs/%s has the key %q, and the schema does not", page, key)
 			}
 		}
 	}

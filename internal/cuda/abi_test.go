@@ -50,6 +50,7 @@ func TestAgreesWithHeaders(t *testing.T) {
 		}
 	}
 	b.Constants("DeviceAttribute", func(name string) string { return "CU_DEVICE_ATTRIBUTE_" + abitest.Snake(name) })
+	b.Constants("eventFlags", func(name string) string { return "CU_" + abitest.Snake(name) })
 	b.Constants("FuncAttribute", func(name string) string {
 		return "CU_FUNC_ATTRIBUTE_" + abitest.Snake(strings.TrimPrefix(name, "Func"))
 	})

@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"runtime"
+	"sync"
 	"unsafe"
 )
 
@@ -9,9 +10,12 @@ import (
 type Context struct {
 	device Device
 	handle uintptr
+
+	mutex       sync.Mutex
+	spareEvents []Event // they go with the context
 }
 
-// RetainPrimaryContext makes the context, which takes a fifth of a second.
+// RetainPrimaryContext makes the context, which is the slow part of starting.
 func (d Device) RetainPrimaryContext() (*Context, error) {
 	c := &Context{device: d}
 	if err := d.driver.call("cuDevicePrimaryCtxRetain", uintptr(unsafe.Pointer(&c.handle)), uintptr(d.handle)); err != nil {

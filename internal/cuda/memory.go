@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"runtime"
 	"unsafe"
 
 	"github.com/gpujob/gpujob/internal/dynlib"
@@ -33,14 +34,22 @@ func (c *Context) FreeHost(memory []byte) error {
 	return c.call("cuMemFreeHost", uintptr(unsafe.Pointer(unsafe.SliceData(memory))))
 }
 
-// CopyToDevice returns when from may be reused.
+// CopyToDevice returns when the copy is complete.
 func (c *Context) CopyToDevice(to Pointer, from []byte) error {
-	return c.call("cuMemcpyHtoD_v2", uintptr(to), uintptr(unsafe.Pointer(unsafe.SliceData(from))), uintptr(len(from)))
+	defer runtime.KeepAlive(from)
+	if err := c.call("cuMemcpyHtoDAsync_v2", uintptr(to), uintptr(unsafe.Pointer(unsafe.SliceData(from))), uintptr(len(from)), 0); err != nil {
+		return err
+	}
+	return c.awaitQueued()
 }
 
-// CopyToHost returns when to is filled.
+// CopyToHost returns when the copy is complete.
 func (c *Context) CopyToHost(to []byte, from Pointer) error {
-	return c.call("cuMemcpyDtoH_v2", uintptr(unsafe.Pointer(unsafe.SliceData(to))), uintptr(from), uintptr(len(to)))
+	defer runtime.KeepAlive(to)
+	if err := c.call("cuMemcpyDtoHAsync_v2", uintptr(unsafe.Pointer(unsafe.SliceData(to))), uintptr(from), uintptr(len(to)), 0); err != nil {
+		return err
+	}
+	return c.awaitQueued()
 }
 
 // Copy queues a copy within the device.

@@ -1,4 +1,4 @@
-package dynlib
+package dynlib_test
 
 import (
 	"os"
@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/dynlib"
 	"github.com/gpujob/gpujob/internal/testenv"
 )
 
@@ -30,11 +31,11 @@ func takeInTurn(t *testing.T, root string, find func() (string, error), files ..
 	}
 }
 
-func vendorAt(t *testing.T, root string) Vendor {
+func vendorAt(t *testing.T, root string) dynlib.Vendor {
 	for variable, folder := range map[string]string{"FIRST": "first", "SECOND": "second", "CONDA_PREFIX": "conda", "LD_LIBRARY_PATH": "path", "PATH": "path"} {
 		t.Setenv(variable, filepath.Join(root, folder))
 	}
-	return Vendor{[]string{"FIRST", "SECOND"}, []string{filepath.Join(root, "opt"), filepath.Join(root, "opt-*")}}
+	return dynlib.Vendor{Variables: []string{"FIRST", "SECOND"}, Roots: []string{filepath.Join(root, "opt"), filepath.Join(root, "opt-*")}}
 }
 
 func TestLibraryOrder(t *testing.T) {
@@ -87,7 +88,7 @@ func TestWorkingDirectoryIsNeverSearched(t *testing.T) {
 func TestLoaderFolders(t *testing.T) {
 	root := t.TempDir()
 	testenv.Write(t, root, "conf.d/rocm.conf", "# ROCm\n/opt/rocm/lib # its libraries\r\n")
-	got := loaderFolders(testenv.Write(t, root, "ld.so.conf", "include conf.d/*.conf\n\n/usr/local/lib\n"))
+	got := dynlib.LoaderFolders(testenv.Write(t, root, "ld.so.conf", "include conf.d/*.conf\n\n/usr/local/lib\n"))
 	if want := []string{"/opt/rocm/lib", "/usr/local/lib"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -179,8 +179,6 @@ func TestEachViaCallsItsEntryPoint(t *testing.T) {
 
 func TestRuntimeWithoutGetFuncBySymbol(t *testing.T) {
 	withGlobals := image(t)
-	target, _ := device.Assumed(hiptest.Arch)
-	withNone := devicetest.OutputImage(t, target)
 	toolkit := hiptest.Toolkit(t, "hipGetFuncBySymbol", "hipDeviceGetUuid")
 	for _, vias := range [][]device.Via{devicetest.Vias[:2], devicetest.Vias[2:]} {
 		counter, _, err := play(fresh(t, toolkit), withGlobals, vias...)
@@ -194,15 +192,35 @@ func TestRuntimeWithoutGetFuncBySymbol(t *testing.T) {
 
 	opened, err := Open(0, fresh(t, toolkit))
 	must(t, err)
+	withNone := devicetest.PlainImage(t, opened.Info())
 	module, err := opened.Load(withNone, devicetest.Vias)
 	must(t, err)
-	kernel, err := module.Kernel(withNone.Kernels["demand"])
+	kernel, err := module.Kernel(withNone.Kernels["add"])
 	must(t, err)
 	for _, via := range devicetest.Vias {
 		one := device.Dim3{1, 1, 1}
-		must(t, opened.Queue().Launch(&device.Launch{Kernel: kernel, Via: via, Grid: one, Block: one, Args: []byte{1, 0, 0, 0}}))
+		must(t, opened.Queue().Launch(&device.Launch{Kernel: kernel, Via: via, Grid: one, Block: one, Args: make([]byte, 28)}))
 	}
 	must(t, cmp.Or(module.Unload(), opened.Close()))
+}
+
+func TestAFewModulesWithoutVariablesAreKept(t *testing.T) {
+	log := hiptest.Watch(t)
+	opened, err := Open(0, fresh(t, hiptest.Toolkit(t)))
+	must(t, err)
+	image := *devicetest.PlainImage(t, opened.Info())
+	for n := range 60 {
+		image.Hash = strconv.Itoa(n / 3)
+		module, err := opened.Load(&image, nil)
+		must(t, err)
+		must(t, module.Unload())
+	}
+	if loads, live := strings.Count(strings.Join(log.Calls(), " "), "hipModuleLoadData"), log.Live(); loads != 20 || live > 10 {
+		t.Errorf("twenty modules took %d loads, and %d things are held", loads, live)
+	}
+	if err := opened.Close(); err != nil || log.Live() != 0 {
+		t.Errorf("%d things are held after Close: %v", log.Live(), err)
+	}
 }
 
 func TestEveryFailedCallIsReported(t *testing.T) {

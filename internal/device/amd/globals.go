@@ -12,8 +12,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 )
 
-// hasVariables reports whether a code object's kernels can keep anything between launches.
-func hasVariables(code []byte) bool {
+func (*driver) HasVariables(code []byte) bool {
 	file, err := elf.NewFile(bytes.NewReader(code))
 	if err != nil {
 		return false // the runtime will say what is wrong with it

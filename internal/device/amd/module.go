@@ -32,7 +32,7 @@ func (d *driver) Load(image *device.Image, vias []device.Via) (gpu.Module, error
 	register := slices.ContainsFunc(vias, needsRegistering)
 	m := &module{functions: !register || slices.Contains(vias, device.ViaParams) || slices.Contains(vias, device.ViaExtra)}
 	load := !register || m.functions && !d.runtime.Has("hipGetFuncBySymbol")
-	if load && register && (len(image.Globals) > 0 || hasVariables(code)) {
+	if load && register && (len(image.Globals) > 0 || d.HasVariables(code)) {
 		return nil, diag.New(diag.Machine, "%s cannot give the module one set of globals for all the ways in which it is launched", d.info.Driver).
 			WithHint("use only params and extra, or only launch_kernel and setup_argument; ROCm 6.2 and later can mix them")
 	}

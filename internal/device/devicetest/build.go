@@ -2,6 +2,7 @@ package devicetest
 
 import (
 	"embed"
+	"fmt"
 	"os"
 	"testing"
 
@@ -30,8 +31,13 @@ func Image(t testing.TB, target device.Info) *device.Image {
 	})
 }
 
-// OutputImage returns kernels/output.hip, which has no globals, built for a device.
-func OutputImage(t testing.TB, target device.Info) *device.Image {
+// PlainImage returns a module that has only the kernel `add`, and no variables.
+func PlainImage(t testing.TB, target device.Info) *device.Image {
+	t.Helper()
+	return build(t, target, "library.hip", plan.Module{Kind: plan.Source, Vias: Vias, Kernels: names("add")})
+}
+
+func outputImage(t testing.TB, target device.Info) *device.Image {
 	t.Helper()
 	return build(t, target, "output.hip", plan.Module{Kind: plan.Source, Vias: Vias, Kernels: names("say", "demand")})
 }
@@ -43,7 +49,7 @@ func libraryImage(t testing.TB, target device.Info) *device.Image {
 
 func build(t testing.TB, target device.Info, file string, module plan.Module) *device.Image {
 	t.Helper()
-	key := file + " " + target.Arch + target.Features
+	key := fmt.Sprint(file, module.Kind, target.Arch, target.Features)
 	if image := images[key]; image != nil {
 		return image
 	}

@@ -31,8 +31,8 @@ func Run(t *testing.T, open func(*testing.T) device.Device) {
 			{"info", testInfo}, {"allocate", testAllocate}, {"exhaustion", testExhaustion}, {"copies", testCopies},
 			{"concurrent_copies", testConcurrentCopies}, {"arguments", testArguments}, {"extents", testExtents},
 			{"order", testOrder}, {"shared", testShared}, {"refusals", testRefusals}, {"globals", testGlobals},
-			{"indirect", testIndirect}, {"instances", testInstances}, {"unknown_names", testUnknownNames},
-			{"time", testTime}, {"output", testOutput}, {"library", testLibrary},
+			{"indirect", testIndirect}, {"instances", testInstances}, {"reload", testReload},
+			{"unknown_names", testUnknownNames}, {"time", testTime}, {"output", testOutput}, {"library", testLibrary},
 		} {
 			t.Run(test.name, func(t *testing.T) { test.run(rig{t, opened, opened.Queue()}) })
 		}

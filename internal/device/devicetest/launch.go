@@ -128,7 +128,7 @@ func testTime(r rig) {
 }
 
 func testOutput(r rig) {
-	m := r.load(OutputImage(r, r.device.Info()), device.ViaParams)
+	m := r.load(outputImage(r, r.device.Info()), device.ViaParams)
 	defer m.unload()
 	launch := m.prepare("say", device.ViaParams, int32(41))
 
@@ -153,7 +153,7 @@ func testIllegalAddress(r rig) {
 }
 
 func testAssert(r rig) {
-	m := r.load(OutputImage(r, r.device.Info()), device.ViaParams)
+	m := r.load(outputImage(r, r.device.Info()), device.ViaParams)
 	r.launch(m.prepare("demand", device.ViaParams, int32(1)))
 	must(r, r.queue.Wait())
 	r.faults(m.prepare("demand", device.ViaParams, int32(-1)), "assert")

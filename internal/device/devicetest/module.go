@@ -61,6 +61,29 @@ func testInstances(r rig) {
 	}
 }
 
+// testReload loads what a device might be tempted to keep: a module with no variables, and one whose variables the job
+// does not name.
+func testReload(r rig) {
+	plain, data := PlainImage(r, r.device.Info()), r.ints(1)
+	for _, vias := range [][]device.Via{Vias[:1], Vias[:1], Vias[2:3], Vias, Vias} {
+		m := r.load(plain, vias...)
+		r.launch(m.prepare("add", vias[len(vias)-1], data, data, data, int32(1)))
+		m.unload()
+	}
+	r.expect("after five loads", data, 32)
+
+	named := Image(r, r.device.Info())
+	unnamed := *named
+	unnamed.Globals = nil
+	for range 2 {
+		m := r.load(&unnamed, device.ViaParams)
+		m.image = named
+		r.launch(m.prepare("bump", device.ViaParams, data))
+		r.expect("counter after one launch", m.global("counter"), 7)
+		m.unload()
+	}
+}
+
 func testUnknownNames(r rig) {
 	for _, via := range []device.Via{device.ViaParams, device.ViaLaunchKernel} {
 		m := r.module(via)

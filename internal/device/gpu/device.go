@@ -13,6 +13,7 @@ type gpu struct {
 	driver Driver
 	ready  func() error // waits for the context
 	pool   pool
+	idle   []module // oldest first
 	clock  [2]Event // made when first wanted
 
 	mutex      sync.Mutex
@@ -62,6 +63,9 @@ func (g *gpu) Close() error {
 		return err
 	}
 	err := cmp.Or(g.driver.Synchronize(), g.pool.close())
+	for _, m := range g.idle {
+		err = cmp.Or(err, m.loaded.Unload())
+	}
 	for _, free := range g.hostMemory {
 		err = cmp.Or(err, free())
 	}

@@ -28,6 +28,8 @@ type Driver interface {
 
 	NewEvent() (Event, error)
 	Load(*device.Image, []device.Via) (Module, error)
+	// HasVariables reports whether the code's kernels may keep anything between launches.
+	HasVariables(code []byte) bool
 }
 
 // Event marks a point in the default stream's work.

@@ -1,7 +1,11 @@
 package nvidia
 
 import (
+	"bytes"
+	"debug/elf"
 	"encoding/binary"
+	"slices"
+	"strings"
 
 	"github.com/gpujob/gpujob/internal/cuda"
 	"github.com/gpujob/gpujob/internal/device"
@@ -23,6 +27,19 @@ func (d *driver) Load(image *device.Image, _ []device.Via) (gpu.Module, error) {
 		return nil, err
 	}
 	return module{loaded, d.context, map[string]*kernel{}}, nil
+}
+
+// HasVariables looks only into a cubin. NVRTC stores the constants of gpujob's own headers as variables too.
+func (*driver) HasVariables(code []byte) bool {
+	file, err := elf.NewFile(bytes.NewReader(code))
+	if err != nil {
+		return true
+	}
+	symbols, err := file.Symbols()
+	return err != nil || slices.ContainsFunc(symbols, func(s elf.Symbol) bool {
+		stored := int(s.Section) < len(file.Sections) && strings.Contains(file.Sections[s.Section].Name, ".nv.global")
+		return stored && s.Size > 0 && !strings.HasPrefix(s.Name, "_ZN6gpujob") && !strings.HasSuffix(s.Name, "6gpujob9warp_sizeE")
+	})
 }
 
 func (m module) Kernel(signature *device.Signature) (gpu.Kernel, error) {
@@ -47,9 +64,9 @@ func (m module) Kernel(signature *device.Signature) (gpu.Kernel, error) {
 }
 
 func (m module) Global(global *device.Global) (device.Pointer, int64, error) {
-	address, bytes, err := m.Module.Global(global.Symbol)
+	address, size, err := m.Module.Global(global.Symbol)
 	if err != nil || !global.Indirect {
-		return device.Pointer(address), bytes, err
+		return device.Pointer(address), size, err
 	}
 	var pointer [8]byte
 	err = m.context.CopyToHost(pointer[:], address)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/device/devicetest"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/testenv"
 )
@@ -18,6 +19,16 @@ func TestPresent(t *testing.T) {
 		testenv.Write(t, root, file, "")
 		if got := present(root); got != want {
 			t.Errorf("with %s: got %v", file, got)
+		}
+	}
+}
+
+func TestHasVariables(t *testing.T) {
+	for _, arch := range []string{"sm_80", "sm_90", "sm_120"} {
+		target, _ := device.Assumed(arch)
+		var d driver
+		if !d.HasVariables(devicetest.Image(t, target).Code) || d.HasVariables(devicetest.PlainImage(t, target).Code) {
+			t.Errorf("a cubin for %s is misjudged", arch)
 		}
 	}
 }

@@ -30,8 +30,9 @@ func (*Backend) Identity(request *backend.Request) (string, error) {
 	var err error
 	switch {
 	case request.Module.Kind == plan.IR:
-		files = make([]string, 1)
-		files[0], err = findComgr(request.Toolkit)
+		var path string
+		path, err = findComgr(request.Toolkit)
+		files = []string{path}
 	case usesHipcc(request):
 		files, err = hipccFiles(request.Toolkit)
 	default:

@@ -12,26 +12,26 @@ import (
 //go:embed include
 var include embed.FS
 
-// cudaParts returns what both compilers lack of CUDA, given the header that each has bf16 from.
-func cudaParts(bfloat16 string, halfHeaders []string) []gpucc.Part {
+// cudaParts returns what both compilers lack of CUDA.
+func cudaParts(halfHeaders []string) []gpucc.Part {
 	return []gpucc.Part{
 		{Header: "plain_vectors.h", Pattern: `operator\s*[-+*/]=\s*\(\s*(u?int|float|double)[234]\b|operator\s*-\s*\([^,()]*(int|float|double)[234]\b[^,()]*\)`},
 		{Header: "warp.h"},
 		{Header: "packed.h", When: `__v(abs|add|avg|cmp|hadd|i|max|min|neg|sad|set|sub)\w+|__dp[24]a\w*`},
 		{Header: "rounding.h", When: `__[fd](add|sub|mul|div|rcp|sqrt)_r[duz]`},
 		{Header: "half.h", When: gpucc.HalfWords + "|half", StandsFor: halfHeaders},
-		{Header: bfloat16, When: gpucc.BFloatWords, StandsFor: gpucc.BFloatHeaders},
+		{Header: "toolkit_bfloat16.h", When: gpucc.BFloatWords, StandsFor: gpucc.BFloatHeaders},
 		{Header: "groups.h", When: gpucc.GroupWords, StandsFor: gpucc.GroupHeaders},
 		{Header: "constants.h", When: "math_constants", StandsFor: []string{"math_constants.h"}},
 	}
 }
 
 func hiprtcHeaders() gpucc.Headers {
-	return gpucc.Freestanding(include, []gpucc.Part{{Header: "cuda_spelling.h"}}, cudaParts("bfloat16.h", gpucc.HalfHeaders))
+	return gpucc.Freestanding(include, []gpucc.Part{{Header: "cuda_spelling.h"}}, cudaParts(gpucc.HalfHeaders))
 }
 
 func hipccHeaders() gpucc.Headers {
-	parts := slices.Insert(cudaParts("toolkit_bfloat16.h", []string{"cuda_fp16.h"}), 0, gpucc.Part{Header: "cuda_spelling.h"})
+	parts := slices.Insert(cudaParts([]string{"cuda_fp16.h"}), 0, gpucc.Part{Header: "cuda_spelling.h"})
 	return gpucc.Hosted(include, device.HIP, parts)
 }
 
@@ -40,10 +40,11 @@ func repairs() []gpucc.Repair {
 	return []gpucc.Repair{
 		{
 			// The source's function takes another name, which leads to HIP's for the arguments that it does not take.
+			// The prefix is doubled to stay clear of the headers' own renamings; messages show neither.
 			Complaint: `error: (?:redefinition of|static declaration of|.* cannot overload __device__ function) '(atomic\w+|__[a-z]\w*|min|max)'`,
 			Before: func(name string) string {
-				return fmt.Sprintf("template <class... A> __device__ inline auto gpujob__gpujob__%[1]s(A... a) -> decltype(%[1]s(a...)) "+
-					"{ return %[1]s(a...); }\n#undef %[1]s\n#define %[1]s gpujob__gpujob__%[1]s\n", name)
+				return fmt.Sprintf("template <class... __A> __device__ inline auto gpujob__gpujob__%[1]s(__A... __a) -> decltype(%[1]s(__a...)) "+
+					"{ return %[1]s(__a...); }\n#undef %[1]s\n#define %[1]s gpujob__gpujob__%[1]s\n", name)
 			},
 		},
 	}

@@ -37,6 +37,10 @@ func compileIR(request *backend.Request, product string) (output []byte, name st
 		return nil, "", err
 	}
 
+	if request.Module.NoFMA && !file.IsBitcode {
+		// An instruction's own flag outranks the option. Spaces keep the columns.
+		file.Data = regexp.MustCompile(`(= f(?:add|sub|mul)[a-z ]*) contract\b`).ReplaceAll(file.Data, []byte("$1         "))
+	}
 	input, compile := irInput{"module.ll", file.Data}, comgr.link
 	if file.IsBitcode {
 		input.name = "module.bc"

@@ -3,6 +3,7 @@
 package gpucc
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/gpujob/gpujob/internal/codeobject"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
 
@@ -73,7 +75,7 @@ func (c *Compiler) Emit(request *backend.Request) ([]byte, error) {
 
 // compileWith compiles the source, followed by generated code that refers to what is wanted.
 func (c *Compiler) compileWith(request *backend.Request, wanted *wanted, references func() string) (Result, error) {
-	source := draft{before: "#include <gpujob/probe.h>\n", text: request.Source.Text}
+	source := draft{own: "#include <gpujob/probe.h>\n", text: request.Source.Text}
 	for {
 		result, err := c.compile(request, &source, references())
 		if !errors.Is(err, backend.ErrRejected) {
@@ -81,7 +83,7 @@ func (c *Compiler) compileWith(request *backend.Request, wanted *wanted, referen
 		}
 		log, refused := wanted.splitLog(result.Log)
 		if len(refused) == 0 {
-			return result, request.Source.Explain(backend.CompileErrors(log, request.Module.Pos))
+			return result, explain(request, log)
 		}
 		if !wanted.spellOut(refused) {
 			return result, wanted.refusals(refused)
@@ -89,8 +91,19 @@ func (c *Compiler) compileWith(request *backend.Request, wanted *wanted, referen
 	}
 }
 
+// explain returns the errors in a source module's log.
+func explain(request *backend.Request, log string) error {
+	problems := diag.All(request.Source.Explain(backend.CompileErrors(log, request.Module.Pos)))
+	templateLibrary := regexp.MustCompile(`^(cub|hipcub|rocprim|thrust)/`)
+	if !request.Module.Offline && slices.ContainsFunc(request.Source.Missing, func(h plan.Name) bool { return templateLibrary.MatchString(h.Text) }) {
+		problems[0].Hint = strings.TrimSpace(problems[0].Hint + "\nkernels that use CUB, Thrust or rocPRIM need `compiler: offline`")
+	}
+	return problems
+}
+
 // draft is source on its way to a compiler.
 type draft struct {
+	own    string // follows gpujob's headers, as one of them
 	before string // between gpujob's headers and the text
 	text   string
 	beside string // the text of files that it includes
@@ -101,7 +114,7 @@ func (c *Compiler) compile(request *backend.Request, source *draft, after string
 	headers := c.Headers.files()
 	for {
 		mentions := source.before + source.text + source.beside + after + strings.Join(request.Module.Options, " ")
-		text := "#line 1 \"<gpujob>\"\n" + ndebug(request) + c.Headers.prelude(mentions) + source.before + source.text + "\n" + after
+		text := "#line 1 \"<gpujob>\"\n" + ndebug(request) + shielded(c.Headers.prelude(mentions)+source.own, request.Module.Options) + source.before + source.text + "\n" + after
 		result, err := c.Run(Unit{Text: text, Headers: headers})
 		result.Log = strings.ReplaceAll(regexp.MustCompile(`gpujob::as<([^<>]*)>`).ReplaceAllString(result.Log, "$1"), renamed, "")
 		if !errors.Is(err, backend.ErrRejected) || !repair(source, c.Repairs, result.Log) {
@@ -112,6 +125,24 @@ func (c *Compiler) compile(request *backend.Request, source *draft, after string
 
 // renamed begins the names that the headers put in the place of a vendor's own.
 const renamed = "gpujob__"
+
+// shielded hides from gpujob's headers the macros that options define, such as N, unless they are meant for a vendor's.
+func shielded(headers string, options []string) string {
+	vendors := regexp.MustCompile(`^(_|NDEBUG$|HIP_|OCML_|ROCM_|CUDA|CUB_|CCCL_|LIBCUDACXX_|THRUST_)`)
+	macro := regexp.MustCompile(`(?m)^-([DU])\s*(\w+)(\(.*?\))?(=.*)?$`)
+	var hide, restore string
+	for _, match := range macro.FindAllStringSubmatch(strings.Join(options, "\n"), -1) {
+		if vendors.MatchString(match[2]) {
+			continue
+		}
+		undefine := "#undef " + match[2] + "\n"
+		hide, restore = hide+undefine, restore+undefine
+		if match[1] == "D" {
+			restore += "#define " + match[2] + match[3] + " " + cmp.Or(match[4], "=1")[1:] + "\n"
+		}
+	}
+	return hide + headers + restore
+}
 
 // ndebug repeats a module's NDEBUG, since its defines follow the header that defines assert.
 func ndebug(request *backend.Request) string {
@@ -187,40 +218,4 @@ func objectFor(code []byte, target device.Info) (*codeobject.Object, error) {
 			WithHint("an option may have changed what it writes")
 	}
 	return file.For(target)
-}
-
-// UnknownArch is the error for an architecture that a compiler does not list.
-func UnknownArch(arch, compiler string, known []string) error {
-	return diag.New(diag.Job, "%s does not know the architecture %q", compiler, arch).
-		WithHint("it knows %s", strings.Join(known, ", "))
-}
-
-// Identity is a backend's identity: its compiler's files, and the values of the variables that those read.
-func Identity(files, variables []string) string {
-	var parts []string
-	for _, file := range files {
-		parts = append(parts, backend.FileIdentity(file))
-	}
-	for _, variable := range variables {
-		parts = append(parts, variable+"="+os.Getenv(variable))
-	}
-	return strings.Join(parts, "\n")
-}
-
-// Options returns a module's options after the defaults, with a flag for each of its include folders and then the
-// toolkit's. A default standard gives way to the module's.
-func Options(request *backend.Request, toolkitIncludes []string, defaults ...string) []string {
-	module := request.Module
-	options := slices.Clone(defaults)
-	if !slices.ContainsFunc(module.Options, func(o string) bool { return strings.HasPrefix(strings.TrimLeft(o, "-"), "std") }) {
-		options = append(options, "-std=c++17")
-	}
-	for _, folder := range module.Include {
-		options = append(options, "-I"+folder)
-	}
-	options = append(options, module.Options...)
-	for _, folder := range toolkitIncludes {
-		options = append(options, "-I"+folder)
-	}
-	return options
 }

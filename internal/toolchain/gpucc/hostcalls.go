@@ -14,7 +14,7 @@ const hostNames = `
 	HostGetDevicePointer MemGetInfo
 	Memcpy MemcpyAsync Memcpy2D Memcpy2DAsync MemcpyPeer MemcpyToSymbol MemcpyToSymbolAsync MemcpyFromSymbol
 	MemcpyFromSymbolAsync Memset MemsetAsync Memset2D GetSymbolAddress GetSymbolSize MemPrefetchAsync
-	GetLastError PeekAtLastError GetErrorString GetErrorName ErrorInvalidValue ErrorInvalidConfiguration
+	PitchedPtr Extent Malloc3D GetLastError PeekAtLastError GetErrorString GetErrorName ErrorInvalidValue ErrorInvalidConfiguration
 	ErrorInvalidDevice ErrorInvalidDevicePointer ErrorInvalidDeviceFunction ErrorInvalidMemcpyDirection
 	ErrorInvalidSymbol ErrorIllegalAddress ErrorLaunchFailure ErrorLaunchOutOfResources ErrorNoDevice ErrorNotReady
 	ErrorNotSupported ErrorAssert ErrorUnknown

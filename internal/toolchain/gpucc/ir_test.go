@@ -69,7 +69,8 @@ func TestIRThatCannotLoad(t *testing.T) {
 }
 
 func TestEmittedIRLoadsAgain(t *testing.T) {
-	module := fromCode("template <class T> __global__ void wave(T* x) { x[threadIdx.x] = sinf(*x); }", "wave<float>")
+	module := fromCode("template <class T> __global__ void wave(T* x) { x[threadIdx.x] = sinf(*x); }\n"+
+		"__global__ void axpy(float* x) { *x = x[1] * x[2] + x[3]; }", "wave<float>", "axpy")
 	each(t, func(t *testing.T, r rig) {
 		text := string(r.mustEmit(t, module, "ir"))
 		if !strings.Contains(text, "amdgpu_kernel void @_Z4waveIfEvPT_(") || strings.Contains(text, "gpujob") || strings.Contains(text, "comgr-") {
@@ -77,6 +78,12 @@ func TestEmittedIRLoadsAgain(t *testing.T) {
 		}
 		if params := r.mustBuild(t, fromIR(t, text, "wave<float>")).Image.Kernels["wave<float>"].Params; params[0].CType != "float*" {
 			t.Errorf("got %+v", params)
+		}
+		unfused := fromIR(t, text)
+		unfused.NoFMA = true
+		_, axpy, _ := strings.Cut(string(r.mustEmit(t, unfused, "asm")), "_Z4axpyPf:")
+		if axpy, _, _ = strings.Cut(axpy, "s_endpgm"); !strings.Contains(axpy, "v_mul_f32") {
+			t.Errorf("fma: false gives\n%s", axpy)
 		}
 		r.arch = "gfx1030"
 		_, err := r.build(t, fromIR(t, text, "wave<float>"))

@@ -22,7 +22,8 @@ func RunOffline(program, arguments []string, unit Unit, scratch, extension strin
 		return result, err
 	}
 	listing, read := Depfile(scratch)
-	argv := slices.Concat(program, []string{"-I" + include}, listing, []string{"-o", output, source}, arguments)
+	// Compilers leave temporary files behind.
+	argv := slices.Concat([]string{"env", "TMPDIR=" + scratch}, program, []string{"-I" + include}, listing, []string{"-o", output, source}, arguments)
 	if result.Log, err = backend.RunCompiler("", argv); err != nil {
 		return result, err
 	}

@@ -180,7 +180,7 @@ func TestOptionsReachTheCompiler(t *testing.T) {
 
 		header := testenv.Write(t, t.TempDir(), "forced.h", "typedef double Real;\n")
 		module = fromCode("__global__ void k(Real* x, WIDTH n) {}", "k")
-		module.Options = []string{"-O1", "-D", "WIDTH=short", "-include", header}
+		module.Options = []string{"-O1", "-D", "WIDTH=short", "-DIndex=1", "-DMove", "-include", header}
 		output := r.mustBuild(t, module)
 		if params := output.Image.Kernels["k"].Params; params[0].CType != "double*" || params[1].CType != "short" || !slices.Contains(output.Read, header) {
 			t.Errorf("got %+v, having read %v", params, output.Read)
@@ -199,8 +199,11 @@ func TestToolkitHeaders(t *testing.T) {
 	if !slices.ContainsFunc(output.Read, func(path string) bool { return strings.HasSuffix(path, "cuda/std/limits") }) {
 		t.Errorf("read only %v", output.Read)
 	}
-	offline(r).mustBuild(t, fromCode(`#include <cub/block/block_reduce.cuh>
-		__global__ void k(int* x) { *x = cub::BlockReduce<int, 64>().Sum(x[threadIdx.x]); }`, "k"))
+	reduce := fromCode(`#include <hipcub/hipcub.hpp>
+		__global__ void k(int* x) { *x = hipcub::BlockReduce<int, 64>().Sum(x[threadIdx.x]); }`, "k")
+	offline(r).mustBuild(t, reduce)
+	_, err := r.build(t, reduce)
+	wantError(t, err, "compiler: offline")
 }
 
 func TestEmittedCodeHoldsOnlyTheSourcesKernels(t *testing.T) {

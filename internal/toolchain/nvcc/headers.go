@@ -47,7 +47,10 @@ func nvrtcHeaders(folders []string) gpucc.Headers {
 }
 
 func nvccHeaders() gpucc.Headers {
-	return gpucc.Hosted(include, device.CUDA, append([]gpucc.Part{{Header: "hip_spelling.h"}}, hipParts(func(string) bool { return true })...))
+	return gpucc.Hosted(include, device.CUDA, slices.Concat([]gpucc.Part{
+		{Header: "hipcub.h", When: "hipcub", StandsFor: []string{"hipcub/hipcub.hpp"}},
+		{Header: "hip_spelling.h"},
+	}, hipParts(func(string) bool { return true })))
 }
 
 // repairs are for HIP source.

@@ -63,6 +63,8 @@ func newNVRTC(request *backend.Request, product string) (*gpucc.Compiler, error)
 		if product == gpucc.Assembly {
 			result.Output = bytes.TrimRight(result.Output, "\x00")
 		}
+		// It says this ahead of the real error where a kernel's first parameter has an unknown type.
+		result.Log = strings.ReplaceAll(result.Log, `error: attribute "__global__" does not`, `warning: attribute "__global__" does not`)
 		result.Read = mayRead(unit, options)
 		return result, err
 	}

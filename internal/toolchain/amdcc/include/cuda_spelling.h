@@ -15,6 +15,8 @@
 #ifdef __HIPCC_RTC__
 typedef struct ihipStream_t *hipStream_t, *cudaStream_t;
 typedef struct ihipEvent_t *hipEvent_t, *cudaEvent_t;
+#define cudaPitchedPtr hipPitchedPtr
+#define cudaExtent hipExtent
 // hipRTC has a part of namespace std built in, and which part depends on its version.
 #define std gpujob__std
 namespace std {}

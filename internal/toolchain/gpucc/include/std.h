@@ -6,6 +6,12 @@
 
 namespace std {
 
+// Host code's `using namespace` may outlive it.
+namespace chrono {}
+namespace chrono_literals {}
+namespace literals {}
+namespace placeholders {}
+
 #ifndef __CUDACC_RTC__  // NVRTC has these two built in
 template <class T> GPUJOB_CONSTEXPR remove_reference_t<T>&& move(T&& x) { return static_cast<remove_reference_t<T>&&>(x); }
 template <class T> GPUJOB_CONSTEXPR T&& forward(remove_reference_t<T>& x) { return static_cast<T&&>(x); }

@@ -17,8 +17,14 @@ constexpr unsigned warp_size = 32;
 typedef cudaStream_t hipStream_t;
 typedef struct CUevent_st* hipEvent_t;
 typedef cudaError_t hipError_t;
+typedef cudaPitchedPtr hipPitchedPtr;
+typedef cudaExtent hipExtent;
 GPUJOB_FALLBACK void abort() { __trap(); }
 #endif
+
+// clang's cache hints, which HIP source uses freely.
+#define __builtin_nontemporal_load(pointer) (*(pointer))
+#define __builtin_nontemporal_store(value, pointer) (void)(*(pointer) = (value))
 
 GPUJOB_FALLBACK unsigned __lane_id() {
   unsigned lane;

@@ -131,3 +131,39 @@ func (g *program) globals() []Global {
 	}
 	return globals
 }
+
+// Spell returns the name by which a job launches k with the given template arguments. An overload's has its parameters.
+func (u *Unit) Spell(k Kernel, arguments []string) string {
+	name, namesakes := k.Name, 0
+	if k.Template != nil {
+		name += "<" + strings.Join(arguments, ", ") + ">"
+	}
+	for _, other := range u.Kernels {
+		if other.Name == k.Name && other.Defined && (other.Template == nil) == (k.Template == nil) {
+			namesakes++
+		}
+	}
+	if namesakes < 2 {
+		return name
+	}
+	types := make([]string, len(k.Params))
+	for n, parameter := range k.Params {
+		types[n] = k.Bind(parameter.Type, arguments)
+	}
+	return name + "(" + strings.Join(types, ", ") + ")"
+}
+
+// Bind returns a type from k's signature with template arguments, or else their defaults, in place of its parameters.
+func (k Kernel) Bind(spelling string, arguments []string) string {
+	tokens := lexAll(spelling)
+	for at, t := range tokens {
+		n := slices.IndexFunc(k.Template, func(p Parameter) bool { return p.Name == t.text })
+		if n >= 0 && n < len(arguments) {
+			tokens[at].text = arguments[n]
+		} else if n >= 0 && k.Template[n].Default != "" {
+			earlier := Kernel{Template: k.Template[:n]}
+			tokens[at].text = earlier.Bind(k.Template[n].Default, arguments)
+		}
+	}
+	return spell(tokens)
+}

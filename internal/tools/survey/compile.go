@@ -1,0 +1,152 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/kernelsource"
+	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/toolchain"
+	"github.com/gpujob/gpujob/internal/toolchain/amdcc"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/hostcc"
+	"github.com/gpujob/gpujob/internal/toolchain/nvcc"
+)
+
+const (
+	// childVariable holds the architecture in a process that compiles one sample, since a compiler can end its process.
+	childVariable = "GPUJOB_SURVEY_CHILD"
+	longestBuild  = 5 * time.Minute
+)
+
+type verdict string
+
+const (
+	compiles     verdict = "compile"
+	fails        verdict = "fail"
+	needsLibrary verdict = "vendor library"
+	cannotRun    verdict = "cannot run"
+	noInstance   verdict = "no instance" // it has only templates, and their arguments could not be found
+	noCompiler   verdict = "no compiler"
+)
+
+// outcome is what became of one sample on one target.
+type outcome struct {
+	Verdict verdict
+	Cause   string // the same for every file that has this problem
+	Detail  string
+	Untried int // template kernels with no known instance
+}
+
+func compileInChild(ctx context.Context, s sample, arch string) (outcome, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return outcome{}, err
+	}
+	request, err := json.Marshal(s)
+	if err != nil {
+		return outcome{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, longestBuild)
+	defer cancel()
+	child := exec.CommandContext(ctx, self)
+	child.Env, child.Stdin, child.WaitDelay = append(os.Environ(), childVariable+"="+arch), bytes.NewReader(request), time.Second
+	answer, err := child.Output()
+	if exit, ended := errors.AsType[*exec.ExitError](err); ended {
+		firstLine, _, _ := strings.Cut(string(exit.Stderr), "\n")
+		return outcome{Verdict: fails, Cause: "the compiler's process ended: " + exit.String(), Detail: firstLine}, nil
+	}
+	var o outcome
+	if err == nil { // the answer is the last line, after anything that a compiler printed
+		err = json.Unmarshal(answer[bytes.LastIndexByte(answer, '\n')+1:], &o)
+	}
+	if o.Verdict == noCompiler {
+		err = fmt.Errorf("%s: %s", arch, o.Detail)
+	}
+	return o, err
+}
+
+// serve is the child's side of compileInChild.
+func serve(arch string, request io.Reader) error {
+	var s sample
+	if err := json.NewDecoder(request).Decode(&s); err != nil {
+		return err
+	}
+	target, err := device.Assumed(arch)
+	if err != nil {
+		return err
+	}
+	answer, err := json.Marshal(compile(s.module(), target))
+	if err == nil {
+		_, err = fmt.Printf("\n%s", answer)
+	}
+	return err
+}
+
+func compile(module *plan.Module, target device.Info) outcome {
+	backends := map[device.Kind]backend.Backend{device.HIP: amdcc.New(), device.CUDA: nvcc.New(), device.CPU: hostcc.New()}
+	platform := backends[target.Kind].Platform(&backend.Request{Module: module, Target: target})
+	source, err := kernelsource.Describe(module, platform)
+	if err != nil {
+		return failure(err)
+	}
+	var untried int
+	module.Kernels, untried = kernelNames(source)
+	if len(module.Kernels) == 0 {
+		return outcome{Verdict: noInstance, Untried: untried}
+	}
+	tools := toolchain.New(toolchain.Options{})
+	defer tools.Close()
+	if _, err = tools.Build(module, target); err == nil {
+		return outcome{Verdict: compiles, Untried: untried}
+	}
+	o := failure(err)
+	if unit, err := kernelsource.Prepare(module, platform, false); err == nil && len(unit.Libraries) > 0 && o.Verdict == fails {
+		o.Verdict, o.Cause = needsLibrary, strings.Join(unit.Libraries, ", ")
+	}
+	return o
+}
+
+// kernelNames returns every kernel as a job would name it, and how many templates it cannot name.
+func kernelNames(source *kernelsource.Unit) (names []plan.Name, untried int) {
+	for _, k := range source.Kernels {
+		if !k.Defined {
+			continue
+		}
+		instances := k.Instances
+		if k.Template == nil {
+			instances = [][]string{nil}
+		} else if len(instances) == 0 {
+			untried++
+		}
+		for _, arguments := range instances {
+			name := source.Spell(k, arguments)
+			if !slices.ContainsFunc(names, func(other plan.Name) bool { return other.Text == name }) {
+				names = append(names, plan.Name{Text: name, Pos: k.Pos})
+			}
+		}
+	}
+	return names, untried
+}
+
+func failure(err error) outcome {
+	first := diag.All(err)[0]
+	o := outcome{Verdict: fails, Cause: first.Message, Detail: first.Pos.String() + ": " + first.Message}
+	if feature, ok := kernelsource.FeatureOf(err); ok {
+		o.Verdict, o.Cause = cannotRun, string(feature)
+	} else if diag.ClassOf(err) == diag.Machine {
+		o.Verdict, o.Detail = noCompiler, err.Error()
+	}
+	return o
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gpujob/gpujob/internal/kernelsource"
+	"github.com/gpujob/gpujob/internal/plan"
+)
+
+// sample is a source file, with the folders that its user would give under `include`.
+type sample struct {
+	Path    string
+	Include []string
+}
+
+func (s sample) module() *plan.Module {
+	return &plan.Module{Name: "sample", Kind: plan.Source, Files: []plan.Name{{Text: s.Path}}, Include: s.Include}
+}
+
+// draw returns up to count source files that define a kernel, themselves or in their own headers. Each such file is
+// as likely as any other. Headers are not drawn, as they need not compile alone.
+func draw(checkouts []string, seed uint64, count int) ([]sample, error) {
+	var all []sample
+	for _, checkout := range checkouts {
+		root, err := filepath.Abs(checkout)
+		if err != nil {
+			return nil, err
+		}
+		err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() && slices.Contains([]string{".cu", ".hip", ".cpp", ".cc"}, filepath.Ext(path)) {
+				all = append(all, sample{path, includeFolders(root, filepath.Dir(path))})
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(all), func(a, b int) { all[a], all[b] = all[b], all[a] })
+	var drawn []sample
+	for _, s := range all {
+		if len(drawn) < count && definesKernel(s) {
+			drawn = append(drawn, s)
+		}
+	}
+	return drawn, nil
+}
+
+// definesKernel also holds for a file that gpujob cannot read, so that this counts as a failure.
+func definesKernel(s sample) bool {
+	unit, err := kernelsource.Describe(s.module(), kernelsource.Platform{})
+	return err != nil || slices.ContainsFunc(unit.Kernels, func(k kernelsource.Kernel) bool { return k.Defined })
+}
+
+// includeFolders stands in for the build files: the folders of headers from the file's own up to the checkout, and
+// for a HeCBench program in HIP those of its twin in CUDA, whose headers it shares.
+func includeFolders(root, folder string) []string {
+	var folders []string
+	for ; strings.HasPrefix(folder, root); folder = filepath.Dir(folder) {
+		bases := []string{folder}
+		if stem, ok := strings.CutSuffix(folder, "-hip"); ok {
+			bases = append(bases, stem+"-cuda")
+		}
+		for _, base := range bases {
+			for _, name := range []string{".", "include", "inc", "Common"} {
+				if info, err := os.Stat(filepath.Join(base, name)); err == nil && info.IsDir() {
+					folders = append(folders, filepath.Join(base, name))
+				}
+			}
+		}
+		if folder == root {
+			break
+		}
+	}
+	return folders
+}

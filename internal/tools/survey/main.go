@@ -1,0 +1,76 @@
+// Survey measures how many source files that others wrote compile unchanged.
+//
+//	go run ./internal/tools/survey -seed 1 -count 100 rocm-examples cuda-samples HeCBench
+//
+// It draws from the checkouts files that define kernels, compiles each for every target, and prints the counts and the
+// commonest causes of failure. The same checkouts, seed and count give the same draw.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gpujob/gpujob/internal/device"
+)
+
+func main() {
+	var err error
+	if arch := os.Getenv(childVariable); arch != "" {
+		err = serve(arch, os.Stdin)
+	} else {
+		err = run(os.Args[1:], os.Stdout)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "survey:", err)
+		os.Exit(2)
+	}
+}
+
+func run(arguments []string, out io.Writer) error {
+	flags := flag.NewFlagSet("survey", flag.ExitOnError)
+	seed := flags.Uint64("seed", 1, "chooses the files")
+	count := flags.Int("count", 100, "how many files to draw")
+	targets := flags.String("targets", "cpu,gfx90a,sm_90", "the architectures to compile for")
+	jobs := flags.Int("jobs", runtime.NumCPU(), "how many compilers to run at once")
+	verbose := flags.Bool("v", false, "also list each file that does not compile, with the reason")
+	if err := flags.Parse(arguments); err != nil {
+		return err
+	}
+	if flags.NArg() == 0 || *jobs < 1 {
+		return errors.New("usage: survey [-seed N] [-count N] [-targets LIST] [-jobs N] [-v] CHECKOUT [CHECKOUT ...]")
+	}
+	samples, err := draw(flags.Args(), *seed, *count)
+	if err != nil {
+		return err
+	}
+	var tallies []*tally
+	for arch := range strings.SplitSeq(*targets, ",") {
+		if _, err := device.Assumed(arch); err != nil {
+			return err
+		}
+		tallies = append(tallies, &tally{arch: arch, samples: samples, outcomes: make([]outcome, len(samples))})
+	}
+	group, ctx := errgroup.WithContext(context.Background())
+	group.SetLimit(*jobs)
+	for _, t := range tallies {
+		for n, s := range samples {
+			group.Go(func() (err error) {
+				t.outcomes[n], err = compileInChild(ctx, s, t.arch)
+				return err
+			})
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(out, "%d files, drawn with seed %d\n\n%s", len(samples), *seed, report(tallies, *verbose))
+	return err
+}

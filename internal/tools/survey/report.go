@@ -1,0 +1,63 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+const mostCauses = 10
+
+// tally is one target's outcomes, one for each sample.
+type tally struct {
+	arch     string
+	samples  []sample
+	outcomes []outcome
+}
+
+// report writes the counts as a Markdown table, then each target's causes. Of the files that are not set aside, the
+// share is those that compile.
+func report(tallies []*tally, verbose bool) string {
+	var text strings.Builder
+	text.WriteString("| target | compile | fail | share | vendor library | cannot run | no instance | templates not tried |\n")
+	text.WriteString(strings.Repeat("| --- ", 8) + "|\n")
+	for _, t := range tallies {
+		counts, untried := map[verdict]int{}, 0
+		for _, o := range t.outcomes {
+			counts[o.Verdict]++
+			untried += o.Untried
+		}
+		share := 100 * counts[compiles] / max(counts[compiles]+counts[fails], 1)
+		fmt.Fprintf(&text, "| %s | %d | %d | %d%% | %d | %d | %d | %d |\n",
+			t.arch, counts[compiles], counts[fails], share, counts[needsLibrary], counts[cannotRun], counts[noInstance], untried)
+	}
+	for _, t := range tallies {
+		for _, v := range []verdict{fails, needsLibrary, cannotRun} {
+			t.writeCauses(&text, v)
+		}
+		for n, o := range t.outcomes {
+			if verbose && o.Verdict != compiles {
+				fmt.Fprintf(&text, "\n%s: %s: %s\n  %s\n", t.arch, o.Verdict, t.samples[n].Path, o.Detail)
+			}
+		}
+	}
+	return text.String()
+}
+
+func (t *tally) writeCauses(text *strings.Builder, v verdict) {
+	counts := map[string]int{}
+	for _, o := range t.outcomes {
+		if o.Verdict == v {
+			counts[o.Cause]++
+		}
+	}
+	causes := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	if len(causes) > 0 {
+		fmt.Fprintf(text, "\n%s, %s:\n", t.arch, v)
+	}
+	for _, cause := range causes[:min(len(causes), mostCauses)] {
+		fmt.Fprintf(text, "%4d  %s\n", counts[cause], cause)
+	}
+}

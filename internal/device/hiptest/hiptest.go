@@ -125,18 +125,15 @@ func compiled(flags []string, scratch string) (string, error) {
 	return string(object.code), object.err
 }
 
-// linkCompilers links hipRTC and comgr where the machine has them. A test that needs them says so itself.
+// linkCompilers links the folder of hipRTC and comgr, if the machine has one, as a place that is searched after lib.
+// Links to the files alone would not find the libraries beside them.
 func linkCompilers(t testing.TB, toolkit string) {
-	lib := filepath.Dir(Runtime(toolkit))
-	if err := os.Mkdir(lib, 0o755); err != nil {
-		t.Fatal(err)
+	err := os.Mkdir(filepath.Dir(Runtime(toolkit)), 0o755)
+	if hiprtc, missing := dynlib.ROCm.Library("libhiprtc", "", ""); err == nil && missing == nil {
+		err = os.Symlink(filepath.Dir(hiprtc), filepath.Join(toolkit, "lib64"))
 	}
-	for _, name := range []string{"libhiprtc", "libhiprtc-builtins", "libamd_comgr"} {
-		if path, err := dynlib.ROCm.Library(name, "", ""); err == nil {
-			if err := os.Symlink(path, filepath.Join(lib, filepath.Base(path))); err != nil {
-				t.Fatal(err)
-			}
-		}
+	if err != nil {
+		t.Fatal(err)
 	}
 }
 

@@ -75,7 +75,7 @@ func TestEachCauseFiresOnItsPattern(t *testing.T) {
 
 func TestNoCauseFiresOnRandomDamage(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
-	for range 100 {
+	for range 400 {
 		kind := []dtype.Kind{dtype.F32, dtype.F64}[random.IntN(2)]
 		shape := []dtype.Shape{{64}, {3000}, {16, 16}, {40, 64}, {2, 500}}[random.IntN(5)]
 		damaged, unwritten := map[int64]bool{}, random.IntN(4) == 0

@@ -105,6 +105,9 @@ func (q *inquiry) unchanged() string {
 
 // explains reports whether an idea fits every probe that it has something to say about, and enough mismatches.
 func (q *inquiry) explains(idea func(p probe) (applies, fits bool)) bool {
+	if q.sum.mismatches() < leastExplained {
+		return false
+	}
 	explained, unexplained, distinct := 0, 0, map[float64]bool{}
 	for _, p := range q.probes {
 		switch applies, fits := idea(p); {

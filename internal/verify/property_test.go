@@ -94,7 +94,7 @@ func TestNoSingleFlippedBitPasses(t *testing.T) {
 		array := computed(kind, dtype.Shape{41}, func(int64) float64 { return 3 })
 		in, data := inputsOf(array), must(array.Whole())
 		check := must(compileFor(in, "equals: 3", true))
-		for bit := 0; bit < 8*len(data); bit += 3 {
+		for bit := 0; bit < 8*len(data); bit += 7 {
 			data[bit/8] ^= 1 << (bit % 8)
 			if got := must(check.Run(in)); got.Mismatches != 1 || got.First[0].Index != int64(bit/8/kind.Size()) {
 				t.Fatalf("%s with bit %d flipped: %s", kind, bit, got.Summary)

@@ -43,9 +43,7 @@ func present(root string) bool {
 func List(options device.Options) ([]device.Info, error) {
 	settings := gpu.Settings(rocrVisible, hipVisible, cudaVisible)
 	if list, set := visible(); set {
-		if err := os.Setenv(hipVisible, list); err != nil {
-			return nil, err
-		}
+		defer gpu.Setenv(hipVisible, list)()
 	}
 	runtime, devices, err := start(options, 0, settings)
 	if err != nil {
@@ -65,11 +63,10 @@ func List(options device.Options) ([]device.Info, error) {
 func Open(index int, options device.Options) (device.Device, error) {
 	settings := gpu.Settings(rocrVisible, hipVisible, cudaVisible)
 	list, set := visible()
-	if err := os.Setenv(hipVisible, gpu.Pick(list, set, index)); err != nil {
-		return nil, err
-	}
+	undo := gpu.Setenv(hipVisible, gpu.Pick(list, set, index))
 	runtime, devices, err := start(options, index, settings)
 	if err != nil {
+		undo()
 		return nil, err
 	}
 	info, err := describe(runtime, devices[0], index)

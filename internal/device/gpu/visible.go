@@ -33,6 +33,18 @@ func Pick(list string, set bool, index int) string {
 	return shown[index]
 }
 
+// Setenv sets a variable, and returns what puts it back. A driver that fails to open must not leave it narrowed: the
+// other vendor's, which may be tried next, reads CUDA's variable too.
+func Setenv(variable, value string) (undo func()) {
+	previous, set := os.LookupEnv(variable)
+	_ = os.Setenv(variable, value) // it refuses only a malformed name, or a NUL
+	return func() {
+		if _ = os.Setenv(variable, previous); !set {
+			_ = os.Unsetenv(variable)
+		}
+	}
+}
+
 // Settings describes those of the variables that are set, for a message. Ask before changing them.
 func Settings(variables ...string) string {
 	var settings []string

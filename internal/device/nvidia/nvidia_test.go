@@ -50,11 +50,12 @@ func TestOpenSetsVariablesBeforeTheDriverStarts(t *testing.T) {
 	options := driverWith(t, `return 1000 + 100 * atoi(getenv("CUDA_VISIBLE_DEVICES")) + atoi(getenv("CUDA_DEVICE_MAX_CONNECTIONS"));`)
 	for chosen, want := range map[string]string{"": "CUDA error 1501", "32": "CUDA error 1532"} {
 		t.Setenv(visible, "3,5")
-		if t.Setenv(connections, chosen); chosen == "" {
-			_ = os.Unsetenv(connections)
-		}
+		t.Setenv(connections, chosen)
 		if _, err := Open(1, options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
+		}
+		if left := os.Getenv(visible); left != "3,5" {
+			t.Errorf("the failure left %s=%s", visible, left)
 		}
 	}
 }

@@ -51,15 +51,13 @@ func List(options device.Options) ([]device.Info, error) {
 func Open(index int, options device.Options) (device.Device, error) {
 	settings := gpu.Settings(visible)
 	list, set := os.LookupEnv(visible)
-	err := os.Setenv(visible, gpu.Pick(list, set, index))
-	if _, set := os.LookupEnv(connections); err == nil && !set {
-		err = os.Setenv(connections, "1") // one stream needs one hardware queue, and the other seven take 70 ms to make
-	}
-	if err != nil {
-		return nil, err
+	undo := gpu.Setenv(visible, gpu.Pick(list, set, index))
+	if os.Getenv(connections) == "" {
+		gpu.Setenv(connections, "1") // one stream needs one hardware queue, and the other seven take 60 ms to make
 	}
 	library, devices, err := start(options, index, settings)
 	if err != nil {
+		undo()
 		return nil, err
 	}
 	info, err := describe(library, devices[0], index)

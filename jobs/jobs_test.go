@@ -1,0 +1,90 @@
+// Package jobs_test holds the example jobs to their word: they pass, they notice a bug, and they compile for GPUs.
+package jobs_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gpujob/gpujob/internal/cli"
+	"github.com/gpujob/gpujob/internal/testenv"
+)
+
+func TestMain(m *testing.M) { os.Exit(testenv.WithOwnCache(m)) }
+
+func gpujob(t *testing.T, wantStatus int, args ...string) string {
+	t.Helper()
+	var output bytes.Buffer
+	if status := cli.Main(args, &output, &output); status != wantStatus {
+		t.Fatalf("gpujob %s: exit status %d, want %d\n%s", strings.Join(args, " "), status, wantStatus, &output)
+	}
+	return output.String()
+}
+
+func putNumPyOnPath(t *testing.T) {
+	t.Setenv("PATH", filepath.Dir(testenv.NumPy(t))+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
+func TestEveryJobPassesAndCanFail(t *testing.T) {
+	gpujob(t, 0, "run", ".", "--device", "cpu", "--prove", "--skip", "numpy")
+}
+
+func TestTheSanitizerRaisesNoFalseAlarmAtEitherWarpSize(t *testing.T) {
+	for _, size := range []string{"32", "64"} {
+		gpujob(t, 0, "run", ".", "--sanitize", "--warp-size", size, "--tag", "gallery", "--skip", "numpy")
+	}
+}
+
+func TestTheJobWithAReferenceInNumPy(t *testing.T) {
+	putNumPyOnPath(t)
+	gpujob(t, 0, "run", "numpy_reference.yaml", "--device", "cpu", "--prove", "--sanitize")
+}
+
+func TestEachJobNoticesAPlantedBug(t *testing.T) {
+	for _, bug := range []struct{ job, file, right, wrong, says string }{
+		{"module_api_global", "vcpy.hip", "t % 16", "t % 15", "49 of 64"},
+		{"llvm_ir_to_executable", "square.hip", "j < size", "j + 1 < size", "never written"},
+		{"launch_kernel", "arguments.hip", "+ more.medium", "", "313"},
+		{"setup_argument", "wrapping_add.hip", "(a[j]) +", "(a[j]) |", "differ"},
+		{"complex_loading_behavior", "guest_library.hip", "*= 3", "*= 2", "foo returned 2"},
+		{"saxpy", "saxpy.hip", "j < n", "j <= n", "guard band"},
+		{"matmul", "matmul.hip", "right[step][across]", "right[across][step]", "differ"},
+		{"reduction", "reduction.hip", "distance > 0", "distance > 1", "differ"},
+		{"scan", "scan.hip", "t >= gap", "t > gap", "differ"},
+		{"histogram", "histogram.hip", "own[bin] = 0", "own[bin] = 1", "differ"},
+		{"bitonic_sort", "bitonic.hip", "low & length", "low & gap", "differ"},
+		{"convolution", "convolution.hip", "weights[dy][dx]", "weights[dx][dy]", "differ"},
+		{"jacobi", "jacobi.hip", "now[cell + 1]", "now[cell]", "differ"},
+		{"nbody", "nbody.hip", "strength * dz", "strength * dy", ".z"},
+		{"softmax", "softmax.hip", "sum += expf(__half2float(in[k]) - peak)", "sum += expf(__half2float(in[k]))", "differ"},
+		{"numpy_reference", "fourier.hip", "imaginary -=", "imaginary +=", "differ"},
+	} {
+		t.Run(bug.job, func(t *testing.T) {
+			if bug.job == "numpy_reference" {
+				putNumPyOnPath(t)
+			}
+			folder := t.TempDir()
+			if err := os.CopyFS(folder, os.DirFS(".")); err != nil {
+				t.Fatal(err)
+			}
+			source, err := os.ReadFile(filepath.Join("kernels", bug.file))
+			if err != nil || !strings.Contains(string(source), bug.right) {
+				t.Fatalf("%s lacks %q (%v)", bug.file, bug.right, err)
+			}
+			testenv.Write(t, folder, filepath.Join("kernels", bug.file), strings.Replace(string(source), bug.right, bug.wrong, 1))
+			output := gpujob(t, 1, "run", filepath.Join(folder, bug.job+".yaml"), "--device", "cpu", "--fail-fast")
+			if !strings.Contains(output, bug.says) {
+				t.Errorf("the report does not say %q:\n%s", bug.says, output)
+			}
+		})
+	}
+}
+
+func TestEveryJobCompilesForAMDAndNVIDIA(t *testing.T) {
+	testenv.NeedGPUCompilers(t)
+	gpujob(t, 0, "check", ".", "--arch", "gfx90a,gfx1030,sm_90")
+	// A library needs hipcc, and Debian's is older than these two.
+	gpujob(t, 0, "check", ".", "--arch", "gfx942,gfx1100", "--skip", "complex_loading_behavior")
+}

@@ -2,13 +2,11 @@ package arrayfile
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"sync"
 	"testing"
 
 	"github.com/gpujob/gpujob/internal/contents"
@@ -16,20 +14,9 @@ import (
 	"github.com/gpujob/gpujob/internal/testenv"
 )
 
-var findPython = sync.OnceValues(func() (string, error) {
-	for _, python := range []string{"/usr/bin/python3", "python3"} {
-		if exec.Command(python, "-c", "import numpy").Run() == nil {
-			return python, nil
-		}
-	}
-	return "", errors.New("no python3 has NumPy")
-})
-
 func runNumPy(t *testing.T, folder, script string) {
 	t.Helper()
-	python, err := findPython()
-	testenv.Need(t, err)
-	command := exec.Command(python, "-c", "import numpy as np\n"+script)
+	command := exec.Command(testenv.NumPy(t), "-c", "import numpy as np\n"+script)
 	command.Dir = folder
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)

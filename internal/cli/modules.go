@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,39 +18,22 @@ import (
 	"github.com/gpujob/gpujob/internal/worker"
 )
 
-// sourceFlags make a module of a source file that is named on the command line.
-type sourceFlags struct {
-	toolchain toolchainFlags
-	defines   []string
-}
-
-func (f *sourceFlags) add(command *cobra.Command) {
-	f.toolchain.add(command.Flags())
-	command.Flags().StringArrayVarP(&f.defines, "define", "D", nil, "define a macro, as `NAME=VALUE`; may be repeated")
-}
-
-func (f *sourceFlags) module(path string) *plan.Module {
+// moduleAt makes a module of a source or IR file that is named on the command line.
+func moduleAt(path string) *plan.Module {
 	pos := diag.Pos{File: path}
 	module := &plan.Module{Name: filepath.Base(path), Pos: pos, Kind: plan.Source, Files: []plan.Name{{Text: path, Pos: pos}}}
 	if extension := strings.ToLower(filepath.Ext(path)); extension == ".ll" || extension == ".bc" {
 		module.Kind = plan.IR
 	}
-	for _, define := range f.defines {
-		name, value, hasValue := strings.Cut(define, "=")
-		if !hasValue {
-			value = "1"
-		}
-		module.Defines = append(module.Defines, plan.Define{Name: name, Value: value})
-	}
 	return module
 }
 
 type buildFlags struct {
-	sourceFlags
-	archs, kernels  []string
-	product, output string
-	fma, extract    bool
-	compiler        string
+	toolchain               toolchainFlags
+	archs, kernels, defines []string
+	product, output         string
+	fma, extract            bool
+	compiler                string
 }
 
 func (a *app) buildCommand() *cobra.Command {
@@ -63,8 +45,9 @@ func (a *app) buildCommand() *cobra.Command {
   gpujob build square.hip --arch gfx90a --emit ir --kernel 'square<float>' -o square.ll`,
 		Args: needs("one source or IR file", 1, 1),
 	}
-	f.add(command)
 	flags := command.Flags()
+	f.toolchain.add(flags)
+	flags.StringArrayVarP(&f.defines, "define", "D", nil, "define a macro, as `NAME=VALUE`; may be repeated")
 	flags.StringArrayVar(&f.archs, "arch", nil, "`list` of one vendor's architectures, such as gfx90a,gfx942")
 	flags.StringVar(&f.product, "emit", string(toolchain.Code), "`product`: code, ir, asm or library")
 	flags.StringVarP(&f.output, "output", "o", "", "`file` to write; - is standard output")
@@ -84,10 +67,6 @@ func (a *app) buildCommand() *cobra.Command {
 			return err
 		}
 		module, mode := f.module(args[0]), fs.FileMode(0o666)
-		module.NoFMA, module.Whole, module.Offline = !f.fma, !f.extract, f.compiler == "offline"
-		for _, kernel := range f.kernels {
-			module.Kernels = append(module.Kernels, plan.Name{Text: kernel, Pos: module.Pos})
-		}
 		if toolchain.Product(f.product) == toolchain.Library && module.Kind == plan.Source {
 			module.Kind, mode = plan.Library, 0o777
 		}
@@ -105,11 +84,24 @@ func (a *app) buildCommand() *cobra.Command {
 	return command
 }
 
+func (f *buildFlags) module(path string) *plan.Module {
+	module := moduleAt(path)
+	module.NoFMA, module.Whole, module.Offline = !f.fma, !f.extract, f.compiler == "offline"
+	for _, kernel := range f.kernels {
+		module.Kernels = append(module.Kernels, plan.Name{Text: kernel, Pos: module.Pos})
+	}
+	for _, define := range f.defines {
+		name, value, hasValue := strings.Cut(define, "=")
+		if !hasValue {
+			value = "1"
+		}
+		module.Defines = append(module.Defines, plan.Define{Name: name, Value: value})
+	}
+	return module
+}
+
 func (f *buildFlags) check(source string) error {
-	products := []toolchain.Product{toolchain.Code, toolchain.IR, toolchain.Assembly, toolchain.Library}
 	switch {
-	case !slices.Contains(products, toolchain.Product(f.product)):
-		return diag.New(diag.Job, "--emit is %q, and must be code, ir, asm or library", f.product)
 	case f.compiler != "runtime" && f.compiler != "offline":
 		return diag.New(diag.Job, "--compiler is %q, and must be runtime or offline", f.compiler)
 	case suite.Resolve(f.output) == suite.Resolve(source):

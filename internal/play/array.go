@@ -31,6 +31,7 @@ type storage struct {
 	start    device.Pointer
 	shape    dtype.Shape
 	readOnly bool
+	poisoned bool // it began as poison, and the host has not filled it since
 
 	allocation device.Pointer // a buffer's, guard bands included
 	guards     [2]guard
@@ -100,7 +101,9 @@ func (r *run) initialise(a *array) error {
 		if a.module != nil {
 			return nil
 		}
-		return r.store(a, &contents.Array{Type: a.Type, Shape: a.Shape, Source: fill.Poison(a.Type)}, true)
+		err := r.store(a, &contents.Array{Type: a.Type, Shape: a.Shape, Source: fill.Poison(a.Type)}, true)
+		a.poisoned = true
+		return err
 	}
 	values, err := r.compileValues(a.Name, a.Init, r.scope)
 	if err != nil {
@@ -178,6 +181,7 @@ func (r *run) store(a *array, from *contents.Array, repeatable bool) (err error)
 		repeatable = true
 	}
 	start := a.start
+	a.poisoned = false
 	if err := r.transfer.upload(start, from); err != nil {
 		return err
 	}

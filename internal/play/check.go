@@ -76,12 +76,13 @@ func (r *run) runChecks(s *step) error {
 }
 
 func (r *run) runCheck(s *step, c *check) error {
-	actual, err := r.actual(r.arrays[c.rule.Array.Text])
+	a := r.arrays[c.rule.Array.Text]
+	actual, err := r.actual(a)
 	if err != nil {
 		return err
 	}
 	r.begin(Checking)
-	in := &verify.Inputs{Inputs: s.checkInputs, Before: c.before, WarpSize: r.info.WarpSize}
+	in := &verify.Inputs{Inputs: s.checkInputs, Before: c.before, WarpSize: r.info.WarpSize, Initialised: !a.poisoned}
 	in.Actual = actual
 	if s.kernel != nil {
 		block, grid := s.launching.Block, s.launching.Grid

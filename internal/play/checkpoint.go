@@ -14,11 +14,12 @@ type checkpoint struct {
 }
 
 type savedArray struct {
-	array   *array
-	storage *storage
-	writes  uint64
-	copy    device.Pointer
-	bytes   int64
+	array    *array
+	storage  *storage
+	writes   uint64
+	poisoned bool
+	copy     device.Pointer
+	bytes    int64
 }
 
 // withCheckpoint saves the arrays for the length of use.
@@ -49,7 +50,7 @@ func (r *run) saveInto(c *checkpoint, written *plan.Array) error {
 	if err := r.reach(a); err != nil {
 		return err
 	}
-	saved := savedArray{array: a, storage: a.storage, writes: a.writes, bytes: a.bytes()}
+	saved := savedArray{array: a, storage: a.storage, writes: a.writes, poisoned: a.poisoned, bytes: a.bytes()}
 	if saved.bytes == 0 || a.readOnly {
 		c.saved = append(c.saved, saved)
 		return nil
@@ -79,6 +80,7 @@ func (r *run) restoreMemory(c *checkpoint) error {
 func (r *run) restore(c *checkpoint) error {
 	for _, saved := range c.saved {
 		saved.array.storage, saved.array.writes = saved.storage, saved.writes
+		saved.storage.poisoned = saved.poisoned
 	}
 	r.scope.Arrays = c.shapes
 	r.layout++

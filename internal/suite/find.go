@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -78,7 +77,7 @@ func Find(paths []string, selection Selection) (*Suite, error) {
 			}
 		}
 	}
-	if err := checkSet(selection.Set, all); err != nil {
+	if err := loader.UnknownSets(selection.Set, all); err != nil {
 		return s, err
 	}
 	if len(s.Entries) == 0 && len(all) > 0 {
@@ -142,26 +141,6 @@ func (s Selection) takes(job *loader.Job) bool {
 }
 
 func isUnreadable(job *loader.Job) bool { return job.Err != nil && job.Params == nil }
-
-func checkSet(set map[string]string, jobs []*loader.Job) error {
-	if len(set) == 0 || len(jobs) == 0 || slices.ContainsFunc(jobs, isUnreadable) {
-		return nil
-	}
-	known := map[string]bool{}
-	for _, job := range jobs {
-		for _, name := range job.Params {
-			known[name] = true
-		}
-	}
-	var problems diag.List
-	for _, name := range slices.Sorted(maps.Keys(set)) {
-		if !known[name] {
-			problems = append(problems, diag.New(diag.Job, "--set: no job has a param %q", name).
-				WithHint("%s", diag.Suggest(name, "params", slices.Collect(maps.Keys(known)))))
-		}
-	}
-	return problems.Err()
-}
 
 // cutShard keeps the jobs of one shard. A job's shard follows from its name and its file's alone, so it stays the same
 // in another checkout and when other jobs come and go.

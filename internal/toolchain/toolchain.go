@@ -141,7 +141,7 @@ func inScratch[T any](request *backend.Request, work func(*backend.Request) (T, 
 // Declarations returns every kernel and device variable in a module's source, as a compiler for target would see it.
 func (t *Toolchain) Declarations(module *plan.Module, target device.Info) (*kernelsource.Unit, error) {
 	request := t.request(module, target)
-	unit, err := kernelsource.Prepare(request.Module, t.compilers[target.Kind].Platform(request), true)
+	unit, err := kernelsource.Describe(request.Module, t.compilers[target.Kind].Platform(request))
 	return unit, diag.Place(err, module.Pos)
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/kernelsource"
 	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/play"
 	"github.com/gpujob/gpujob/internal/toolchain"
@@ -137,10 +136,4 @@ func (c *Client) Check(ctx context.Context, job *plan.Job, target device.Info) e
 func (c *Client) Emit(ctx context.Context, module *plan.Module, targets []device.Info, product toolchain.Product) ([]byte, error) {
 	answer, err := c.ask(ctx, &request{Emit: &emitRequest{module, targets, product}})
 	return answer.Bytes, err
-}
-
-// Declarations lists the kernels and globals in a module's source.
-func (c *Client) Declarations(ctx context.Context, module *plan.Module, target device.Info) (*kernelsource.Unit, error) {
-	answer, err := c.ask(ctx, &request{Declare: &declareRequest{module, target}})
-	return answer.Unit, err
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/kernelsource"
 	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/play"
 	"github.com/gpujob/gpujob/internal/toolchain"
@@ -45,11 +44,10 @@ type hello struct {
 
 // request asks for one thing.
 type request struct {
-	Play    *playRequest
-	Check   *checkRequest
-	Emit    *emitRequest
-	Declare *declareRequest
-	List    bool
+	Play  *playRequest
+	Check *checkRequest
+	Emit  *emitRequest
+	List  bool
 }
 
 type playRequest struct {
@@ -68,18 +66,12 @@ type emitRequest struct {
 	Product toolchain.Product
 }
 
-type declareRequest struct {
-	Module *plan.Module
-	Target device.Info
-}
-
 // reply answers a request. A job gets one for each of its events.
 type reply struct {
 	Problems diag.List
 	Info     *device.Info
 	Event    play.Event
 	Bytes    []byte
-	Unit     *kernelsource.Unit
 	Families []Family
 
 	output string // what was printed since the reply before

@@ -114,8 +114,6 @@ func (s *server) answer(r *request) {
 		err = play.Check(r.Check.Job, r.Check.Target, s.toolchain.Build)
 	case r.Emit != nil:
 		answer.Bytes, err = s.toolchain.Emit(r.Emit.Module, r.Emit.Targets, r.Emit.Product)
-	case r.Declare != nil:
-		answer.Unit, err = s.toolchain.Declarations(r.Declare.Module, r.Declare.Target)
 	case r.List:
 		s.board.Begin(play.Opening, s.Config.HostTimeout)
 		answer.Families = list(s.Config)

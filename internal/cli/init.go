@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/scaffold"
+	"github.com/gpujob/gpujob/internal/toolchain"
+)
+
+var builtExtensions = []string{".code", ".hsaco", ".co", ".ptx", ".cubin", ".fatbin"}
+
+func (a *app) initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "init SOURCE",
+		Short: "Print a job for the kernels in a source file or a built module, to be filled in",
+		Long: `Print a job for the kernels in a source file or a built module, to be filled in.
+Its path to SOURCE is the one given here, so save the job in the working directory.`,
+		Example: "  gpujob init kernels/saxpy.hip > saxpy.yaml",
+		Args:    needs("one source file or built module", 1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			write := jobForSource
+			if slices.Contains(builtExtensions, strings.ToLower(filepath.Ext(args[0]))) {
+				write = jobForBinary
+			}
+			job, err := write(args[0])
+			if err == nil {
+				_, err = a.stdout.Write(job)
+			}
+			return err
+		},
+	}
+}
+
+func jobForSource(path string) ([]byte, error) {
+	module := moduleAt(path)
+	if module.Kind == plan.IR {
+		return nil, diag.At(module.Pos, "init does not read LLVM IR").WithHint("make a module of it with `gpujob build`, and give init that")
+	}
+	target, _ := device.Assumed(string(device.CPU)) // a name that it knows
+	unit, err := toolchain.New(toolchain.Options{}).Declarations(module, target)
+	if err != nil {
+		return nil, err
+	}
+	if len(unit.Kernels) == 0 {
+		return nil, diag.At(module.Pos, "the file has no __global__ function").
+			WithHint("the name of a built module ends in one of %s", strings.Join(builtExtensions, " "))
+	}
+	return scaffold.FromSource(path, unit), nil
+}
+
+func jobForBinary(path string) ([]byte, error) {
+	file, err := readBuilt(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, object := range file.Objects {
+		if len(object.Kernels) > 0 {
+			return scaffold.FromBinary(path, object), nil
+		}
+	}
+	return nil, diag.At(diag.Pos{File: path}, "the module has no kernel")
+}

@@ -1,7 +1,6 @@
 package amdcc
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -73,9 +72,11 @@ func newHiprtc(request *backend.Request, product string) (*gpucc.Compiler, error
 		if product == gpucc.Assembly {
 			result.Output, result.Log, err = comgr.assemble(irInput{"module.ll", result.Output}, request.Target, codegenOptions(request))
 		}
-		var unread error
-		result.Read, unread = read()
-		return result, errors.Join(err, unread)
+		var unlisted error
+		if result.Read, unlisted = read(); unlisted != nil { // comgr 3 can answer from a cache of its own
+			result.Read = gpucc.MayRead(unit, options)
+		}
+		return result, err
 	}
 	return &gpucc.Compiler{Name: name, Headers: hiprtcHeaders(), Repairs: repairs(), Run: run}, nil
 }

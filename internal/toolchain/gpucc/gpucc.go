@@ -166,7 +166,7 @@ func (c *Compiler) Library(request *backend.Request) (*backend.Output, error) {
 		text.WriteString("#define " + define.Name + " " + define.Value + "\n")
 	}
 	source := draft{before: text.String(), text: "#include \"" + path + "\"\n"}
-	for _, file := range MayRead(Unit{Text: "#include <" + filepath.Base(path) + ">"}, append([]string{filepath.Dir(path)}, request.Module.Include...)) {
+	for _, file := range includedBy(Unit{Text: "#include <" + filepath.Base(path) + ">"}, append([]string{filepath.Dir(path)}, request.Module.Include...)) {
 		contents, _ := os.ReadFile(file) // the compiler reports one that cannot be read
 		source.beside += string(contents) + "\n"
 	}

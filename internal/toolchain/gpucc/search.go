@@ -70,9 +70,23 @@ func OfflineProvides(headers Headers, folders []string) func(string) bool {
 	return func(header string) bool { return headers.Has(header) || Find(header, all()) != "" }
 }
 
-// MayRead returns the files that a unit could include from the folders, whatever its conditions come to. It is for
+// MayRead returns the files that a unit could include under these options, whatever its conditions come to. It is for
 // a compiler that does not say what it read.
-func MayRead(unit Unit, folders []string) []string {
+func MayRead(unit Unit, options []string) []string {
+	var folders []string
+	flag := regexp.MustCompile(`(?m)^(?:(-I|--include-path=|-isystem|-iquote)|-include|--pre-include=)\n?(.+)`)
+	for _, match := range flag.FindAllStringSubmatch(strings.Join(options, "\n"), -1) {
+		if match[1] != "" {
+			folders = append(folders, match[2])
+		} else {
+			unit.Text += "\n#include <" + match[2] + ">"
+		}
+	}
+	return includedBy(unit, append(folders, ".", "/"))
+}
+
+// includedBy follows a unit's includes through the folders.
+func includedBy(unit Unit, folders []string) []string {
 	directive := regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)`)
 	var files []string
 	seen := map[string]bool{}

@@ -65,7 +65,7 @@ func newNVRTC(request *backend.Request, product string) (*gpucc.Compiler, error)
 		}
 		// It says this ahead of the real error where a kernel's first parameter has an unknown type.
 		result.Log = strings.ReplaceAll(result.Log, `error: attribute "__global__" does not`, `warning: attribute "__global__" does not`)
-		result.Read = mayRead(unit, options)
+		result.Read = gpucc.MayRead(unit, options)
 		return result, err
 	}
 	return &gpucc.Compiler{Name: name, Headers: nvrtcHeaders(toolkit), Repairs: repairs(), Run: run}, nil
@@ -109,17 +109,3 @@ func forNVRTC(options []string) []string {
 
 func takesValue(option string) bool { return option == "-Xptxas" || option == "--ptxas-options" }
 
-// mayRead returns the files that NVRTC could have read, since it does not list them.
-func mayRead(unit gpucc.Unit, options []string) []string {
-	var folders []string
-	for _, option := range options {
-		if folder, ok := strings.CutPrefix(option, "-I"); ok {
-			folders = append(folders, folder)
-		} else if folder, ok := strings.CutPrefix(option, "--include-path="); ok {
-			folders = append(folders, folder)
-		} else if header, ok := strings.CutPrefix(option, "--pre-include="); ok {
-			unit.Text += "\n#include <" + header + ">"
-		}
-	}
-	return gpucc.MayRead(unit, append(folders, ".", "/"))
-}

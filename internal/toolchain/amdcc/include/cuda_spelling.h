@@ -37,8 +37,8 @@ GPUJOB_FALLBACK bool syncthreads_and(bool predicate) { return __syncthreads_and(
 GPUJOB_FALLBACK bool syncthreads_or(bool predicate) { return __syncthreads_or(predicate); }
 
 // HIP gives a double for integers of two types, where CUDA gives an integer.
-#define GPUJOB_EXTREMES(prefix, A, B, R)                                         \
-  GPUJOB_FALLBACK R prefix##min(A a, B b) { return (R)b < (R)a ? (R)b : (R)a; }  \
+#define GPUJOB_EXTREMES(prefix, A, B, R)                                        \
+  GPUJOB_FALLBACK R prefix##min(A a, B b) { return (R)b < (R)a ? (R)b : (R)a; } \
   GPUJOB_FALLBACK R prefix##max(A a, B b) { return (R)a < (R)b ? (R)b : (R)a; }
 #define GPUJOB_MIXED(A, B) GPUJOB_EXTREMES(, A, B, B) GPUJOB_EXTREMES(, B, A, B)
 GPUJOB_MIXED(int, unsigned)

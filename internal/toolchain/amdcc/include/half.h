@@ -11,13 +11,13 @@ GPUJOB_FALLBACK __half __double2half(double x) { return __float2half(gpujob::to_
 GPUJOB_FALLBACK __half htanh(__half h) { return __float2half(tanhf(__half2float(h))); }
 GPUJOB_FALLBACK __half2 h2tanh(__half2 h) { return __halves2half2(htanh(__low2half(h)), htanh(__high2half(h))); }
 
-#define GPUJOB_BINARY(name, pair, value)                                                                \
-  GPUJOB_FALLBACK __half name(__half a, __half b) {                                                     \
-    const float x = __half2float(a), y = __half2float(b);                                               \
-    return __float2half(value);                                                                         \
-  }                                                                                                     \
-  GPUJOB_FALLBACK __half2 pair(__half2 a, __half2 b) {                                                  \
-    return __halves2half2(name(__low2half(a), __low2half(b)), name(__high2half(a), __high2half(b)));    \
+#define GPUJOB_BINARY(name, pair, value)                                                             \
+  GPUJOB_FALLBACK __half name(__half a, __half b) {                                                  \
+    const float x = __half2float(a), y = __half2float(b);                                            \
+    return __float2half(value);                                                                      \
+  }                                                                                                  \
+  GPUJOB_FALLBACK __half2 pair(__half2 a, __half2 b) {                                               \
+    return __halves2half2(name(__low2half(a), __low2half(b)), name(__high2half(a), __high2half(b))); \
   }
 GPUJOB_BINARY(__hmax, __hmax2, fmaxf(x, y))
 GPUJOB_BINARY(__hmin, __hmin2, fminf(x, y))

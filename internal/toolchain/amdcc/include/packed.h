@@ -24,9 +24,9 @@ template <class A, class B> __device__ inline unsigned dot(unsigned a, unsigned 
 
 }  // namespace gpujob
 
-#define GPUJOB_PACKED(name, Part, value)                                \
-  GPUJOB_FALLBACK unsigned name(unsigned a, unsigned b = 0) {           \
-    using T = Part;                                                     \
+#define GPUJOB_PACKED(name, Part, value)                                  \
+  GPUJOB_FALLBACK unsigned name(unsigned a, unsigned b = 0) {             \
+    using T = Part;                                                       \
     return gpujob::by_parts<T>(a, b, [](int x, int y) { return value; }); \
   }
 #define GPUJOB_SIGNED(name, value) GPUJOB_PACKED(name##2, short, value) GPUJOB_PACKED(name##4, signed char, value)
@@ -70,19 +70,19 @@ GPUJOB_SAD(s4, unsigned char)
 GPUJOB_SAD(u4, unsigned char)
 #undef GPUJOB_SAD
 
-#define GPUJOB_DOTS(Word, Half, Byte, Bytes)                                                                  \
-  GPUJOB_FALLBACK Word __dp4a(Word a, Word b, Word c) { return gpujob::dot<Byte, Byte>(a, b, c); }            \
-  GPUJOB_FALLBACK Word __dp2a_lo(Word a, Word b, Word c) { return gpujob::dot<Half, Byte>(a, b, c); }         \
-  GPUJOB_FALLBACK Word __dp2a_hi(Word a, Word b, Word c) { return gpujob::dot<Half, Byte>(a, b >> 16, c); }   \
+#define GPUJOB_DOTS(Word, Half, Byte, Bytes)                                                                \
+  GPUJOB_FALLBACK Word __dp4a(Word a, Word b, Word c) { return gpujob::dot<Byte, Byte>(a, b, c); }          \
+  GPUJOB_FALLBACK Word __dp2a_lo(Word a, Word b, Word c) { return gpujob::dot<Half, Byte>(a, b, c); }       \
+  GPUJOB_FALLBACK Word __dp2a_hi(Word a, Word b, Word c) { return gpujob::dot<Half, Byte>(a, b >> 16, c); } \
   GPUJOB_FALLBACK Word __dp4a(Bytes a, Bytes b, Word c) { return __dp4a(gpujob::bit_cast<Word>(a), gpujob::bit_cast<Word>(b), c); }
 GPUJOB_DOTS(int, short, signed char, char4)
 GPUJOB_DOTS(unsigned, unsigned short, unsigned char, uchar4)
 #undef GPUJOB_DOTS
 
-#define GPUJOB_THREE(suffix, T)                                                                     \
-  GPUJOB_FALLBACK T __vimax3_##suffix(T a, T b, T c) { return max(max(a, b), c); }                  \
-  GPUJOB_FALLBACK T __vimin3_##suffix(T a, T b, T c) { return min(min(a, b), c); }                  \
-  GPUJOB_FALLBACK T __viaddmax_##suffix(T a, T b, T c) { return max(a + b, c); }                    \
+#define GPUJOB_THREE(suffix, T)                                                    \
+  GPUJOB_FALLBACK T __vimax3_##suffix(T a, T b, T c) { return max(max(a, b), c); } \
+  GPUJOB_FALLBACK T __vimin3_##suffix(T a, T b, T c) { return min(min(a, b), c); } \
+  GPUJOB_FALLBACK T __viaddmax_##suffix(T a, T b, T c) { return max(a + b, c); }   \
   GPUJOB_FALLBACK T __viaddmin_##suffix(T a, T b, T c) { return min(a + b, c); }
 GPUJOB_THREE(s32, int)
 GPUJOB_THREE(u32, unsigned)

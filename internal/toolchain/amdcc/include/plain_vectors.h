@@ -9,17 +9,17 @@
 #define GPUJOB_MEMBERS_2 x, y
 #define GPUJOB_MEMBERS_3 x, y, z
 #define GPUJOB_MEMBERS_4 x, y, z, w
-#define GPUJOB_VECTOR(name, T, n, ...)                                                       \
-  struct alignas(n == 3 ? sizeof(T) : alignof(name##n)) cuda_##name##n {                     \
-    T GPUJOB_MEMBERS_##n;                                                                    \
-    GPUJOB_BOTH operator name##n() const { return name##n(GPUJOB_MEMBERS_##n); }             \
-  };                                                                                         \
+#define GPUJOB_VECTOR(name, T, n, ...)                                                         \
+  struct alignas(n == 3 ? sizeof(T) : alignof(name##n)) cuda_##name##n {                       \
+    T GPUJOB_MEMBERS_##n;                                                                      \
+    GPUJOB_BOTH operator name##n() const { return name##n(GPUJOB_MEMBERS_##n); }               \
+  };                                                                                           \
   GPUJOB_BOTH cuda_##name##n make_cuda_##name##n(__VA_ARGS__) { return {GPUJOB_MEMBERS_##n}; } \
   GPUJOB_FALLBACK cuda_##name##n __ldg(const cuda_##name##n* p) { return *p; }
-#define GPUJOB_VECTORS(name, T)             \
-  GPUJOB_VECTOR(name, T, 1, T x)            \
-  GPUJOB_VECTOR(name, T, 2, T x, T y)       \
-  GPUJOB_VECTOR(name, T, 3, T x, T y, T z)  \
+#define GPUJOB_VECTORS(name, T)            \
+  GPUJOB_VECTOR(name, T, 1, T x)           \
+  GPUJOB_VECTOR(name, T, 2, T x, T y)      \
+  GPUJOB_VECTOR(name, T, 3, T x, T y, T z) \
   GPUJOB_VECTOR(name, T, 4, T x, T y, T z, T w)
 GPUJOB_VECTORS(int, int)
 GPUJOB_VECTORS(uint, unsigned)

@@ -57,12 +57,12 @@ __device__ inline int __uni_sync(gpujob::lanes mask, int predicate) {
   return __all_sync(mask, predicate) | !__any_sync(mask, predicate);
 }
 
-#define GPUJOB_SHUFFLE(name, Lane)                                                                        \
+#define GPUJOB_SHUFFLE(name, Lane)                                                                                               \
   template <class T> __device__ inline gpujob::only_if<gpujob::is_struct<T>, T> name(T value, Lane lane, int width = warpSize) { \
-    return gpujob::by_words(value, [=](int word) { return name(word, lane, width); });                    \
-  }                                                                                                       \
-  template <class T> __device__ inline T name##_sync(gpujob::lanes, T value, Lane lane, int width = warpSize) { \
-    return gpujob::by_words(value, [=](int word) { return name(word, lane, width); });                    \
+    return gpujob::by_words(value, [=](int word) { return name(word, lane, width); });                                           \
+  }                                                                                                                              \
+  template <class T> __device__ inline T name##_sync(gpujob::lanes, T value, Lane lane, int width = warpSize) {                  \
+    return gpujob::by_words(value, [=](int word) { return name(word, lane, width); });                                           \
   }
 GPUJOB_SHUFFLE(__shfl, int)
 GPUJOB_SHUFFLE(__shfl_up, unsigned)
@@ -96,11 +96,11 @@ template <class T> __device__ inline unsigned long long __match_all_sync(gpujob:
 template <class T> __device__ inline unsigned long long __match_any(T value) { return __match_any_sync(~0ULL, value); }
 template <class T> __device__ inline unsigned long long __match_all(T value, int* same) { return __match_all_sync(~0ULL, value, same); }
 
-#define GPUJOB_REDUCE(name, first, combined)                                        \
-  template <class T> __device__ inline auto name(gpujob::lanes mask, T value) {     \
-    auto total = +T(first);                                                         \
-    gpujob::each_lane(mask, value, [&](int, T x) { total = combined; });            \
-    return total;                                                                   \
+#define GPUJOB_REDUCE(name, first, combined)                                    \
+  template <class T> __device__ inline auto name(gpujob::lanes mask, T value) { \
+    auto total = +T(first);                                                     \
+    gpujob::each_lane(mask, value, [&](int, T x) { total = combined; });        \
+    return total;                                                               \
   }
 GPUJOB_REDUCE(__reduce_add_sync, 0, total + x)
 GPUJOB_REDUCE(__reduce_min_sync, value, x < total ? x : total)

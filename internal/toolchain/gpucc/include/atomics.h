@@ -39,13 +39,13 @@ template <class T> constexpr bool is_wide_integer = number<T>::integer && sizeof
 }  // namespace gpujob
 
 // 64-bit integers of every spelling have the hardware's instruction.
-#define GPUJOB_ATOMIC(name, changed, wide)                                                                              \
-  template <class T> __device__ inline gpujob::only_if<!gpujob::is_wide_integer<T>, T> name(T* p, gpujob::as<T> v) {    \
-    return gpujob::update(p, [v](T old) { return T(changed); });                                                        \
-  }                                                                                                                     \
-  template <class T> __device__ inline gpujob::only_if<gpujob::is_wide_integer<T>, T> name(T* p, gpujob::as<T> v) {     \
-    unsigned long long *bits = (unsigned long long*)p, value = v;                                                       \
-    return T(wide);                                                                                                     \
+#define GPUJOB_ATOMIC(name, changed, wide)                                                                           \
+  template <class T> __device__ inline gpujob::only_if<!gpujob::is_wide_integer<T>, T> name(T* p, gpujob::as<T> v) { \
+    return gpujob::update(p, [v](T old) { return T(changed); });                                                     \
+  }                                                                                                                  \
+  template <class T> __device__ inline gpujob::only_if<gpujob::is_wide_integer<T>, T> name(T* p, gpujob::as<T> v) {  \
+    unsigned long long *bits = (unsigned long long*)p, value = v;                                                    \
+    return T(wide);                                                                                                  \
   }
 GPUJOB_ATOMIC(atomicAdd, old + v, atomicAdd(bits, value))
 GPUJOB_ATOMIC(atomicSub, old - v, atomicAdd(bits, -value))
@@ -66,9 +66,9 @@ template <class T> __device__ inline T atomicCAS(T* p, gpujob::as<T> expected, g
 }
 
 // The device's scope holds a block's, and a job has no other party for the system's to reach.
-#define GPUJOB_ALIAS(alias, name)                                                   \
-  template <class T, class... V> __device__ inline T alias(T* p, V... values) {     \
-    return name(p, T(values)...);                                                   \
+#define GPUJOB_ALIAS(alias, name)                                               \
+  template <class T, class... V> __device__ inline T alias(T* p, V... values) { \
+    return name(p, T(values)...);                                               \
   }
 #define GPUJOB_SCOPES(name) GPUJOB_ALIAS(name##_block, name) GPUJOB_ALIAS(name##_system, name)
 GPUJOB_SCOPES(atomicAdd)

@@ -2,22 +2,22 @@
 #pragma once
 #define CU_COMPLEX_H_  // the vendors' libraries include their own, which would define all this again
 
-#define GPUJOB_COMPLEX(C, T, f)                                                                              \
-  GPUJOB_BOTH C make_##C(T real, T imaginary) { return make_##T##2(real, imaginary); }                       \
-  GPUJOB_BOTH T cuCreal##f(C z) { return z.x; }                                                              \
-  GPUJOB_BOTH T cuCimag##f(C z) { return z.y; }                                                              \
-  GPUJOB_BOTH T cuCabs##f(C z) { return hypot##f(z.x, z.y); }                                                \
-  GPUJOB_BOTH T cuCsqabs##f(C z) { return z.x * z.x + z.y * z.y; }                                           \
-  GPUJOB_BOTH C cuConj##f(C z) { return make_##C(z.x, -z.y); }                                               \
-  GPUJOB_BOTH C cuCadd##f(C a, C b) { return make_##C(a.x + b.x, a.y + b.y); }                               \
-  GPUJOB_BOTH C cuCsub##f(C a, C b) { return make_##C(a.x - b.x, a.y - b.y); }                               \
-  GPUJOB_BOTH C cuCmul##f(C a, C b) { return make_##C(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }       \
-  GPUJOB_BOTH C cuCfma##f(C a, C b, C c) { return cuCadd##f(cuCmul##f(a, b), c); }                           \
-  GPUJOB_BOTH C cuCdiv##f(C a, C b) {                                                                        \
-    const T scale = 1 / (fabs##f(b.x) + fabs##f(b.y)); /* keeps the squares in range */                      \
-    const C divisor = make_##C(b.x * scale, b.y * scale);                                                    \
-    const C product = cuCmul##f(make_##C(a.x * scale, a.y * scale), cuConj##f(divisor));                     \
-    return make_##C(product.x / cuCsqabs##f(divisor), product.y / cuCsqabs##f(divisor));                     \
+#define GPUJOB_COMPLEX(C, T, f)                                                                        \
+  GPUJOB_BOTH C make_##C(T real, T imaginary) { return make_##T##2(real, imaginary); }                 \
+  GPUJOB_BOTH T cuCreal##f(C z) { return z.x; }                                                        \
+  GPUJOB_BOTH T cuCimag##f(C z) { return z.y; }                                                        \
+  GPUJOB_BOTH T cuCabs##f(C z) { return hypot##f(z.x, z.y); }                                          \
+  GPUJOB_BOTH T cuCsqabs##f(C z) { return z.x * z.x + z.y * z.y; }                                     \
+  GPUJOB_BOTH C cuConj##f(C z) { return make_##C(z.x, -z.y); }                                         \
+  GPUJOB_BOTH C cuCadd##f(C a, C b) { return make_##C(a.x + b.x, a.y + b.y); }                         \
+  GPUJOB_BOTH C cuCsub##f(C a, C b) { return make_##C(a.x - b.x, a.y - b.y); }                         \
+  GPUJOB_BOTH C cuCmul##f(C a, C b) { return make_##C(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); } \
+  GPUJOB_BOTH C cuCfma##f(C a, C b, C c) { return cuCadd##f(cuCmul##f(a, b), c); }                     \
+  GPUJOB_BOTH C cuCdiv##f(C a, C b) {                                                                  \
+    const T scale = 1 / (fabs##f(b.x) + fabs##f(b.y)); /* keeps the squares in range */                \
+    const C divisor = make_##C(b.x * scale, b.y * scale);                                              \
+    const C product = cuCmul##f(make_##C(a.x * scale, a.y * scale), cuConj##f(divisor));               \
+    return make_##C(product.x / cuCsqabs##f(divisor), product.y / cuCsqabs##f(divisor));               \
   }
 typedef float2 cuFloatComplex, cuComplex;
 typedef double2 cuDoubleComplex;

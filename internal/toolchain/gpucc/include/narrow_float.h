@@ -48,11 +48,11 @@ GPUJOB_BOTH unsigned short NAME(__, _as_ushort)(NARROW h) { return h.data; }
 GPUJOB_BOTH NARROW NAME(__short_as_, )(short bits) { return gpujob::bit_cast<NARROW>(bits); }
 GPUJOB_BOTH NARROW NAME(__ushort_as_, )(unsigned short bits) { return gpujob::bit_cast<NARROW>(bits); }
 
-#define GPUJOB_INTEGER(name, T)                                                                  \
-  GPUJOB_FALLBACK NARROW NAME(__##name##2, _rn)(T n) { return n; }                               \
-  GPUJOB_FALLBACK T NAME(__, 2##name##_rn)(NARROW h) { return (T)rintf(h); }                      \
-  GPUJOB_FALLBACK T NAME(__, 2##name##_rz)(NARROW h) { return (T)truncf(h); }                     \
-  GPUJOB_FALLBACK T NAME(__, 2##name##_rd)(NARROW h) { return (T)floorf(h); }                     \
+#define GPUJOB_INTEGER(name, T)                                               \
+  GPUJOB_FALLBACK NARROW NAME(__##name##2, _rn)(T n) { return n; }            \
+  GPUJOB_FALLBACK T NAME(__, 2##name##_rn)(NARROW h) { return (T)rintf(h); }  \
+  GPUJOB_FALLBACK T NAME(__, 2##name##_rz)(NARROW h) { return (T)truncf(h); } \
+  GPUJOB_FALLBACK T NAME(__, 2##name##_rd)(NARROW h) { return (T)floorf(h); } \
   GPUJOB_FALLBACK T NAME(__, 2##name##_ru)(NARROW h) { return (T)ceilf(h); } 
 GPUJOB_INTEGER(short, short)
 GPUJOB_INTEGER(ushort, unsigned short)
@@ -78,8 +78,8 @@ GPUJOB_BOTH NARROW2 __lowhigh2highlow(NARROW2 h) { return {h.y, h.x}; }
 GPUJOB_BOTH float __low2float(NARROW2 h) { return h.x; }
 GPUJOB_BOTH float __high2float(NARROW2 h) { return h.y; }
 
-#define GPUJOB_UNARY(name, pair, value)                                      \
-  GPUJOB_FOR(NARROW, T) name(T h) { const float x = h; return value; }       \
+#define GPUJOB_UNARY(name, pair, value)                                \
+  GPUJOB_FOR(NARROW, T) name(T h) { const float x = h; return value; } \
   GPUJOB_FOR(NARROW2, T) pair(T h) { return {name(h.x), name(h.y)}; }
 #define GPUJOB_MATHS(name, value) GPUJOB_UNARY(h##name, h2##name, value)
 GPUJOB_UNARY(__hneg, __hneg2, -x)
@@ -106,7 +106,7 @@ GPUJOB_FOR(NARROW, int) __hisinf(T h) { return isinf(float(h)) ? (float(h) < 0 ?
 #undef GPUJOB_MATHS
 #undef GPUJOB_UNARY
 
-#define GPUJOB_BINARY(name, pair, value)                                                      \
+#define GPUJOB_BINARY(name, pair, value)                                                       \
   GPUJOB_FOR(NARROW, T) name(T a, gpujob::as<T> b) { const float x = a, y = b; return value; } \
   GPUJOB_FOR(NARROW2, T) pair(T a, T b) { return {name(a.x, b.x), name(a.y, b.y)}; }
 GPUJOB_BINARY(__hdiv, __h2div, x / y)
@@ -114,9 +114,9 @@ GPUJOB_BINARY(__hmax, __hmax2, fmaxf(x, y))
 GPUJOB_BINARY(__hmin, __hmin2, fminf(x, y))
 GPUJOB_BINARY(__hmax_nan, __hmax2_nan, x != x || y != y ? x + y : fmaxf(x, y))
 GPUJOB_BINARY(__hmin_nan, __hmin2_nan, x != x || y != y ? x + y : fminf(x, y))
-#define GPUJOB_ROUNDINGS(name, op)                   \
-  GPUJOB_BINARY(name, name##2, x op y)               \
-  GPUJOB_BINARY(name##_rn, name##2_rn, x op y)       \
+#define GPUJOB_ROUNDINGS(name, op)             \
+  GPUJOB_BINARY(name, name##2, x op y)         \
+  GPUJOB_BINARY(name##_rn, name##2_rn, x op y) \
   GPUJOB_BINARY(name##_sat, name##2_sat, NAME(gpujob_saturate_, )(T(x op y)))
 GPUJOB_ROUNDINGS(__hadd, +)
 GPUJOB_ROUNDINGS(__hsub, -)
@@ -130,16 +130,16 @@ GPUJOB_FOR(NARROW2, T) __hfma2(T a, T b, T c) { return {__hfma(a.x, b.x, c.x), _
 GPUJOB_FOR(NARROW2, T) __hfma2_sat(T a, T b, T c) { return NAME(gpujob_saturate_, )(__hfma2(a, b, c)); }
 
 // With a plain number on one side, the operation is a float's.
-#define GPUJOB_MIXED(op)                                                                    \
-  template <class S, class = gpujob::only_if<gpujob::number<S>::any>>                       \
-  GPUJOB_BOTH auto operator op(NARROW a, S b) { return float(a) op b; }                     \
-  template <class S, class = gpujob::only_if<gpujob::number<S>::any>>                       \
+#define GPUJOB_MIXED(op)                                                \
+  template <class S, class = gpujob::only_if<gpujob::number<S>::any>>   \
+  GPUJOB_BOTH auto operator op(NARROW a, S b) { return float(a) op b; } \
+  template <class S, class = gpujob::only_if<gpujob::number<S>::any>>   \
   GPUJOB_BOTH auto operator op(S a, NARROW b) { return a op float(b); }
-#define GPUJOB_ARITHMETIC(op)                                                               \
-  GPUJOB_MIXED(op)                                                                          \
-  GPUJOB_BOTH NARROW operator op(NARROW a, NARROW b) { return float(a) op float(b); }       \
+#define GPUJOB_ARITHMETIC(op)                                                                \
+  GPUJOB_MIXED(op)                                                                           \
+  GPUJOB_BOTH NARROW operator op(NARROW a, NARROW b) { return float(a) op float(b); }        \
   GPUJOB_BOTH NARROW2 operator op(NARROW2 a, NARROW2 b) { return {a.x op b.x, a.y op b.y}; } \
-  GPUJOB_BOTH NARROW& operator op##=(NARROW& a, NARROW b) { return a = a op b; }            \
+  GPUJOB_BOTH NARROW& operator op##=(NARROW& a, NARROW b) { return a = a op b; }             \
   GPUJOB_BOTH NARROW2& operator op##=(NARROW2& a, NARROW2 b) { return a = a op b; }
 GPUJOB_ARITHMETIC(+)
 GPUJOB_ARITHMETIC(-)
@@ -148,9 +148,9 @@ GPUJOB_ARITHMETIC(/)
 GPUJOB_BOTH NARROW operator-(NARROW h) { return -float(h); }
 GPUJOB_BOTH NARROW2 operator-(NARROW2 h) { return {-h.x, -h.y}; }
 
-#define GPUJOB_PREDICATE(name, value)                                                                   \
-  GPUJOB_FOR(NARROW, bool) __h##name(T a, gpujob::as<T> b) { const float x = a, y = b; return value; }  \
-  GPUJOB_FOR(NARROW2, T) __h##name##2(T a, T b) { return {__h##name(a.x, b.x), __h##name(a.y, b.y)}; }  \
+#define GPUJOB_PREDICATE(name, value)                                                                  \
+  GPUJOB_FOR(NARROW, bool) __h##name(T a, gpujob::as<T> b) { const float x = a, y = b; return value; } \
+  GPUJOB_FOR(NARROW2, T) __h##name##2(T a, T b) { return {__h##name(a.x, b.x), __h##name(a.y, b.y)}; } \
   GPUJOB_FOR(NARROW2, bool) __hb##name##2(T a, T b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); }
 #define GPUJOB_COMPARISON(name, op)                                                       \
   GPUJOB_MIXED(op)                                                                        \

@@ -62,12 +62,12 @@ template <class T, size_t N> struct array {
   GPUJOB_CONSTEXPR void fill(const T& value) {
     for (T& x : *this) x = value;
   }
-#define GPUJOB_ACCESS(qualifier)                                                        \
-  GPUJOB_CONSTEXPR qualifier T& operator[](size_t n) qualifier { return elements[n]; }  \
-  GPUJOB_CONSTEXPR qualifier T& front() qualifier { return elements[0]; }               \
-  GPUJOB_CONSTEXPR qualifier T& back() qualifier { return elements[N - 1]; }            \
-  GPUJOB_CONSTEXPR qualifier T* data() qualifier { return elements; }                   \
-  GPUJOB_CONSTEXPR qualifier T* begin() qualifier { return elements; }                  \
+#define GPUJOB_ACCESS(qualifier)                                                       \
+  GPUJOB_CONSTEXPR qualifier T& operator[](size_t n) qualifier { return elements[n]; } \
+  GPUJOB_CONSTEXPR qualifier T& front() qualifier { return elements[0]; }              \
+  GPUJOB_CONSTEXPR qualifier T& back() qualifier { return elements[N - 1]; }           \
+  GPUJOB_CONSTEXPR qualifier T* data() qualifier { return elements; }                  \
+  GPUJOB_CONSTEXPR qualifier T* begin() qualifier { return elements; }                 \
   GPUJOB_CONSTEXPR qualifier T* end() qualifier { return elements + N; }
   GPUJOB_ACCESS()
   GPUJOB_ACCESS(const)
@@ -83,12 +83,12 @@ template <class T, T... I> struct gpujob_count<T, 0, I...> { using type = intege
 template <class T, T N> using make_integer_sequence = typename gpujob_count<T, N>::type;
 template <size_t N> using make_index_sequence = make_integer_sequence<size_t, N>;
 
-#define GPUJOB_FUNCTOR(name, op)                                                                     \
-  template <class T = void> struct name {                                                            \
-    GPUJOB_CONSTEXPR auto operator()(const T& a, const T& b) const { return a op b; }                \
-  };                                                                                                 \
-  template <> struct name<void> {                                                                    \
-    template <class A, class B> GPUJOB_CONSTEXPR auto operator()(A a, B b) const { return a op b; }  \
+#define GPUJOB_FUNCTOR(name, op)                                                                    \
+  template <class T = void> struct name {                                                           \
+    GPUJOB_CONSTEXPR auto operator()(const T& a, const T& b) const { return a op b; }               \
+  };                                                                                                \
+  template <> struct name<void> {                                                                   \
+    template <class A, class B> GPUJOB_CONSTEXPR auto operator()(A a, B b) const { return a op b; } \
   };
 GPUJOB_FUNCTOR(plus, +)
 GPUJOB_FUNCTOR(minus, -)

@@ -26,8 +26,8 @@ template <bool If, class T, class F> struct conditional { using type = T; };
 template <class T, class F> struct conditional<false, T, F> { using type = F; };
 template <bool If, class T, class F> using conditional_t = typename conditional<If, T, F>::type;
 
-#define GPUJOB_MAP(name, ...)                                    \
-  template <class T> struct name { using type = __VA_ARGS__; };  \
+#define GPUJOB_MAP(name, ...)                                   \
+  template <class T> struct name { using type = __VA_ARGS__; }; \
   template <class T> using name##_t = typename name<T>::type;
 #define GPUJOB_CASE(name, pattern) \
   template <class T> struct name<pattern> { using type = T; };
@@ -58,7 +58,7 @@ template <class From, class To> constexpr bool is_convertible_v = is_convertible
 template <class T, class... A> struct is_constructible : bool_constant<__is_constructible(T, A...)> {};
 template <class T, class... A> constexpr bool is_constructible_v = is_constructible<T, A...>::value;
 
-#define GPUJOB_TEST(name, ...)                                     \
+#define GPUJOB_TEST(name, ...)                                      \
   template <class T> struct name : bool_constant<(__VA_ARGS__)> {}; \
   template <class T> constexpr bool name##_v = name<T>::value;
 GPUJOB_TEST(is_void, is_same_v<remove_cv_t<T>, void>)

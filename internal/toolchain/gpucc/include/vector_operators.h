@@ -43,14 +43,14 @@ template <class V, class Lane> GPUJOB_BOTH V by_lanes(Lane at) {
 
 namespace operators {
 
-#define GPUJOB_BINARY(op)                                                                                        \
+#define GPUJOB_BINARY(op)                                                                                               \
   template <class A, class B, class V = typename mixed<A, B>::type> GPUJOB_BOTH V operator op(const A& a, const B& b) { \
-    using T = decltype(V::x);                                                                                    \
-    return by_lanes<V>([&](int n) { return T(lane(a, n)) op T(lane(b, n)); });                                   \
-  }                                                                                                              \
-  template <class A, class B, class = only_if<(vector<A>::size > 0), typename mixed<A, B>::type>>                \
-  GPUJOB_BOTH A& operator op##=(A& a, const B& b) {                                                              \
-    return a = operators::operator op(a, b);                                                                     \
+    using T = decltype(V::x);                                                                                           \
+    return by_lanes<V>([&](int n) { return T(lane(a, n)) op T(lane(b, n)); });                                          \
+  }                                                                                                                     \
+  template <class A, class B, class = only_if<(vector<A>::size > 0), typename mixed<A, B>::type>>                       \
+  GPUJOB_BOTH A& operator op##=(A& a, const B& b) {                                                                     \
+    return a = operators::operator op(a, b);                                                                            \
   }
 GPUJOB_BINARY(+)
 GPUJOB_BINARY(-)
@@ -64,9 +64,9 @@ GPUJOB_BINARY(<<)
 GPUJOB_BINARY(>>)
 #undef GPUJOB_BINARY
 
-#define GPUJOB_UNARY(op)                                                                        \
-  template <class V> GPUJOB_BOTH only_if<(vector<V>::size > 0), V> operator op(const V& v) {    \
-    return by_lanes<V>([&](int n) { return op lane(v, n); });                                   \
+#define GPUJOB_UNARY(op)                                                                     \
+  template <class V> GPUJOB_BOTH only_if<(vector<V>::size > 0), V> operator op(const V& v) { \
+    return by_lanes<V>([&](int n) { return op lane(v, n); });                                \
   }
 GPUJOB_UNARY(+)
 GPUJOB_UNARY(-)

@@ -49,13 +49,13 @@ GPUJOB_FALLBACK long long __clock64() { return clock64(); }
 GPUJOB_FALLBACK float powif(float x, int n) { return powf(x, n); }
 GPUJOB_FALLBACK double powi(double x, int n) { return pow(x, double(n)); }
 
-#define GPUJOB_FIELDS(suffix, T)                                                                  \
-  GPUJOB_FALLBACK T __bitextract_##suffix(T x, unsigned offset, unsigned width) {                 \
-    return x >> offset % (8 * sizeof x) & (((T)1 << width % (8 * sizeof x)) - 1);                 \
-  }                                                                                               \
-  GPUJOB_FALLBACK T __bitinsert_##suffix(T x, T field, unsigned offset, unsigned width) {         \
-    const T ones = ((T)1 << width % (8 * sizeof x)) - 1;                                          \
-    return (x & ~(ones << offset % (8 * sizeof x))) | (field & ones) << offset % (8 * sizeof x);  \
+#define GPUJOB_FIELDS(suffix, T)                                                                 \
+  GPUJOB_FALLBACK T __bitextract_##suffix(T x, unsigned offset, unsigned width) {                \
+    return x >> offset % (8 * sizeof x) & (((T)1 << width % (8 * sizeof x)) - 1);                \
+  }                                                                                              \
+  GPUJOB_FALLBACK T __bitinsert_##suffix(T x, T field, unsigned offset, unsigned width) {        \
+    const T ones = ((T)1 << width % (8 * sizeof x)) - 1;                                         \
+    return (x & ~(ones << offset % (8 * sizeof x))) | (field & ones) << offset % (8 * sizeof x); \
   }
 GPUJOB_FIELDS(u32, unsigned)
 GPUJOB_FIELDS(u64, unsigned long long)

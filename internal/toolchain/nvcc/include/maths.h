@@ -3,8 +3,8 @@
 
 #define GPUJOB_UNARY(name) \
   template <class T, class = gpujob::only_if<gpujob::number<T>::integer>> __device__ inline auto name(T x) { return name(double(x)); }
-#define GPUJOB_BINARY(name)                                                                                    \
-  template <class A, class B, class = gpujob::only_if<gpujob::number<A>::any && gpujob::number<B>::any>>       \
+#define GPUJOB_BINARY(name)                                                                              \
+  template <class A, class B, class = gpujob::only_if<gpujob::number<A>::any && gpujob::number<B>::any>> \
   __device__ inline double name(A a, B b) { return name(double(a), double(b)); }
 GPUJOB_UNARY(acos) GPUJOB_UNARY(acosh) GPUJOB_UNARY(asin) GPUJOB_UNARY(asinh) GPUJOB_UNARY(atan) GPUJOB_UNARY(atanh)
 GPUJOB_UNARY(cbrt) GPUJOB_UNARY(ceil) GPUJOB_UNARY(cos) GPUJOB_UNARY(cosh) GPUJOB_UNARY(erf) GPUJOB_UNARY(erfc)

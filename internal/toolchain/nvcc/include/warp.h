@@ -13,9 +13,9 @@
 #define __match_any gpujob____match_any
 #define __match_all gpujob____match_all
 
-#define GPUJOB_SHUFFLE(name, masked, Lane)                                                   \
-  template <class T> __device__ inline T name(T value, Lane lane, int width = 32) {          \
-    const unsigned active = __activemask();                                                  \
+#define GPUJOB_SHUFFLE(name, masked, Lane)                                                       \
+  template <class T> __device__ inline T name(T value, Lane lane, int width = 32) {              \
+    const unsigned active = __activemask();                                                      \
     return gpujob::by_words(value, [=](int word) { return masked(active, word, lane, width); }); \
   }
 GPUJOB_SHUFFLE(__shfl, __shfl_sync, int)

@@ -52,7 +52,7 @@ func compileIR(request *backend.Request, product string) (output []byte, name st
 	output, log, err := compile(input, request.Target, options)
 	if errors.Is(err, backend.ErrRejected) {
 		log = regexp.MustCompile(`\S*/module\.(ll|bc)\b`).ReplaceAllLiteralString(log, file.Text)
-		err = backend.CompileErrors(log, file.Pos)
+		err = file.Errors(log)
 	}
 	return output, name, err
 }

@@ -95,9 +95,15 @@ func (c *Compiler) compileWith(request *backend.Request, wanted *wanted, referen
 func explain(request *backend.Request, log string) error {
 	problems := diag.All(request.Source.Explain(backend.CompileErrors(log, request.Module.Pos)))
 	templateLibrary := regexp.MustCompile(`^(cub|hipcub|rocprim|thrust)/`)
-	if !request.Module.Offline && slices.ContainsFunc(request.Source.Missing, func(h plan.Name) bool { return templateLibrary.MatchString(h.Text) }) {
-		problems[0].Hint = strings.TrimSpace(problems[0].Hint + "\nkernels that use CUB, Thrust or rocPRIM need `compiler: offline`")
+	advice := ""
+	switch {
+	case request.Module.Offline:
+	case slices.ContainsFunc(request.Source.Missing, func(h plan.Name) bool { return templateLibrary.MatchString(h.Text) }):
+		advice = "kernels that use CUB, Thrust or rocPRIM need `compiler: offline`"
+	case request.Module.Whole && regexp.MustCompile(`file not found|open source file`).MatchString(log):
+		advice = "a run-time compiler cannot read the host's headers: give `compiler: offline`, or leave `extract` out"
 	}
+	problems[0].Hint = strings.TrimSpace(problems[0].Hint + "\n" + advice)
 	return problems
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
 
 // IRFile is a module's LLVM IR.
@@ -40,6 +41,17 @@ func ReadIR(module *plan.Module, processor, triple string) (*IRFile, error) {
 			WithHint("give the module a variant for each kind of device, such as {device: cuda, ir: FILE}")
 	}
 	return file, nil
+}
+
+// Errors returns the errors in a compiler's log about the file.
+func (f *IRFile) Errors(log string) diag.List {
+	problems := diag.All(backend.CompileErrors(log, f.Pos))
+	for _, problem := range problems {
+		if problem.Pos == f.Pos {
+			problem.Message = f.Text + ": " + problem.Message
+		}
+	}
+	return problems
 }
 
 // Find returns the first group of a regular expression's first match, and its place.

@@ -54,6 +54,8 @@ func TestHandwrittenIR(t *testing.T) {
 		wantError(t, err, "k.ll:1:18: ", "x86_64-pc-linux-gnu")
 		_, err = r.build(t, fromIR(t, "", "store"))
 		wantError(t, err)
+		_, err = r.build(t, fromIR(t, "BC\xc0\xde cut short", "store"))
+		wantError(t, err, "k.ll: ")
 		r.arch = map[string]string{"gfx90a": "gfx999", "sm_90": "sm_21"}[r.arch]
 		_, err = r.build(t, fromIR(t, text, "store"))
 		wantError(t, err, r.arch)

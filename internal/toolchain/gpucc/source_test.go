@@ -91,8 +91,10 @@ func TestGlobals(t *testing.T) {
 	}, amd(), nvidia(), offline(nvidia()))
 }
 
+// topics are files in testdata. Each has a kernel that checks itself with assert.
+var topics = []string{"warps", "groups", "narrow", "hip_spelling", "cuda_spelling", "standard"}
+
 func TestOneSource(t *testing.T) {
-	topics := []string{"warps", "groups", "narrow", "hip_spelling", "cuda_spelling", "standard"}
 	build := func(t *testing.T, r rig, topics ...string) {
 		module := plan.Module{Kind: plan.Source, Whole: true}
 		for _, topic := range topics {
@@ -146,6 +148,15 @@ func TestErrorsInSource(t *testing.T) {
 		_, err = r.build(t, fromCode("struct S { int n; };\n__global__ void k(S* y) {\n  atomicMax(y, S{});\n}", "k"))
 		wantError(t, err, "job.yaml:12:")
 	}, amd(), nvidia(), offline(nvidia()))
+}
+
+func TestHostHeadersNeedTheOfflineCompiler(t *testing.T) {
+	each(t, func(t *testing.T, r rig) {
+		module := fromCode("#include <iostream>\n__global__ void k() {}", "k")
+		module.Whole = true
+		_, err := r.build(t, module)
+		wantError(t, err, "job.yaml:10", "compiler: offline")
+	}, amd(), nvidia())
 }
 
 func TestUnknownArch(t *testing.T) {

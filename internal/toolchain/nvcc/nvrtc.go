@@ -108,4 +108,3 @@ func forNVRTC(options []string) []string {
 }
 
 func takesValue(option string) bool { return option == "-Xptxas" || option == "--ptxas-options" }
-

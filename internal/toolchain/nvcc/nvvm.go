@@ -80,7 +80,7 @@ func explainIR(log string, file *gpucc.IRFile, request *backend.Request, compile
 	if strings.Contains(log, "-arch=") {
 		return diag.New(diag.Job, "%s does not know the architecture %q", compiler, request.Target.Arch)
 	}
-	problems := diag.All(backend.CompileErrors(log, file.Pos))
+	problems := file.Errors(log)
 	for _, problem := range problems {
 		if problem.Pos.File == file.Text {
 			problem.Pos.Column++ // libnvvm counts from 0

@@ -1,4 +1,3 @@
-// Each kernel in these files checks itself with assert, so that it can be run as well as compiled.
 #include <cassert>
 #include <cfloat>
 #include <climits>

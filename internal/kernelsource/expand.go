@@ -44,10 +44,10 @@ func fromSlice(tokens []token) func() token {
 }
 
 // expand returns tokens with their macros replaced.
-func (p *preprocessor) expand(tokens []token) []token {
+func (p *preprocessor) expand(tokens []token) *stream {
 	e := expander{p: p, source: fromSlice(tokens), out: &stream{}}
 	e.run()
-	return e.out.tokens
+	return e.out
 }
 
 // peek returns the next token, and whether it is the source's own.
@@ -102,6 +102,9 @@ func (e *expander) run() {
 			t = e.answer(t)
 		case e.replace(&t):
 			continue
+		}
+		if n := len(e.out.tokens); n == cap(e.out.tokens) {
+			e.out.tokens = slices.Grow(e.out.tokens, n) // append alone copies a long stream five times over
 		}
 		e.out.tokens = append(e.out.tokens, t)
 	}

@@ -1,6 +1,7 @@
 package kernelsource
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,6 +46,13 @@ func (in *inclusion) group() *group {
 	return in.groups[len(in.groups)-1]
 }
 
+// addsLines notes that the open conditionals hold lines that are not the file's.
+func (in *inclusion) addsLines() {
+	for _, g := range in.groups {
+		g.inlines = true
+	}
+}
+
 // opensGuard reports whether line, which begins g, is an include guard: no compiler defines its macro.
 func (in *inclusion) opensGuard(g *group, line []token) bool {
 	negated := line[1].text == "ifndef" || len(line) > 3 && line[2].text == "!" && line[3].text == "defined"
@@ -65,15 +73,20 @@ func (in *inclusion) opensGuard(g *group, line []token) bool {
 
 // header is the operand of an #include.
 type header struct {
-	name   string
-	quoted bool
-	at     token
+	name    string
+	quoted  bool
+	at      token
+	guessed []string // the macros that spell it, and whose definitions are not certain
 }
 
 func (p *preprocessor) parseHeader(operand []token) (header, bool) {
 	h := header{at: operand[0]}
 	if operand[0].kind == word {
-		operand = p.expand(operand)
+		expanded := p.expand(operand)
+		operand = expanded.tokens
+		for _, u := range expanded.uses {
+			h.guessed = append(h.guessed, u.guessed...)
+		}
 	}
 	end := slices.IndexFunc(operand, func(t token) bool { return t.text == ">" })
 	switch {
@@ -143,6 +156,7 @@ func (p *preprocessor) include(line []token) {
 	case provided:
 		p.provided = append(p.provided, providedHeader{h.name, line})
 	case f != nil:
+		p.insistOn(h.guessed, line[0])
 		p.inline(f, line)
 	case p.out.isSide && !p.module.Whole:
 		blank(line...)
@@ -151,6 +165,22 @@ func (p *preprocessor) include(line []token) {
 		if !p.module.Whole {
 			blank(line...)
 		}
+	}
+}
+
+// insistOn makes the compiler stop at directive unless it has seen the guessed definitions of the macros, since a
+// header that they chose is written into the text.
+func (p *preprocessor) insistOn(macros []string, directive token) {
+	for _, name := range macros {
+		m, _ := p.lookUp(name)
+		if m == nil || len(m.body) == 0 || m.name.in == nil {
+			continue
+		}
+		marker := fmt.Sprintf("GPUJOB_GUESS_%d_%s", p.inclusions, name)
+		m.name.in.insert(insertion{at: m.body[len(m.body)-1].end, text: "\n#define " + marker, renumber: true})
+		p.in.insert(insertion{at: directive.start, renumber: true, text: fmt.Sprintf(
+			"#ifndef %s\n#error gpujob cannot tell which header %s names here: set it under defines\n#endif", marker, name)})
+		p.in.addsLines()
 	}
 }
 
@@ -174,9 +204,7 @@ func (p *preprocessor) inline(f *file, line []token) {
 		p.fail(errorAt(line[2], "the source includes more than %d headers or %d MiB", mostInclusions, mostSourceBytes>>20).
 			WithHint("do its headers lack #pragma once?"))
 	}
-	for _, g := range p.in.groups {
-		g.inlines = true
-	}
+	p.in.addsLines()
 	blank(line...)
 	inner := newInclusion(f, p.in)
 	p.in.insert(insertion{at: line[len(line)-1].end, header: inner, renumber: true})

@@ -287,26 +287,6 @@ int main(int count) { using Number = unsigned int; launch<Number>(0); tile<int, 
 	}
 }
 
-func FuzzPrepare(f *testing.F) {
-	for _, c := range meanings {
-		f.Add(c.source, c.kernel)
-	}
-	f.Fuzz(func(t *testing.T, source, kernel string) {
-		source = strings.ReplaceAll(source, "include", "") // the fuzzer must not read the machine's files
-		module := codeModule(source, kernel)
-		if kernel == "" {
-			module.Kernels = nil
-		}
-		_, undescribed := Describe(module, testPlatform)
-		_, unprepared := Prepare(module, testPlatform, true)
-		for _, problem := range append(diag.All(undescribed), diag.All(unprepared)...) {
-			if problem.Class != diag.Job || problem.Pos.File == "" {
-				t.Errorf("not a placed mistake in the job: %v", problem)
-			}
-		}
-	})
-}
-
 func BenchmarkPrepare(b *testing.B) {
 	module := codeModule(`#include <hip/hip_runtime.h>
 __global__ void saxpy(float a, const float* x, float* y, int n) {

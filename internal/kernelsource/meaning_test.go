@@ -46,6 +46,24 @@ struct Host { HOST member; };
 template <> struct Traits<Host> { static constexpr int n = 1; };
 template <> struct Traits<std::string> { static constexpr int n = 2; };
 __global__ void k(int* out) { *out = f(short(1)) + f(1L) + Traits<int*>::n; }`},
+	{"specialisations that only mention an unused type", "", `
+#include <type_traits>
+struct Unused { int x; };
+typedef enum { low = 1 } Level;
+template <int n> constexpr int by = 0;
+template <> constexpr int by<low> = 10;
+template <> constexpr int by<sizeof(Unused)> = 12;
+template <class T, class = void> struct Other { enum { n = 0 }; };
+template <class T> struct Other<T, std::enable_if_t<!std::is_same_v<T, Unused>>> { enum { n = 20 }; };
+__global__ void k(int* out) { *out = by<1> + by<4> + Other<int>::n; }`},
+	{"a header that a default chooses", "", `
+#ifndef CHOICE
+#define CHOICE "a.h"
+#endif
+#include CHOICE
+__global__ void k(int* out) { *out = a + __LINE__; }
+-- a.h
+const int a = 36;`},
 	{"host and device namesakes", "", `
 int twice(int x) { return HOST; }
 __device__ int twice(int x) { return 2 * x; }
@@ -350,6 +368,21 @@ func TestMistakesSurface(t *testing.T) {
 				t.Errorf("no error on line 21 in:\n%s", output)
 			}
 		})
+	}
+}
+
+func TestWrongGuessAtHeaderIsRefused(t *testing.T) {
+	unit := prepare(t, moduleOf(t, `#ifdef __GNUC__
+#define CHOICE "a.h"
+#else
+#define CHOICE "b.h"
+#endif
+#include CHOICE
+-- a.h
+-- b.h
+`))
+	if output, _ := compile(t, unit, "", "-fsyntax-only"); !strings.Contains(output, "cannot tell which header CHOICE names") {
+		t.Errorf("the wrong header is accepted: %s", output)
 	}
 }
 

@@ -42,6 +42,7 @@ func (d *declaration) eachMention(part span, visit func(m mention, at int)) {
 			}
 			if before == "::" && s.isName(at-2) {
 				m.scope = s.text(at - 2)
+				m.unevaluated = m.unevaluated || s.text(at-3) == "&" && !d.body.holds(at) // `Has<&T::size>` tests for a member
 			}
 			if hidden[text] <= at || m.member || before == "::" || before == "template" || s.text(at+1) == "::" || before == "struct" {
 				m.fromHost = d.kind == function && !d.global && (d.host || !d.device)

@@ -197,7 +197,8 @@ func (g *program) owners(d *declaration) []*declaration {
 func (g *program) records(name string) []*declaration {
 	var records []*declaration
 	for _, d := range g.byName[name] {
-		if d.kind == record && !d.body.isEmpty() && (d.tag == name || d.typedef) {
+		isTypedef := d.typedef && slices.ContainsFunc(d.declarators, func(one declarator) bool { return d.in.text(one.name) == name })
+		if d.kind == record && !d.body.isEmpty() && (d.tag == name || isTypedef) {
 			records = append(records, d)
 		}
 	}

@@ -203,106 +203,12 @@ func (g *program) libraryOf(name string) string {
 	return ""
 }
 
-func (r *search) hasDeviceNamesake(d *declaration) bool {
-	return slices.ContainsFunc(r.byName[d.name()], func(other *declaration) bool {
-		return other.kind == function && other.device && slices.Equal(other.path(), d.path())
-	})
-}
-
 // isForeign reports whether d specialises a template that is not the user's, whose library may use it unasked.
 func (g *program) isForeign(d *declaration) bool {
 	return d.specialisation && !slices.ContainsFunc(g.byName[d.name()], func(other *declaration) bool { return !other.specialisation })
 }
 
 func isKept(d *declaration) bool { return d.kept }
-
-// isReady reports whether all that d depends on is kept.
-func (r *search) isReady(d *declaration) bool {
-	owners := r.owners(d)
-	switch {
-	case d.parent != nil && !d.parent.kept, d.kind == instantiation:
-		return false
-	case len(owners) > 0 && !slices.ContainsFunc(r.byName[d.name()], func(member *declaration) bool {
-		return member.kept && slices.Contains(owners, member.parent) && member.isHostFunction() == d.isHostFunction()
-	}):
-		return false
-	case d.isHostFunction():
-		return len(owners) > 0 || d.virtual || r.isEmptyConstructor(d) ||
-			d.namedAsAny && !d.isConstructor() && (d.parent != nil || !isBuiltIn(d.name())) && !r.hasDeviceTwin(d)
-	case d.isHostVariable():
-		return d.constant || d.constexpr || d.namedAsAny
-	case d.specialisation || d.name() == operatorName && d.parent == nil && len(owners) == 0:
-		return r.canApply(d)
-	}
-	return true
-}
-
-// isEmptyConstructor reports whether d is the `Point() {}` that lets a class be a __constant__ or __shared__ variable.
-func (r *search) isEmptyConstructor(d *declaration) bool {
-	return d.isConstructor() && d.in.text(d.declarators[0].name-1) != "~" && d.params.isEmpty() &&
-		d.body == span{d.params.hi + 1, d.params.hi + 3} &&
-		!slices.ContainsFunc(d.parent.membersOrNil(), func(other *declaration) bool {
-			return other.isConstructor() && other != d && !other.isHostFunction() && other.takesNoArguments()
-		})
-}
-
-func (d *declaration) membersOrNil() []*declaration {
-	if d == nil {
-		return nil
-	}
-	return d.members
-}
-
-func (d *declaration) takesNoArguments() bool {
-	if d.params.isEmpty() || d.in.text(d.params.lo) == "void" && d.params.hi == d.params.lo+1 {
-		return true
-	}
-	first := d.in.split(d.params)[0]
-	_, end := d.in.parameterName(first)
-	return end < first.hi
-}
-
-func (r *search) hasDeviceTwin(d *declaration) bool {
-	return slices.ContainsFunc(r.byName[d.name()], func(other *declaration) bool {
-		return other.kind == function && other.device && slices.Equal(other.path(), d.path()) && other.signature() == d.signature()
-	})
-}
-
-// canApply reports whether kept code can have the types that an operator or a specialisation is for.
-func (r *search) canApply(d *declaration) bool {
-	part := d.params
-	if d.specialisation && !d.arguments.isEmpty() {
-		part = d.arguments
-	}
-	applies := true
-	d.eachMention(part, func(m mention, at int) {
-		records := r.records(m.name)
-		if len(records) == 0 || len(records) < len(r.byName[m.name]) && !r.namesOnlyRecords(m.name) {
-			applies = applies && !r.isHostLibrary(m)
-			return
-		}
-		isScope := d.in.text(at+1) == "::" || d.in.text(at+1) == "<" && d.in.text(d.in.afterAngles(at+1)) == "::"
-		isType := slices.ContainsFunc(records, func(record *declaration) bool { return record.tag == m.name || record.typedef })
-		applies = applies && (isScope || !isType || d.isTemplateParameter(m.name) || slices.ContainsFunc(records, func(record *declaration) bool {
-			return record.kept || !d.specialisation && slices.ContainsFunc(record.members, (*declaration).converts)
-		}))
-	})
-	return applies
-}
-
-// namesOnlyRecords reports whether name means nothing but classes and their constructors.
-func (r *search) namesOnlyRecords(name string) bool {
-	return !slices.ContainsFunc(r.byName[name], func(d *declaration) bool { return d.kind != record && !d.isConstructor() })
-}
-
-func (d *declaration) isTemplateParameter(name string) bool {
-	return slices.ContainsFunc(d.in.tokens[d.template.lo:d.template.hi], func(t token) bool { return t.text == name })
-}
-
-// converts reports whether d is a constructor that can turn another type into its class.
-func (d *declaration) converts() bool {
-	return d.isConstructor() && !d.isHostFunction() && !d.explicit && !d.params.isEmpty()
-}
 
 func (r *search) decide(d *declaration) {
 	r.set(d, func(s *reach) { s.decided = true })
@@ -320,26 +226,6 @@ func (r *search) decide(d *declaration) {
 	default:
 		keep()
 	}
-}
-
-// mayGoUnused reports whether d is a function that the compiler might not choose, and that can be declared deleted.
-func (r *search) mayGoUnused(d *declaration) bool {
-	if d.kind != function || d.body.isEmpty() || d.virtual || d.isConstructor() || d.name() == operatorName && len(d.qualifier) > 0 {
-		return false
-	}
-	if d.name() == operatorName {
-		return true
-	}
-	rivals := 0
-	for _, other := range r.byName[d.name()] {
-		if other.kind == function && !other.isHostFunction() && !other.in.isSide {
-			if other.body.isEmpty() && other.signature() == d.signature() {
-				return false
-			}
-			rivals++
-		}
-	}
-	return rivals > 1
 }
 
 // findReached marks what roots and the mentions in the wanted names reach, and returns a reached feature that cannot run.

@@ -24,6 +24,7 @@ type reader struct {
 func (r *reader) read() {
 	for r.at < r.limit && !r.step() {
 	}
+	r.endDeclarator()
 	d := r.declaration
 	d.hi = max(min(r.at, r.limit), d.lo+1)
 	if d.headEnd == 0 || d.headEnd > d.hi {
@@ -193,7 +194,7 @@ func (r *reader) word() (ended bool) {
 	class := classify(text)
 	if d.kind == function && r.named && !r.trailing && r.followsMacro(text, class) {
 		if r.candidate == d.lo && s.tokens[r.at].first && len(r.missing) > 0 && !strings.HasPrefix(s.text(d.lo), "__") {
-			d.kind = unclear // a statement made by a macro from a missing header
+			d.kind, r.candidate = unclear, -1 // a statement made by a macro from a missing header
 			return true
 		}
 		d.kind, d.params, d.headEnd, r.candidate, r.named = unclear, span{}, 0, -1, false

@@ -32,7 +32,7 @@ func (g *program) parseWanted(name plan.Name) wantedName {
 		text = strings.ReplaceAll(text, "(anonymous namespace)::", "")
 	}
 	written := lexAll(text)
-	s := &stream{tokens: g.expand(written)}
+	s := g.expand(written)
 	s.matchBrackets()
 	w := wantedName{Name: name}
 	for at := 0; at < len(s.tokens); {

@@ -50,6 +50,7 @@ type declaration struct {
 	typedef, enum                bool
 	specialisation               bool
 	defaulted                    bool // = default or = delete
+	unmarked                     bool // its execution space comes from an earlier declaration, or from a branch that may not be taken
 	malformed                    bool
 
 	reach

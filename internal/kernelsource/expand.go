@@ -137,7 +137,7 @@ func (e *expander) replace(name *token) bool {
 	if len(tokens) > 0 {
 		tokens[0].spaced, tokens[0].first = name.spaced, name.first
 	}
-	call.setAlias(tokens, sure)
+	call.noteGuess(tokens, sure)
 	m.expanding = true
 	e.pending = append(e.pending, replacement{tokens, m})
 	return true
@@ -302,13 +302,14 @@ func (c *call) paste(left, right token) []token {
 	return tokens
 }
 
-// setAlias marks the expansion of a guessed definition, so that where gpujob must write out an enclosing expansion
+// noteGuess marks the expansion of a guessed definition, so that where gpujob must write out an enclosing expansion
 // it can leave this one to the compiler.
-func (c *call) setAlias(tokens []token, sure bool) {
+func (c *call) noteGuess(tokens []token, sure bool) {
 	alias := c.name.alias
-	if alias == 0 && !sure && !slices.ContainsFunc(c.macro.body, func(t token) bool { return t.text == "}" }) {
+	if alias == 0 && !sure && !slices.ContainsFunc(c.macro.body, func(t token) bool { return t.text == "}" || t.text == ";" }) {
 		c.p.aliases = append(c.p.aliases, macroCall{c.macro, c.arguments})
 		alias = int32(len(c.p.aliases))
+		c.out.guesses = append(c.out.guesses, guess{c.name.text, len(c.out.tokens)})
 	}
 	if alias != 0 {
 		for n := range tokens {

@@ -71,6 +71,9 @@ func (s *files) load(path string, info fs.FileInfo) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
+	if slices.Contains(data, 0) { // a compiler would stop reading there
+		return nil, fmt.Errorf("%s is not text: it has a NUL byte", path)
+	}
 	f := &file{path: path, text: plainLines(string(data)), firstLine: 1, info: info}
 	if saysOnce(f.text) { // inside one text only an include guard can do its work
 		guard := fmt.Sprintf("GPUJOB_ONCE_%d", len(s.read))

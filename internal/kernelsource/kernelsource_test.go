@@ -190,6 +190,46 @@ func TestEncodings(t *testing.T) {
 	}
 }
 
+func TestCommentsHoldNoEndOfFileByte(t *testing.T) {
+	if text := prepare(t, moduleOf(t, "/* \xff */ __global__ void k() { f('\xff'); }", "k")).Text; strings.Count(text, "\xff") != 1 {
+		t.Errorf("got %q", text)
+	}
+}
+
+func TestGuessedQualifiers(t *testing.T) {
+	unit, err := Prepare(moduleOf(t, `#ifdef __CUDACC__
+#define HD __host__ __device__
+#else
+#define HD
+#endif
+#define DEFINE(name) HD int help_##name() { return 1; } __global__ void name() { help_##name(); } void launch() { HOST; }
+DEFINE(k)`), testPlatform, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, used, _ := strings.Cut(unit.Text, "HOST"); len(unit.Kernels) != 1 || !strings.Contains(used, "help_k() { return 1; }") || strings.Contains(used, "HOST") {
+		t.Errorf("got %v in\n%s", unit.Kernels, unit.Text)
+	}
+}
+
+func TestUnmarkedFunctionsAreMarkedForAMD(t *testing.T) {
+	platform := testPlatform
+	platform.Kind = device.HIP
+	unit, err := Prepare(moduleOf(t, `struct A { __device__ int f(); };
+int A::f() { return 1; }
+extern "C" int portable() { return 2; }
+__host__ __device__ int both() { return portable(); }
+__global__ void k() { A().f(); both(); }`, "k"), platform, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"\n__device__ int A::f()", `extern "C" __host__ __device__ int portable()`, "\n__global__ void k()"} {
+		if !strings.Contains(unit.Text, want) {
+			t.Errorf("no %q in\n%s", want, unit.Text)
+		}
+	}
+}
+
 func TestIndentingCodeChangesNoToken(t *testing.T) {
 	const raw, spliced = "R\"(a\nb)\"", "\"c\\\nd\""
 	text := prepare(t, codeModule("__global__ void k() { f("+raw+", "+spliced+"); }", "k")).Text
@@ -214,6 +254,7 @@ func TestBadSources(t *testing.T) {
 		{strings.Repeat("#ifdef A\n", 300), "conditionals nest"},
 		{"#if 1\n", "has no #endif"},
 		{"#else\n", "has no #if"},
+		{"#include \"h\"\n-- h\n\x00", "has a NUL byte"},
 		{"/* open", "never closed"},
 		{`#include "/dev/null"`, "not a plain file"},
 		{"#if __PLATFORM_VERSION__ > 8\n__global__ void k() {}\n#else\n#error too old\n#endif", "#error too old"},

@@ -84,6 +84,7 @@ func (l *lexer) skipSpace() (newLine bool) {
 			size = spliceSize(l.text[l.at:])
 		case '/':
 			size = commentSize(l.text[l.at:])
+			l.hideEndOfFile(size)
 		}
 		if size == 0 {
 			break
@@ -91,6 +92,15 @@ func (l *lexer) skipSpace() (newLine bool) {
 		l.at += size
 	}
 	return newLine
+}
+
+// hideEndOfFile removes Latin-1's ÿ from a comment: NVRTC takes that byte for the end of the source.
+func (l *lexer) hideEndOfFile(size int) {
+	for at := l.at; at < l.at+size && l.in != nil; at++ {
+		if l.text[at] == 0xFF {
+			l.in.overwrite(int32(at), int32(at+1), "")
+		}
+	}
 }
 
 // spliceSize measures a leading line continuation. Compilers allow blanks after the backslash.

@@ -129,11 +129,19 @@ func (g *program) addPossibleSpaces(d *declaration) {
 	if d.device || d.global || d.kind != function && d.kind != variable {
 		return
 	}
-	g.eachPossibleWord(d.in, span{d.lo, max(d.headEnd, d.lo+1)}, func(text string) {
-		if text != "__host__" {
-			d.noteSpecifier(text)
-		}
-	})
+	head, seen := span{d.lo, max(d.headEnd, d.lo+1)}, map[string]bool{}
+	expand := func(name string) {
+		g.possibleWords(name, seen, func(text string) {
+			if isExecutionSpace(text) {
+				d.noteSpecifier(text)
+			}
+		})
+	}
+	for _, guess := range anchoredIn(d.in.guesses, head, func(g guess) int { return g.anchor }) {
+		expand(guess.name)
+	}
+	g.eachUnexpandedWord(d.in, head, expand)
+	d.unmarked = d.kind == function && d.device
 }
 
 // eachPossibleWord calls visit for the words that part might hold if the compiler does not do as was guessed.
@@ -149,20 +157,25 @@ func (g *program) eachPossibleWord(s *stream, part span, visit func(string)) {
 		for _, name := range u.guessed {
 			expand(name)
 		}
-		for _, t := range u.written {
+		for _, t := range u.written[1:] {
 			if t.kind == word && len(u.guessed) > 0 { // another definition may use an argument that this one ignores
 				expand(t.text)
 			}
 		}
 	}
+	g.eachUnexpandedWord(s, part, expand)
+}
+
+// eachUnexpandedWord calls visit for the words of part's side streams, and for its own that may be macros after all.
+func (g *program) eachUnexpandedWord(s *stream, part span, visit func(string)) {
 	for _, side := range s.sidesIn(part) {
 		if !side.parsed {
-			side.eachWord(expand)
+			side.eachWord(visit)
 		}
 	}
 	for _, t := range s.tokens[part.lo:part.hi] {
 		if t.kind == word && g.macros[t.text] != nil {
-			expand(t.text)
+			visit(t.text)
 		}
 	}
 }
@@ -172,7 +185,7 @@ func (g *program) inheritSpace(d *declaration) {
 	if !d.isHostFunction() || d.host || !d.specialisation && len(d.qualifier) == 0 {
 		return
 	}
-	var device, global bool
+	var device, host, global bool
 	for _, other := range g.byName[d.name()] {
 		if other.kind != function || other.specialisation || len(other.qualifier) > 0 || !slices.Equal(other.scope, d.path()) {
 			continue
@@ -180,9 +193,9 @@ func (g *program) inheritSpace(d *declaration) {
 		if other.isHostFunction() {
 			return
 		}
-		device, global = device || other.device, global || other.global
+		device, host, global = device || other.device, host || other.host, global || other.global
 	}
-	d.device, d.global = device, global
+	d.device, d.host, d.global, d.unmarked = device, host, global, true
 }
 
 // owners returns the classes that an out-of-class definition may belong to.

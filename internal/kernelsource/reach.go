@@ -295,7 +295,7 @@ func (r *search) followPossible() {
 			}
 		}
 		r.settle(0)
-		r.try(true, func() { r.follow(mention{name: name, fromHost: true}) })
+		r.try(true, func() { r.follow(mention{name: name}) })
 		r.settle(0)
 	}
 }

@@ -273,7 +273,7 @@ func (r *reader) keyword(text string) (ended bool) {
 		d.template = span{r.at + 2, max(end-1, r.at+2)}
 		d.specialisation = d.template.isEmpty()
 		r.at, r.start = end, end
-	case text == "template" && s.text(r.at-1) != "::":
+	case text == "template" && (r.at == d.lo || r.at == d.lo+1 && d.extern):
 		r.at++
 		r.read()
 		d.kind = instantiation

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gpujob/gpujob/internal/device"
 )
 
 // fate is what becomes of a token.
@@ -58,8 +60,38 @@ func (g *program) leaveOut() {
 		case d.deleted != nil:
 			d.in.condemn(d.body, beginsDeleted)
 		}
+		if d.kept && g.platform.Kind == device.HIP {
+			d.markSpace()
+		}
 	}
 	g.rewrite(g.out, false)
+}
+
+// markSpace writes an execution space on a function that is to run on the device and has none of its own. Only AMD's
+// compiler insists on one.
+func (d *declaration) markSpace() {
+	mark := "__host__ __device__ "
+	switch {
+	case len(d.declarators) == 0 || d.in.isSide:
+		return
+	case d.unmarked && d.global:
+		mark = "__global__ "
+	case d.unmarked && d.device && !d.host:
+		mark = "__device__ "
+	case !(d.unmarked && d.device) && (!d.isHostFunction() || d.host):
+		return
+	}
+	s, at := d.in, d.declarators[0].lo
+	for at < d.declarators[0].name && (s.text(at) == "[" || s.text(at) == "extern" || s.tokens[at].kind == literal) {
+		at = s.after(at)
+	}
+	if at < d.hi && !slices.ContainsFunc(s.usesIn(span{at, at + 1}), func(u *use) bool { return u.lo < at || u.hi > d.hi }) {
+		t := s.tokens[at]
+		if uses := s.usesIn(span{at, at + 1}); len(uses) > 0 {
+			t = uses[0].written[0]
+		}
+		t.in.insert(insertion{at: t.start, text: mark})
+	}
 }
 
 func (s *stream) condemn(part span, first fate) {

@@ -18,6 +18,7 @@ type stream struct {
 	tokens  []token
 	uses    []*use
 	pragmas []pragma
+	guesses []guess
 	sides   []*stream
 	isSide  bool
 	anchor  int
@@ -31,6 +32,12 @@ type stream struct {
 // pragma is a #pragma before the token at anchor.
 type pragma struct {
 	line   []token
+	anchor int
+}
+
+// guess is a macro that stands for a part of a declaration, from the token at anchor on, and may mean something else.
+type guess struct {
+	name   string
 	anchor int
 }
 

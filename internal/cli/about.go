@@ -45,15 +45,23 @@ func (a *app) versionCommand() *cobra.Command {
 }
 
 func (a *app) schemaCommand() *cobra.Command {
-	return &cobra.Command{
+	var ofReport bool
+	command := &cobra.Command{
 		Use:   "schema",
-		Short: "Print the JSON schema of a job, for editors",
+		Short: "Print the JSON schema of a job, for editors, or of a report",
 		Example: `  gpujob schema > gpujob.schema.json
-  # then begin each job with:  # yaml-language-server: $schema=gpujob.schema.json`,
+  # then begin each job with:  # yaml-language-server: $schema=gpujob.schema.json
+  gpujob schema --report > report.schema.json`,
 		Args: needs("no arguments", 0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			_, err := a.stdout.Write(schemas.Job())
+			schema := schemas.Job
+			if ofReport {
+				schema = schemas.Report
+			}
+			_, err := a.stdout.Write(schema())
 			return err
 		},
 	}
+	command.Flags().BoolVar(&ofReport, "report", false, "print the schema of the report that --json writes")
+	return command
 }

@@ -34,9 +34,7 @@ func (a *app) reportCommand() *cobra.Command {
 		}
 		merged := report.Merge(reports)
 		merged.Problems = append(merged.Problems, diag.Problems(problems.Err())...)
-		for n := range merged.Jobs {
-			publisher.job(&merged.Jobs[n])
-		}
+		_ = publisher.text.Jobs(merged.Jobs) // a reader that has gone is no reason to write no files
 		publisher.finish(merged)
 		return nil
 	}

@@ -16,8 +16,10 @@ import (
 
 // reportFlags say in which formats to write a report.
 type reportFlags struct {
-	files  []*reportFile
-	github bool
+	files        []*reportFile
+	github       bool
+	baselinePath string
+	baseline     *result.Report // once a publisher has read it
 }
 
 type reportFile struct {
@@ -31,8 +33,10 @@ func (f *reportFlags) add(flags *pflag.FlagSet) {
 		flags.StringVar(&file.Path, name, "", "write a "+format+" report to this `file`; - is standard output, in place of the text")
 		f.files = append(f.files, file)
 	}
+	add("html", "self-contained HTML", func(w io.Writer, r *result.Report) error { return report.HTML(w, r, f.baseline) })
 	add("junit", "JUnit XML", report.JUnit)
 	add("json", "JSON", report.JSON) // last, so that it can tell of another report that could not be written
+	flags.StringVar(&f.baselinePath, "baseline", "", "an earlier JSON `report`, against which --html plots the benchmarks")
 	flags.BoolVar(&f.github, "github", false,
 		"write GitHub annotations and a step summary (default: true where GITHUB_ACTIONS is true)")
 }
@@ -52,6 +56,10 @@ func (f *reportFlags) publisher(a *app, flags *pflag.FlagSet, inputs []string) (
 		p.annotations = a.stdout
 	}
 	var problems diag.List
+	if f.baselinePath != "" {
+		problems.Add(f.readBaseline(flags))
+		inputs = append(slices.Clip(inputs), f.baselinePath)
+	}
 	for _, file := range f.files {
 		if file.Path == "" {
 			continue
@@ -69,6 +77,15 @@ func (f *reportFlags) publisher(a *app, flags *pflag.FlagSet, inputs []string) (
 		}
 	}
 	return p, problems.Err()
+}
+
+func (f *reportFlags) readBaseline(flags *pflag.FlagSet) (err error) {
+	if !flags.Changed("html") {
+		return diag.New(diag.Job, "--baseline shows only in the HTML report").
+			WithHint("add --html FILE, or judge the two reports with `gpujob compare`")
+	}
+	f.baseline, err = report.Read(f.baselinePath)
+	return err
 }
 
 func (f *reportFlags) objection(file *reportFile, inputs []string) error {

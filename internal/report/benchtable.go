@@ -1,7 +1,7 @@
 package report
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 	"text/tabwriter"
 
@@ -11,95 +11,102 @@ import (
 
 // benchTable is one benchmark over a job's matrix, on one device. The last param gives the columns.
 type benchTable struct {
-	Title         string
-	RowParams     string
-	ColumnParam   string
-	Rows, Columns []string
-	Cells         map[[2]string]*result.Bench // by row and column
-	Fastest       *result.Bench
+	title                  string
+	rowParams, columnParam string
+	rows, columns          distinct[string]
+	cells                  []benchCell    // in the order of the jobs; of a job's repeats, the first
+	cellAt                 map[[2]int]int // by row and column
+	fastest                *result.Bench
+}
+
+type benchCell struct {
+	row, column int
+	job         int // in the report
+	bench       *result.Bench
 }
 
 func benchTables(jobs []result.Job) []*benchTable {
+	type key struct{ file, title, model string }
 	var tables []*benchTable
-	byKey := map[[2]string]*benchTable{}
+	var keys distinct[key]
+	names := newNamer(jobs) // without the host, a matrix that was cut into shards is one table
 	for n := range jobs {
 		job := &jobs[n]
 		for _, step := range job.Steps {
 			for b := range step.Benches {
-				name := job.Family + ": " + step.Benches[b].Name + ", " + unit(job.Device)
-				key := [2]string{job.File, name}
-				if byKey[key] == nil {
-					byKey[key] = &benchTable{Title: name, Cells: map[[2]string]*result.Bench{}}
-					tables = append(tables, byKey[key])
+				title := cmp.Or(job.Family, job.Name) + ": " + step.Benches[b].Name + ", " + names.device(job.Device)
+				t := keys.add(key{job.File, title, job.Device.Name})
+				if t == len(tables) {
+					tables = append(tables, &benchTable{title: title, cellAt: map[[2]int]int{}})
 				}
-				byKey[key].add(job, &step.Benches[b])
+				tables[t].add(job, benchCell{job: n, bench: &step.Benches[b]})
 			}
 		}
 	}
 	return tables
 }
 
-func (t *benchTable) add(job *result.Job, bench *result.Bench) {
+func (t *benchTable) add(job *result.Job, cell benchCell) {
 	var row, column string
 	if last := len(job.Matrix) - 1; last >= 0 {
 		values := make([]string, len(job.Matrix))
 		for n, name := range job.Matrix {
 			values[n] = job.Params[name].Text
 		}
-		t.RowParams, t.ColumnParam = strings.Join(job.Matrix[:last], ", "), job.Matrix[last]
+		t.rowParams, t.columnParam = strings.Join(job.Matrix[:last], ", "), job.Matrix[last]
 		row, column = strings.Join(values[:last], ", "), values[last]
 	}
-	if !slices.Contains(t.Rows, row) {
-		t.Rows = append(t.Rows, row)
+	cell.row, cell.column = t.rows.add(row), t.columns.add(column)
+	if _, isRepeat := t.cellAt[[2]int{cell.row, cell.column}]; isRepeat {
+		return
 	}
-	if !slices.Contains(t.Columns, column) {
-		t.Columns = append(t.Columns, column)
-	}
-	if cell := [2]string{row, column}; t.Cells[cell] == nil { // the first of its repeats
-		t.Cells[cell] = bench
-		if t.Fastest == nil || bench.MedianSeconds < t.Fastest.MedianSeconds {
-			t.Fastest = bench
-		}
+	t.cellAt[[2]int{cell.row, cell.column}] = len(t.cells)
+	t.cells = append(t.cells, cell)
+	if t.fastest == nil || cell.bench.MedianSeconds < t.fastest.MedianSeconds {
+		t.fastest = cell.bench
 	}
 }
 
-func (t *Text) benchTables(jobs []result.Job) {
-	for _, table := range benchTables(jobs) {
-		if len(table.Cells) < 2 {
+// mostTableCells is the size of the largest matrix. Only a report that was not written by a run gives a larger table.
+const mostTableCells = 10_000
+
+func (t *Text) benchTables(tables []*benchTable) {
+	for _, table := range tables {
+		if len(table.cells) < 2 || len(table.rows.values)*len(table.columns.values) > mostTableCells {
 			continue
 		}
-		t.line("", table.Title+" (median; * is the fastest)")
-		grid := tabwriter.NewWriter(&t.buffer, 0, 0, 2, ' ', 0)
+		t.line("", table.title+" (median; * is the fastest)")
+		var aligned strings.Builder
+		grid := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 		writeRow := func(cells []string) {
 			for n, cell := range cells {
-				cells[n] = diag.PrintableLine(cell)
+				cells[n] = strings.ReplaceAll(diag.PrintableLine(cell), "\t", " ")
 			}
-			_, _ = grid.Write([]byte("  " + strings.Join(cells, "\t") + "\n")) // to memory
+			_, _ = grid.Write([]byte(strings.Join(cells, "\t") + "\n")) // to memory
 		}
-		header := []string{table.RowParams}
-		for _, column := range table.Columns {
-			header = append(header, table.ColumnParam+"="+column)
+		header := []string{table.rowParams}
+		for _, column := range table.columns.values {
+			header = append(header, table.columnParam+"="+column)
 		}
 		writeRow(header)
-		for _, row := range table.Rows {
-			writeRow(append([]string{row}, table.medians(row)...))
+		for row, name := range table.rows.values {
+			writeRow(append([]string{name}, table.medians(row)...))
 		}
 		grid.Flush()
+		t.paragraph("  ", aligned.String())
 		t.buffer.WriteString("\n")
 	}
 }
 
-func (t *benchTable) medians(row string) []string {
-	cells := make([]string, len(t.Columns))
-	for n, column := range t.Columns {
-		switch bench := t.Cells[[2]string{row, column}]; bench {
-		case nil:
-			cells[n] = "-"
-		case t.Fastest:
-			cells[n] = si(bench.MedianSeconds, "s") + " *"
-		default:
-			cells[n] = si(bench.MedianSeconds, "s")
+func (t *benchTable) medians(row int) []string {
+	texts := make([]string, len(t.columns.values))
+	for column := range texts {
+		texts[column] = "-"
+		if n, ok := t.cellAt[[2]int{row, column}]; ok {
+			if texts[column] = si(t.cells[n].bench.MedianSeconds, "s"); t.cells[n].bench == t.fastest {
+				texts[column] += " *"
+			}
 		}
 	}
-	return cells
+	return texts
 }

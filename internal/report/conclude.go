@@ -17,40 +17,56 @@ func Conclude(r *result.Report) {
 	if r.Jobs == nil {
 		r.Jobs = []result.Job{}
 	}
-	r.Notes = append(markFlaky(r.Jobs), compareTwins(r.Jobs)...)
+	r.Notes = append(markFlaky(r), compareTwins(r)...)
 	if r.Unlisted > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("%d more runs ended like those listed, and are left out", r.Unlisted))
 	}
-	r.ExitStatus, r.Message = result.ExitPassed, tally(r.Jobs)
+	r.ExitStatus, r.Message = worstExit(r), tally(r.Jobs)
+	if len(r.Problems) > 0 && len(r.Jobs) > 0 {
+		r.Message += "; the run itself had " + english.Plural(len(r.Problems), "error", "")
+	}
+	if r.Interrupted {
+		r.Message = "interrupted; " + r.Message
+	}
+	switch {
+	case r.ExitStatus == result.ExitFailed:
+		r.Status = result.Failed
+	case r.ExitStatus != result.ExitPassed:
+		r.Status = result.Error
+	case anyRan(r.Jobs):
+		r.Status = result.Passed
+	case len(r.Jobs) > 0:
+		r.Status, r.ExitStatus = result.Error, result.ExitMachine
+		r.Message = "every job was skipped, so nothing was tested; " + r.Message
+	case r.Shard != nil:
+		r.Status, r.Message = result.Passed, "this shard of the suite has no jobs"
+	default:
+		r.Status, r.ExitStatus = result.Error, result.ExitMachine
+	}
+}
+
+// worstExit is the lowest exit status in the report that is not 0, if there is one.
+func worstExit(r *result.Report) int {
+	worst := result.ExitPassed
 	lower := func(status int) {
-		if status != result.ExitPassed && (r.ExitStatus == result.ExitPassed || status < r.ExitStatus) {
-			r.ExitStatus = status
+		if status != result.ExitPassed && (worst == result.ExitPassed || status < worst) {
+			worst = status
 		}
 	}
-	for _, job := range r.Jobs {
-		lower(job.ExitStatus)
+	for n := range r.Jobs {
+		lower(r.Jobs[n].ExitStatus)
 	}
 	for _, problem := range r.Problems {
 		lower(problem.ExitStatus)
 	}
 	if r.Interrupted {
 		lower(result.ExitInterrupted)
-		r.Message = "interrupted; " + r.Message
 	}
-	ran := slices.ContainsFunc(r.Jobs, func(job result.Job) bool { return job.Status != result.Skipped })
-	switch {
-	case r.ExitStatus == result.ExitFailed:
-		r.Status = result.Failed
-	case r.ExitStatus != result.ExitPassed:
-		r.Status = result.Error
-	case ran:
-		r.Status = result.Passed
-	case len(r.Jobs) == 0 && r.Shard != nil:
-		r.Status, r.Message = result.Passed, "this shard of the suite has no jobs"
-	default:
-		r.Status, r.ExitStatus = result.Error, result.ExitMachine
-		r.Message = "every job was skipped, so nothing was tested; " + r.Message
-	}
+	return worst
+}
+
+func anyRan(jobs []result.Job) bool {
+	return slices.ContainsFunc(jobs, func(job result.Job) bool { return job.Status != result.Skipped })
 }
 
 // tally counts a run in words: "2 steps passed, 1 failed, in 1 job on hip:0".
@@ -59,14 +75,14 @@ func tally(jobs []result.Job) string {
 		return "no job was run"
 	}
 	steps, byStatus := map[result.Status]int{}, map[result.Status]int{}
-	var devices []string
+	var devices distinct[string]
 	for _, job := range jobs {
 		byStatus[job.Status]++
 		for _, step := range job.Steps {
 			steps[step.Status]++
 		}
-		if id := job.Device.ID; id != "" && !slices.Contains(devices, id) {
-			devices = append(devices, id)
+		if job.Device.ID != "" {
+			devices.add(job.Device.ID)
 		}
 	}
 	text := english.Plural(steps[result.Passed], "step", "") + " passed"
@@ -78,8 +94,8 @@ func tally(jobs []result.Job) string {
 		all := counts(byStatus, result.Passed, result.Failed, result.Error, result.KnownFailure, result.Skipped)
 		text += " (" + strings.Join(all, ", ") + ")"
 	}
-	if devices != nil {
-		text += " on " + strings.Join(devices, ", ")
+	if devices.values != nil {
+		text += " on " + strings.Join(devices.values, ", ")
 	}
 	return text
 }
@@ -95,45 +111,40 @@ func counts(of map[result.Status]int, statuses ...result.Status) []string {
 	return texts
 }
 
-// identity is the same for all the runs of one job.
-type identity struct {
-	file, name string
-}
-
-func identityOf(job *result.Job) identity { return identity{job.File, job.Name} }
-
-// unit names one device among those of several machines.
-func unit(d result.Device) string {
-	if d.Host == "" {
-		return d.ID
-	}
-	return d.ID + " on " + d.Host
-}
-
 // markFlaky marks the jobs that both passed and failed on one device, and returns a note for each.
-func markFlaky(jobs []result.Job) []string {
+func markFlaky(r *result.Report) []string {
 	type key struct {
 		identity
 		unit string
 	}
-	statuses := map[key]map[result.Status]int{}
-	for n := range jobs {
-		k := key{identityOf(&jobs[n]), unit(jobs[n].Device)}
-		if statuses[k] == nil {
-			statuses[k] = map[result.Status]int{}
+	type runs struct{ fine, failed int }
+	tallies := map[key]runs{}
+	for n := range r.Jobs {
+		job := &r.Jobs[n]
+		k := key{identityOf(job), unit(job.Device)}
+		tally := tallies[k]
+		switch job.Status {
+		case result.Passed, result.KnownFailure: // a known failure that passes is Failed
+			tally.fine++
+		case result.Failed:
+			tally.failed++
 		}
-		statuses[k][jobs[n].Status]++
+		tallies[k] = tally
+	}
+	counted := "runs"
+	if r.Unlisted > 0 {
+		counted = "listed runs"
 	}
 	var notes []string
-	noted := map[key]bool{}
-	for n := range jobs {
-		job := &jobs[n]
+	names, noted := newNamer(r.Jobs), map[key]bool{}
+	for n := range r.Jobs {
+		job := &r.Jobs[n]
 		k := key{identityOf(job), unit(job.Device)}
-		passed, failed := statuses[k][result.Passed], statuses[k][result.Failed]
-		if job.Flaky = passed > 0 && failed > 0; job.Flaky && !noted[k] {
+		tally := tallies[k]
+		if job.Flaky = tally.fine > 0 && tally.failed > 0; job.Flaky && !noted[k] {
 			noted[k] = true
-			notes = append(notes, fmt.Sprintf("%s is flaky on %s: it failed in %d of %d runs",
-				job.Name, job.Device.ID, failed, passed+failed))
+			notes = append(notes, fmt.Sprintf("%s is flaky on %s: it failed in %d of %d %s",
+				job.Name, names.device(job.Device), tally.failed, tally.fine+tally.failed, counted))
 		}
 	}
 	return notes

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -14,18 +13,6 @@ import (
 )
 
 // The functions here put results into words that several formats share. What they return is not yet safe for any.
-
-// title names a run of a job. It always has the device, so that a pass on cpu cannot be read as one on a GPU.
-func title(job *result.Job) string {
-	text := job.Name
-	if job.Device.ID != "" {
-		text += " on " + job.Device.ID
-	}
-	if job.Repeat > 0 {
-		text += fmt.Sprintf(", repeat %d", job.Repeat)
-	}
-	return text
-}
 
 func statusWord(status result.Status) string {
 	return strings.ToUpper(strings.ReplaceAll(string(status), "_", " "))
@@ -107,23 +94,38 @@ func explainCheck(check *result.Check) string {
 		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "  i\tactual\texpected")
 		for _, m := range check.First {
-			actual := withBits(m.Actual, m.ActualBits)
-			if m.NeverWritten {
-				actual = "never written"
-			}
-			fmt.Fprintf(table, "  %s\t%s\t%s\n", position(m), actual, withBits(m.Expected, m.ExpectedBits))
+			fmt.Fprintf(table, "  %s\t%s\t%s\n", position(m), actual(m), expected(m))
 		}
 		table.Flush()
-		if more := check.Mismatches - int64(len(check.First)); more > 0 {
+		if more := unlistedMismatches(check); more > 0 {
 			fmt.Fprintf(&text, "  and %d more\n", more)
 		}
 	}
-	if check.MaxAbsError > 0 {
-		fmt.Fprintf(&text, "worst error: %.4g absolute, %.4g relative, %d ULP\n",
-			check.MaxAbsError, check.MaxRelError, check.MaxULPError)
+	if worst := worstError(check); worst != "" {
+		fmt.Fprintln(&text, worst)
 	}
 	return strings.TrimSuffix(text.String()+check.LikelyCause, "\n")
 }
+
+func unlistedMismatches(check *result.Check) int64 {
+	return max(check.Mismatches-int64(len(check.First)), 0)
+}
+
+func worstError(check *result.Check) string {
+	if check.MaxAbsError <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("worst error: %.4g absolute, %.4g relative, %d ULP", check.MaxAbsError, check.MaxRelError, check.MaxULPError)
+}
+
+func actual(m result.Mismatch) string {
+	if m.NeverWritten {
+		return "never written"
+	}
+	return withBits(m.Actual, m.ActualBits)
+}
+
+func expected(m result.Mismatch) string { return withBits(m.Expected, m.ExpectedBits) }
 
 func position(m result.Mismatch) string {
 	text := fmt.Sprint(m.Index)
@@ -159,7 +161,10 @@ func describeBench(b *result.Bench) string {
 
 // si gives four significant digits and a prefix: "1.234 ms".
 func si(value float64, unit string) string {
-	scaled, prefix := humanize.ComputeSI(value)
+	scaled, prefix := value, ""
+	if value >= 1e-24 && value < 1e24 { // beyond that there are no prefixes
+		scaled, prefix = humanize.ComputeSI(value)
+	}
 	return fmt.Sprintf("%.4g %s%s", scaled, prefix, unit)
 }
 
@@ -167,7 +172,7 @@ func si(value float64, unit string) string {
 func explainJob(job *result.Job) string {
 	paragraphs := explainProblems(job.Problems)
 	for n := range job.Steps {
-		if step := &job.Steps[n]; step.Status == result.Failed || step.Status == result.Error {
+		if step := &job.Steps[n]; isBad(step.Status) {
 			paragraphs = append(paragraphs, fmt.Sprintf("%s %s (%s:%d)", statusWord(step.Status), step.Name, job.File, step.Line))
 			paragraphs = append(paragraphs, explain(step)...)
 		}
@@ -175,25 +180,28 @@ func explainJob(job *result.Job) string {
 	if len(paragraphs) == 0 {
 		paragraphs = append(paragraphs, job.Message)
 	}
-	if job.Command != "" {
-		paragraphs = append(paragraphs, "repeat with: "+job.Command)
-	}
 	return strings.Join(paragraphs, "\n")
 }
 
-func isBad(job *result.Job) bool { return job.Status == result.Failed || job.Status == result.Error }
+func isBad(status result.Status) bool { return status == result.Failed || status == result.Error }
 
-type fact struct{ Name, Value string }
-
-// provenance lists what a bisection needs to know of a job's run.
-func provenance(job *result.Job) []fact {
-	d := job.Device
-	facts := []fact{
-		{"host", d.Host}, {"device", strings.TrimSpace(d.ID + " " + d.Name)}, {"arch", d.Arch}, {"pci", d.PCI},
-		{"uuid", d.UUID}, {"driver", d.Driver}, {"compiler", d.Compiler}, {"seed", fmt.Sprint(job.Seed)},
+func countBad(jobs []result.Job) (count int) {
+	for n := range jobs {
+		if isBad(jobs[n].Status) {
+			count++
+		}
 	}
-	for _, module := range job.Modules {
-		facts = append(facts, fact{"module " + module.Name, module.Hash})
-	}
-	return slices.DeleteFunc(facts, func(f fact) bool { return f.Value == "" })
+	return count
 }
+
+// clip keeps about the given number of bytes of a text: its start, and its end, where a crash leaves its last words.
+func clip(text string, bytes int) string {
+	if len(text) <= bytes {
+		return text
+	}
+	start, end := strings.ToValidUTF8(text[:bytes/2], ""), strings.ToValidUTF8(text[len(text)-bytes/2:], "")
+	return fmt.Sprintf("%s\n[%d bytes are left out; the JSON report has them]\n%s", start, len(text)-bytes, end)
+}
+
+// share is what each of several texts may take of a budget in bytes. It always leaves room for a few lines.
+func share(budget, texts int) int { return min(max(budget/max(texts, 1), 1<<10), 256<<10) }

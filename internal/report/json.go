@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -46,81 +45,47 @@ func Read(path string) (*result.Report, error) {
 	case err != nil || r.Version < 1 || r.Jobs == nil:
 		return nil, diag.At(at, "this is not a report that gpujob wrote with --json")
 	}
-	for _, job := range r.Jobs {
-		mustFail := job.Status != result.Passed && job.Status != result.Skipped && job.Status != result.KnownFailure
-		if mustFail != (job.ExitStatus != result.ExitPassed) {
-			return nil, diag.At(at, "the job %q has the status %q and the exit status %d, which do not go together",
-				job.Name, job.Status, job.ExitStatus)
-		}
+	if err := checkVerdicts(&r); err != nil {
+		return nil, diag.At(at, "the report contradicts itself: %v", err)
 	}
 	return &r, nil
 }
 
-// Merge joins reports into one, which is not yet concluded. A shard that is missing or repeated is a problem in it.
-func Merge(reports []*result.Report) *result.Report {
-	merged := &result.Report{}
-	type suite struct {
-		hash  string
-		count int
-	}
-	var suites []suite
-	seen := map[suite]map[int]int{}
-	for n, r := range reports {
-		if n == 0 || r.Started.Before(merged.Started) {
-			merged.Started = r.Started
+// checkVerdicts refuses a report from which a failure could come out as a pass. It fills in the exit status of a job
+// that has only a status.
+func checkVerdicts(r *result.Report) error {
+	for n := range r.Jobs {
+		job := &r.Jobs[n]
+		switch job.Status {
+		case result.Failed:
+			job.ExitStatus = cmp.Or(job.ExitStatus, result.ExitFailed)
+		case result.Error:
+			job.ExitStatus = cmp.Or(job.ExitStatus, result.ExitBadJob)
+		case result.Passed, result.Skipped, result.KnownFailure:
+		default:
+			return fmt.Errorf("the job %q has the unknown status %q", job.Name, job.Status)
 		}
-		merged.Gpujob, merged.Seconds = cmp.Or(merged.Gpujob, r.Gpujob), max(merged.Seconds, r.Seconds)
-		merged.Interrupted, merged.Unlisted = merged.Interrupted || r.Interrupted, merged.Unlisted+r.Unlisted
-		merged.Jobs, merged.PassedOver = append(merged.Jobs, r.Jobs...), append(merged.PassedOver, r.PassedOver...)
-		for _, problem := range r.Problems {
-			if !slices.Contains(merged.Problems, problem) {
-				merged.Problems = append(merged.Problems, problem)
-			}
+		if job.ExitStatus != result.ExitPassed && (!isBad(job.Status) || !isBadExit(job.ExitStatus)) {
+			return fmt.Errorf("the job %q has the status %q and the exit status %d", job.Name, job.Status, job.ExitStatus)
 		}
-		if r.Shard != nil {
-			s := suite{r.Shard.Suite, r.Shard.Count}
-			if seen[s] == nil {
-				suites, seen[s] = append(suites, s), map[int]int{}
-			}
-			seen[s][r.Shard.Index]++
+		if job.Status == result.Passed && slices.ContainsFunc(job.Steps, func(s result.Step) bool { return isBad(s.Status) }) {
+			return fmt.Errorf("the job %q passed, and one of its steps did not", job.Name)
 		}
 	}
-	for _, s := range suites {
-		merged.Problems = append(merged.Problems, diag.Problems(checkShards(seen[s], s.count, len(suites) > 1))...)
+	for _, problem := range r.Problems {
+		if !isBadExit(problem.ExitStatus) {
+			return fmt.Errorf("the problem %q has the exit status %d", problem.Message, problem.ExitStatus)
+		}
 	}
-	slices.Sort(merged.PassedOver)
-	merged.PassedOver = slices.Compact(merged.PassedOver)
-	slices.SortStableFunc(merged.Jobs, func(a, b result.Job) int {
-		return cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(a.Repeat, b.Repeat))
-	})
-	return merged
+	if s := r.Shard; s != nil && (s.Index < 1 || s.Index > s.Count) {
+		return fmt.Errorf("there is no shard %d/%d", s.Index, s.Count)
+	}
+	if nothingRan := r.Status == result.Error && !anyRan(r.Jobs); isBad(r.Status) && worstExit(r) == result.ExitPassed && !nothingRan {
+		return fmt.Errorf("its status is %q, and nothing in it went wrong", r.Status)
+	}
+	return nil
 }
 
-// mostShardsNamed keeps a message about thousands of shards short.
-const mostShardsNamed = 20
-
-func checkShards(seen map[int]int, count int, severalSuites bool) error {
-	var missing, repeated []string
-	for index := 1; index <= count && len(missing) <= mostShardsNamed; index++ {
-		if name := fmt.Sprintf("%d/%d", index, count); seen[index] == 0 {
-			missing = append(missing, name)
-		} else if seen[index] > 1 {
-			repeated = append(repeated, name)
-		}
-	}
-	var problems diag.List
-	if len(missing) > mostShardsNamed {
-		missing[mostShardsNamed] = "..."
-	}
-	if missing != nil {
-		problem := diag.New(diag.Machine, "the report of a shard is missing: %s", strings.Join(missing, ", "))
-		if severalSuites {
-			problem.Hint = "the shards were not all cut from the same list of jobs into the same number of parts"
-		}
-		problems = append(problems, problem)
-	}
-	if repeated != nil {
-		problems = append(problems, diag.New(diag.Machine, "the report of a shard is repeated: %s", strings.Join(repeated, ", ")))
-	}
-	return problems.Err()
+func isBadExit(status int) bool {
+	return status >= result.ExitFailed && status <= result.ExitMachine || status == result.ExitInterrupted
 }

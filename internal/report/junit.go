@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/diag"
@@ -31,6 +33,7 @@ type junitSuite struct {
 	Hostname   string          `xml:"hostname,attr,omitempty"`
 	Properties []junitProperty `xml:"properties>property"`
 	Cases      []junitCase     `xml:"testcase"`
+	seconds    float64
 }
 
 type junitProperty struct {
@@ -41,7 +44,6 @@ type junitProperty struct {
 type junitCase struct {
 	Name      string        `xml:"name,attr"`
 	Classname string        `xml:"classname,attr"`
-	File      string        `xml:"file,attr,omitempty"`
 	Time      string        `xml:"time,attr"`
 	Failure   *junitOutcome `xml:"failure"`
 	Error     *junitOutcome `xml:"error"`
@@ -54,22 +56,28 @@ type junitOutcome struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a test suite for each run of a job, with the job as its test case. What spoils the run as a whole is a
+// junitBytes is the budget for the failures' text, and again for the jobs' output: GitLab reads no file above 30 MB.
+const junitBytes = 8 << 20
+
+// JUnit writes a test suite for each device, and a test case for each run of a job. What spoils the run as a whole is a
 // test case too, so that a CI server never shows green for a run that did not pass.
 func JUnit(w io.Writer, r *result.Report) error {
 	all := junitSuites{Name: "gpujob", junitCounts: junitCounts{Time: junitSeconds(r.Seconds)}}
-	severalHosts, anyBad := hasSeveralHosts(r.Jobs), false
+	suites, names, bad := map[result.Device]*junitSuite{}, testNames(r.Jobs), countBad(r.Jobs)
 	for n := range r.Jobs {
-		all.add(junitJob(&r.Jobs[n], severalHosts))
-		anyBad = anyBad || isBad(&r.Jobs[n])
+		job := &r.Jobs[n]
+		device := hardware(job.Device)
+		if suites[device] == nil {
+			suites[device] = all.newSuite(strings.TrimSpace("gpujob "+device.ID), device, r.Gpujob)
+		}
+		all.add(suites[device], junitJob(job, names[n], share(junitBytes, bad), share(junitBytes, len(r.Jobs))), job.Seconds)
 	}
-	if r.Problems != nil || r.Status != result.Passed && !anyBad {
-		outcome := &junitOutcome{diag.PrintableLine(r.Message), diag.Printable(strings.Join(explainProblems(r.Problems), "\n"))}
-		all.add(&junitSuite{
-			Name: "gpujob", junitCounts: junitCounts{Tests: 1, Errors: 1, Time: junitSeconds(0)},
-			Properties: []junitProperty{{"gpujob", r.Gpujob}},
-			Cases:      []junitCase{{Name: "the run as a whole", Classname: "gpujob", Time: junitSeconds(0), Error: outcome}},
-		})
+	if len(r.Problems) > 0 || r.Interrupted || r.Status != result.Passed && bad == 0 {
+		text := strings.Join(append(explainProblems(r.Problems), r.Message), "\n")
+		message, _, _ := strings.Cut(text, "\n")
+		all.add(all.newSuite("gpujob", result.Device{}, r.Gpujob), junitCase{
+			Name: "the run as a whole", Classname: "gpujob", Error: &junitOutcome{oneLine(message), junitText(text)},
+		}, 0)
 	}
 	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
@@ -83,50 +91,90 @@ func JUnit(w io.Writer, r *result.Report) error {
 	return err
 }
 
-func (all *junitSuites) add(suite *junitSuite) {
+// newSuite takes a name without the host, which changes from run to run: GitLab follows a test by its suite's name too.
+func (all *junitSuites) newSuite(name string, device result.Device, build string) *junitSuite {
+	suite := &junitSuite{Name: oneLine(name), Hostname: oneLine(device.Host)}
+	for _, fact := range append(deviceFacts(device), fact{"gpujob", build}) {
+		suite.Properties = append(suite.Properties, junitProperty{fact.Name, oneLine(fact.Value)})
+	}
 	all.Suites = append(all.Suites, suite)
-	all.Tests, all.Failures, all.Errors = all.Tests+suite.Tests, all.Failures+suite.Failures, all.Errors+suite.Errors
-}
-
-// hasSeveralHosts reports whether one job ran on several machines, so that its test names need the host to differ.
-func hasSeveralHosts(jobs []result.Job) bool {
-	hosts := map[identity]string{}
-	for n := range jobs {
-		job := &jobs[n]
-		if host, seen := hosts[identityOf(job)]; seen && host != job.Device.Host {
-			return true
-		}
-		hosts[identityOf(job)] = job.Device.Host
-	}
-	return false
-}
-
-func junitJob(job *result.Job, withHost bool) *junitSuite {
-	name, file := diag.PrintableLine(title(job)), diag.PrintableLine(job.File)
-	if withHost {
-		name += " at " + job.Device.Host
-	}
-	test := junitCase{Name: name, Classname: file, File: file, Time: junitSeconds(job.Seconds)}
-	suite := &junitSuite{Name: name, Hostname: job.Device.Host, junitCounts: junitCounts{Tests: 1, Time: test.Time}}
-	outcome := &junitOutcome{Message: diag.PrintableLine(job.Message)}
-	switch job.Status {
-	case result.Failed:
-		test.Failure, outcome.Text, suite.Failures = outcome, diag.Printable(explainJob(job)), 1
-	case result.Error:
-		test.Error, outcome.Text, suite.Errors = outcome, diag.Printable(explainJob(job)), 1
-	case result.KnownFailure:
-		test.Skipped, outcome.Message, suite.Skipped = outcome, "known failure: "+outcome.Message, 1
-	case result.Skipped:
-		test.Skipped, suite.Skipped = outcome, 1
-	}
-	var steps strings.Builder
-	_ = NewText(&steps, false).Job(job) // to memory
-	test.Output = steps.String()
-	for _, fact := range provenance(job) {
-		suite.Properties = append(suite.Properties, junitProperty{diag.PrintableLine(fact.Name), diag.PrintableLine(fact.Value)})
-	}
-	suite.Cases = []junitCase{test}
 	return suite
 }
 
-func junitSeconds(seconds float64) string { return fmt.Sprintf("%.3f", seconds) }
+func (all *junitSuites) add(suite *junitSuite, test junitCase, seconds float64) {
+	for _, counts := range []*junitCounts{&all.junitCounts, &suite.junitCounts} {
+		counts.Tests++
+		if test.Failure != nil {
+			counts.Failures++
+		}
+		if test.Error != nil {
+			counts.Errors++
+		}
+	}
+	if test.Skipped != nil {
+		suite.Skipped++
+	}
+	suite.seconds += seconds
+	test.Time, suite.Time = junitSeconds(seconds), junitSeconds(suite.seconds)
+	suite.Cases = append(suite.Cases, test)
+}
+
+// testNames gives each run a name of its own. GitLab keeps one test of each name, so a pass could hide a failure.
+func testNames(jobs []result.Job) []string {
+	firstFile, inSeveralFiles := map[string]string{}, map[string]bool{}
+	for n := range jobs {
+		if file, seen := firstFile[jobs[n].Name]; !seen {
+			firstFile[jobs[n].Name] = jobs[n].File
+		} else if file != jobs[n].File {
+			inSeveralFiles[jobs[n].Name] = true
+		}
+	}
+	names, namer, uses := make([]string, len(jobs)), newNamer(jobs), map[string]int{}
+	for n := range jobs {
+		name := oneLine(namer.title(&jobs[n]))
+		if inSeveralFiles[jobs[n].Name] {
+			name += " in " + oneLine(jobs[n].File)
+		}
+		for uses[name]++; uses[name] > 1; uses[name]++ {
+			name = fmt.Sprintf("%s (%d)", name, uses[name])
+		}
+		names[n] = name
+	}
+	return names
+}
+
+func junitJob(job *result.Job, name string, failureBytes, outputBytes int) junitCase {
+	test := junitCase{Name: name, Classname: classname(job.File)}
+	outcome := &junitOutcome{Message: oneLine(clip(job.Message, failureBytes))}
+	switch job.Status {
+	case result.Failed:
+		test.Failure = outcome
+	case result.Error:
+		test.Error = outcome
+	case result.KnownFailure:
+		test.Skipped, outcome.Message = outcome, "known failure: "+outcome.Message
+	case result.Skipped:
+		test.Skipped = outcome
+	}
+	if isBad(job.Status) { // GitLab shows this text alone
+		outcome.Text = junitText(clip(explainJob(job), failureBytes) + "\n" + howToRepeat(job))
+	}
+	test.Output = junitText(clip(transcript(job), outputBytes) + "\n" + joinFacts(buildFacts(job), "\n"))
+	return test
+}
+
+// classname turns jobs/blas/saxpy.yaml into jobs.blas.saxpy, since Jenkins takes what follows the last dot for the class.
+func classname(file string) string {
+	parts := strings.FieldsFunc(strings.TrimSuffix(file, filepath.Ext(file)), func(r rune) bool { return r == '/' || r == '.' })
+	return cmp.Or(oneLine(strings.Join(parts, ".")), "gpujob")
+}
+
+// junitText also breaks the marker with which a test's output makes Jenkins and GitLab publish a file.
+func junitText(text string) string {
+	return strings.ReplaceAll(diag.Printable(text), "[[ATTACHMENT|", "[[ATTACHMENT |")
+}
+
+func oneLine(text string) string { return strings.ReplaceAll(diag.Printable(text), "\n", `\n`) }
+
+// junitSeconds gives digits and a point, which is all that Jenkins's schema allows.
+func junitSeconds(seconds float64) string { return fmt.Sprintf("%.3f", min(max(seconds, 0), 1e9)) }

@@ -20,6 +20,7 @@ const (
 type Text struct {
 	w      io.Writer
 	colour bool
+	names  namer
 	buffer strings.Builder
 	shown  map[result.Problem]bool // a mistake is the same in each combination of a matrix, and is shown once
 }
@@ -57,7 +58,7 @@ func (t *Text) flush() error {
 
 // Job writes one job's steps.
 func (t *Text) Job(job *result.Job) error {
-	heading := title(job)
+	heading := t.names.title(job)
 	if job.Device.Name != "" {
 		heading += fmt.Sprintf(" (%s, %s)", job.Device.Name, job.Device.Arch)
 	}
@@ -84,6 +85,25 @@ func (t *Text) Job(job *result.Job) error {
 	}
 	t.buffer.WriteString("\n")
 	return t.flush()
+}
+
+// Jobs writes the jobs of a finished report, in which one may have run on several machines.
+func (t *Text) Jobs(jobs []result.Job) error {
+	t.names = newNamer(jobs)
+	for n := range jobs {
+		if err := t.Job(&jobs[n]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// transcript is a job as the text report gives it, without the heading.
+func transcript(job *result.Job) string {
+	var text strings.Builder
+	_ = NewText(&text, false).Job(job) // to memory
+	_, body, _ := strings.Cut(text.String(), "\n")
+	return strings.TrimRight(body, "\n")
 }
 
 func (t *Text) steps(job *result.Job) {
@@ -119,7 +139,7 @@ func (t *Text) verdict(job *result.Job) {
 		stepsTell = stepsTell || step.Status == job.Status && step.Status != result.Skipped
 	}
 	switch {
-	case job.Problems != nil:
+	case len(job.Problems) > 0:
 		if t.problems(job.Problems) {
 			t.line("  "+t.status(job.Status, 8), "see above")
 		} else {
@@ -149,7 +169,7 @@ func (t *Text) Problems(problems []result.Problem) error {
 
 // Summary ends the text of a concluded report.
 func (t *Text) Summary(r *result.Report) error {
-	t.benchTables(r.Jobs)
+	t.benchTables(benchTables(r.Jobs))
 	for _, path := range r.PassedOver {
 		t.line("", "passed over, as it is not a job: "+path)
 	}
@@ -157,9 +177,10 @@ func (t *Text) Summary(r *result.Report) error {
 	for _, note := range r.Notes {
 		t.line("", note)
 	}
+	names := newNamer(r.Jobs)
 	for n := range r.Jobs {
-		if job := &r.Jobs[n]; isBad(job) && len(r.Jobs) > 1 {
-			t.line(t.status(job.Status, 8), fmt.Sprintf("%s (%s): %s", title(job), job.File, job.Message))
+		if job := &r.Jobs[n]; isBad(job.Status) && len(r.Jobs) > 1 {
+			t.line(t.status(job.Status, 8), fmt.Sprintf("%s (%s): %s", names.title(job), job.File, job.Message))
 		}
 	}
 	t.line(t.status(r.Status, 0)+": ", fmt.Sprintf("%s (%.2f s)", r.Message, r.Seconds))

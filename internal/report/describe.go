@@ -14,6 +14,8 @@ import (
 
 // The functions here put results into words that several formats share. What they return is not yet safe for any.
 
+func oneLine(text string) string { return strings.ReplaceAll(diag.Printable(text), "\n", `\n`) }
+
 func statusWord(status result.Status) string {
 	return strings.ToUpper(strings.ReplaceAll(string(status), "_", " "))
 }

@@ -174,7 +174,5 @@ func junitText(text string) string {
 	return strings.ReplaceAll(diag.Printable(text), "[[ATTACHMENT|", "[[ATTACHMENT |")
 }
 
-func oneLine(text string) string { return strings.ReplaceAll(diag.Printable(text), "\n", `\n`) }
-
 // junitSeconds gives digits and a point, which is all that Jenkins's schema allows.
 func junitSeconds(seconds float64) string { return fmt.Sprintf("%.3f", min(max(seconds, 0), 1e9)) }

@@ -20,6 +20,7 @@ const (
 type Text struct {
 	w      io.Writer
 	colour bool
+	escape func(string) string
 	names  namer
 	buffer strings.Builder
 	shown  map[result.Problem]bool // a mistake is the same in each combination of a matrix, and is shown once
@@ -27,7 +28,7 @@ type Text struct {
 
 // NewText returns a writer of text, in ANSI colours or plain.
 func NewText(w io.Writer, colour bool) *Text {
-	return &Text{w: w, colour: colour, shown: map[result.Problem]bool{}}
+	return &Text{w: w, colour: colour, escape: diag.PrintableLine, shown: map[result.Problem]bool{}}
 }
 
 func (t *Text) status(status result.Status, width int) string {
@@ -41,7 +42,7 @@ func (t *Text) status(status result.Status, width int) string {
 
 // line writes a prefix of ours, then text that may come from users, on one line.
 func (t *Text) line(prefix, text string) {
-	t.buffer.WriteString(strings.TrimRight(prefix+diag.PrintableLine(text), " ") + "\n")
+	t.buffer.WriteString(strings.TrimRight(prefix+t.escape(text), " ") + "\n")
 }
 
 func (t *Text) paragraph(prefix, text string) {
@@ -101,7 +102,9 @@ func (t *Text) Jobs(jobs []result.Job) error {
 // transcript is a job as the text report gives it, without the heading.
 func transcript(job *result.Job) string {
 	var text strings.Builder
-	_ = NewText(&text, false).Job(job) // to memory
+	t := NewText(&text, false)
+	t.escape = oneLine // it goes into a file, where no CI server looks for commands
+	_ = t.Job(job)     // to memory
 	_, body, _ := strings.Cut(text.String(), "\n")
 	return strings.TrimRight(body, "\n")
 }

@@ -33,6 +33,7 @@ func (r *search) keepDirectives() {
 	for _, d := range r.declarations {
 		switch {
 		case d.parent != nil || d.kept:
+			continue
 		case d.kind == usingNamespace && r.namespaceExists(d, 0):
 			r.keep(d)
 		case d.kind == assertion && r.concernsKeptCode(d):

@@ -1,6 +1,7 @@
 package kernelsource
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,7 +47,7 @@ func (g *program) unsupportedIn(d *declaration, part span) *diag.Error {
 			continue
 		}
 		if feature == NVIDIAAssembly || feature == AMDAssembly {
-			where = "on " + string(g.platform.Kind)
+			where = "on " + string(cmp.Or(g.platform.Kind, device.CPU))
 		}
 		user := "a declaration"
 		if d.name() != "" {
@@ -133,7 +134,6 @@ func (g *program) foreignAssembly(s *stream, n int) Feature {
 		tokens = tokens[:end]
 	}
 	switch code := spell(tokens); {
-	case g.platform.Kind == "":
 	case amdInstruction().MatchString(code):
 		if g.platform.Kind != device.HIP {
 			return AMDAssembly

@@ -9,7 +9,7 @@ import (
 
 // Platform is what a compiler adds to the source.
 type Platform struct {
-	// Kind says whose inline assembly can run.
+	// Kind says whose inline assembly can run, and whose rules the compiler follows. Left empty, it is cpu.
 	Kind device.Kind
 	// Macros are those that the compiler and gpujob's headers define and that `#if` may ask about. The list need not be
 	// complete, as the compiler still decides every `#if`; but what it says must be true.

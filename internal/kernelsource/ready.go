@@ -8,6 +8,8 @@ func (r *search) isReady(d *declaration) bool {
 	switch {
 	case d.parent != nil && !d.parent.kept, d.kind == instantiation:
 		return false
+	case len(owners) > 0 && !slices.ContainsFunc(owners, isKept):
+		return false
 	case len(owners) > 0 && !slices.ContainsFunc(r.byName[d.name()], func(member *declaration) bool {
 		return member.kept && slices.Contains(owners, member.parent) && member.isHostFunction() == d.isHostFunction()
 	}):

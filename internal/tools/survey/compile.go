@@ -106,13 +106,17 @@ func compile(module *plan.Module, target device.Info) outcome {
 	if len(module.Kernels) == 0 {
 		return outcome{Verdict: noInstance, Untried: untried}
 	}
+	unit, err := kernelsource.Prepare(module, platform, false)
+	if err != nil {
+		return failure(err)
+	}
 	tools := toolchain.New(toolchain.Options{})
 	defer tools.Close()
 	if _, err = tools.Build(module, target); err == nil {
 		return outcome{Verdict: compiles, Untried: untried}
 	}
 	o := failure(err)
-	if unit, err := kernelsource.Prepare(module, platform, false); err == nil && len(unit.Libraries) > 0 && o.Verdict == fails {
+	if len(unit.Libraries) > 0 && o.Verdict == fails {
 		o.Verdict, o.Cause = needsLibrary, strings.Join(unit.Libraries, ", ")
 	}
 	return o

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/kernelsource"
+	"github.com/gpujob/gpujob/internal/testenv"
+)
+
+func TestDraw(t *testing.T) {
+	checkout := t.TempDir()
+	for name, text := range map[string]string{
+		"a-cuda/kernels.h": "__global__ void k() {}",
+		"a-cuda/main.cu":   `#include "kernels.h"`,
+		"a-hip/main.cu":    `#include "kernels.h"`,
+		"b/host.cpp":       "__global__ void elsewhere(); int main() {}",
+		"b/own.hip":        "__global__ void k() {}",
+	} {
+		testenv.Write(t, checkout, name, text)
+	}
+	paths := func(seed uint64, count int) (drawn []string) {
+		samples, err := draw([]string{checkout}, seed, count)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, s := range samples {
+			drawn = append(drawn, strings.TrimPrefix(s.Path, checkout+string(filepath.Separator)))
+		}
+		return drawn
+	}
+	all := paths(7, 10)
+	if diff := cmp.Diff([]string{"a-cuda/main.cu", "a-hip/main.cu", "b/own.hip"}, slices.Sorted(slices.Values(all))); diff != "" {
+		t.Error(diff)
+	}
+	if again := paths(7, 2); !slices.Equal(again, all[:2]) {
+		t.Errorf("the same seed drew %v, then %v", all, again)
+	}
+}
+
+func TestKernelNames(t *testing.T) {
+	path := testenv.Write(t, t.TempDir(), "k.cu", `
+template <class T> __global__ void used(T*) {}
+template <class T> __global__ void unused(T*) {}
+__global__ void put(int*) {}
+__global__ void put(float*) {}
+int main() { used<int><<<1, 1>>>(0); used<float><<<1, 1>>>(0); used<int><<<2, 2>>>(0); }`)
+	unit, err := kernelsource.Describe(sample{Path: path}.module(), kernelsource.Platform{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	names, untried := kernelNames(unit)
+	var got []string
+	for _, name := range names {
+		got = append(got, name.Text)
+	}
+	if want := []string{"used<int>", "used<float>", "put(int*)", "put(float*)"}; !slices.Equal(got, want) || untried != 1 {
+		t.Errorf("got %v, with %d untried", got, untried)
+	}
+}
+
+func TestFeatureIsSetAside(t *testing.T) {
+	t.Setenv("GPUJOB_CACHE", t.TempDir())
+	path := testenv.Write(t, t.TempDir(), "k.cu", "__global__ void k(float* out) { *out = tex1D<float>(t, 0); }")
+	target, err := device.Assumed("sm_90")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := compile(sample{Path: path}.module(), target); got.Verdict != cannotRun || got.Cause != "textures" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestReport(t *testing.T) {
+	outcomes := []outcome{
+		{Verdict: compiles, Untried: 2}, {Verdict: fails, Cause: "rare"}, {Verdict: fails, Cause: "usual"}, {Verdict: fails, Cause: "usual"},
+		{Verdict: needsLibrary, Cause: "cub"}, {Verdict: cannotRun, Cause: "textures"}, {Verdict: noInstance, Untried: 1},
+	}
+	got := report([]*tally{{arch: "cpu", outcomes: outcomes}}, false)
+	for _, want := range []string{"| cpu | 1 | 3 | 25% | 1 | 1 | 1 | 3 |", "cpu, fail:\n   2  usual\n   1  rare\n", "   1  cub", "   1  textures"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in\n%s", want, got)
+		}
+	}
+}

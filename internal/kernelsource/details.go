@@ -39,7 +39,8 @@ func (s *stream) access(name string, body span) Access {
 			end = max(s.after(end), end+2)
 		}
 		after := s.text(end)
-		isElement := (end > at+1 || before == "*") && before != "&" && after != "("
+		isArgument := (before == "(" || before == ",") && (after == ")" || after == ",") // perhaps for a reference
+		isElement := (end > at+1 || before == "*") && before != "&" && after != "(" && !isArgument
 		switch {
 		case isElement && after == "=":
 			access.Writes = true

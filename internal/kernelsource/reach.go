@@ -28,6 +28,7 @@ type search struct {
 	possible  []string       // mentioned only in branches that the compiler probably skips
 
 	feature  *diag.Error // the first reached that cannot run
+	obstacle *diag.Error // the one that the latest trial met
 	needHost bool        // the current trial has reached something that only the host has
 	trials   int
 	undo     []func()
@@ -41,25 +42,24 @@ func (r *search) set(d *declaration, change func(*reach)) {
 	change(&d.reach)
 }
 
-// try keeps what begin reaches unless that includes a feature that cannot run, which it then returns, or, for
-// something optional, host code.
-func (r *search) try(optional bool, begin func()) (feature *diag.Error) {
+// try keeps what begin reaches unless that includes a feature that cannot run or, for something optional, host code.
+func (r *search) try(optional bool, begin func()) {
 	outer := *r
 	r.feature, r.needHost = nil, false
 	r.trials++
 	begin()
 	r.settle(len(outer.waiting))
 	r.trials--
-	feature, r.feature = r.feature, outer.feature
+	feature := r.feature
 	if feature == nil && (!optional || !r.needHost) {
-		r.needHost = r.needHost || outer.needHost
-		return nil
+		r.feature, r.needHost, r.obstacle = outer.feature, r.needHost || outer.needHost, nil
+		return
 	}
 	for _, undo := range slices.Backward(r.undo[len(outer.undo):]) {
 		undo()
 	}
 	*r = outer
-	return feature
+	r.obstacle = feature
 }
 
 // settle follows mentions, and decides on the declarations from waiting[from] on, until nothing changes.
@@ -185,7 +185,9 @@ func (r *search) isHostOnly(m mention) bool {
 		return !m.member && (r.isHostLibrary(m) || r.libraryOf(m.name) != "")
 	}
 	return !m.unevaluated && !isBuiltIn(m.name) && !slices.ContainsFunc(declared, func(d *declaration) bool {
-		return !(d.isHostFunction() && !m.fromHost || d.isHostVariable() && !d.constant && !d.constexpr || d.decided && !d.kept && d.named)
+		unusable := d.isHostFunction() && !m.fromHost || d.isHostVariable() && !d.constant && !d.constexpr
+		refused := d.named && d.decided && !d.kept
+		return !unusable && !refused
 	})
 }
 
@@ -219,8 +221,8 @@ func (r *search) decide(d *declaration) {
 	case d.isHostFunction() || d.isHostVariable() && !d.constexpr || !d.named && d.kind != function:
 		r.try(true, keep)
 	case r.mayGoUnused(d):
-		if feature := r.try(false, keep); feature != nil {
-			r.set(d, func(s *reach) { s.deleted = feature })
+		if r.try(false, keep); r.obstacle != nil {
+			r.set(d, func(s *reach) { s.deleted = r.obstacle })
 			keep()
 		}
 	default:

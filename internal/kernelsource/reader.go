@@ -22,7 +22,8 @@ type reader struct {
 }
 
 func (r *reader) read() {
-	for r.at < r.limit && !r.step() {
+	for ended := false; !ended && r.at < r.limit; {
+		ended = r.step()
 	}
 	r.endDeclarator()
 	d := r.declaration

@@ -78,7 +78,8 @@ func (d *declaration) markSpace() {
 		mark = "__global__ "
 	case d.unmarked && d.device && !d.host:
 		mark = "__device__ "
-	case !(d.unmarked && d.device) && (!d.isHostFunction() || d.host):
+	case d.unmarked && d.device, d.isHostFunction() && !d.host:
+	default:
 		return
 	}
 	s, at := d.in, d.declarators[0].lo

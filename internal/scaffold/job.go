@@ -27,6 +27,7 @@ type job struct {
 
 	params, types, buffers, globals, steps []string
 
+	checks   bool // some step verifies
 	taken    map[string]bool
 	prefix   string // for a name that is taken: the current kernel's
 	writable []array
@@ -140,6 +141,9 @@ func (j *job) text() []byte {
 	}
 	if len(j.steps) == 0 {
 		j.steps = []string{commented("- launch: {kernel: "+blank+", grid: 1, block: 1}", "no kernel was found in the module")}
+	}
+	if !j.checks {
+		j.steps = append(j.steps, commented("- verify: {"+blank+": 0}", "a job must check something: name an array and its expected value"))
 	}
 	section("", "\nsteps", j.steps)
 	return []byte(out.String())

@@ -56,7 +56,7 @@ func (l *launch) addStep() {
 	if len(l.outputs) == 0 {
 		step = append(step, "  # It writes to no array that the job can see, so there is nothing to verify.")
 	} else {
-		step = append(step, "  verify:")
+		step, l.checks = append(step, "  verify:"), true
 	}
 	for _, output := range l.outputs {
 		step = append(step, "    "+expectation(output))

@@ -146,6 +146,23 @@ func TestVariedKernels(t *testing.T) {
 		"rows: {type: ptr, init: [rows_0]}", "global_i: TODO", "# ns::address is int*")
 }
 
+func TestOutputsPassedByReferenceAreVerified(t *testing.T) {
+	job := fromSource(t, t.TempDir(), "k.cu", "__global__ void k(float* in, float* out, float* unseen) { split(in[0] + 1, out[0]); }")
+	wantLines(t, job, "out: TODO", "unseen: TODO")
+	if strings.Contains(job, "in: TODO") {
+		t.Errorf("a buffer that is only read is verified in\n%s", job)
+	}
+}
+
+func TestJobWithNothingToVerifyIsRefusedAtItsBlank(t *testing.T) {
+	folder := t.TempDir()
+	job := fromSource(t, folder, "hello.cu", `__global__ void hello() { printf("hello"); }`)
+	problems := diag.All(loader.Load(testenv.Write(t, folder, "job.yaml", job), loader.Options{}).Jobs[0].Err)
+	if len(problems) != 1 || !strings.Contains(problems[0].Source, blank) {
+		t.Errorf("got %v for\n%s", problems, job)
+	}
+}
+
 func TestPathsAreQuoted(t *testing.T) {
 	for _, name := range []string{"my kernels/größe #1: [a].cu", "$HOME.cu", "null", "123", "a\"b\nc\\.hip", "*.cu"} {
 		folder := t.TempDir()

@@ -51,7 +51,7 @@ func (s *source) addKernel(k kernelsource.Kernel) {
 		if len(t.extents) > 0 {
 			p.pointers++
 		}
-		if n < len(k.Access) && p.pointers == 1 && len(t.extents) < 2 {
+		if n < len(k.Access) && p.pointers == 1 && len(t.extents) < 2 && k.Access[n] != (kernelsource.Access{}) {
 			p.access = k.Access[n]
 		}
 		if t.constant {

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"time"
 
@@ -37,7 +36,6 @@ const (
 	fails        verdict = "fail"
 	needsLibrary verdict = "vendor library"
 	cannotRun    verdict = "cannot run"
-	noInstance   verdict = "no instance" // it has only templates, and their arguments could not be found
 	noCompiler   verdict = "no compiler"
 )
 
@@ -46,7 +44,7 @@ type outcome struct {
 	Verdict verdict
 	Cause   string // the same for every file that has this problem
 	Detail  string
-	Untried int // template kernels with no known instance
+	Guessed bool // it compiles, with template arguments of the survey's for some kernel
 }
 
 func compileInChild(ctx context.Context, s sample, arch string) (outcome, error) {
@@ -101,47 +99,43 @@ func compile(module *plan.Module, target device.Info) outcome {
 	if err != nil {
 		return failure(err)
 	}
-	var untried int
-	module.Kernels, untried = kernelNames(source)
-	if len(module.Kernels) == 0 {
-		return outcome{Verdict: noInstance, Untried: untried}
-	}
-	unit, err := kernelsource.Prepare(module, platform, false)
-	if err != nil {
-		return failure(err)
-	}
 	tools := toolchain.New(toolchain.Options{})
 	defer tools.Close()
-	if _, err = tools.Build(module, target); err == nil {
-		return outcome{Verdict: compiles, Untried: untried}
+	build := func(kernels ...plan.Name) outcome {
+		wanted := *module
+		wanted.Kernels = kernels
+		_, err := tools.Build(&wanted, target)
+		if err == nil {
+			return outcome{Verdict: compiles}
+		}
+		o := failure(err)
+		if unit, err := kernelsource.Prepare(&wanted, platform, false); err == nil && len(unit.Libraries) > 0 && o.Verdict == fails {
+			o.Verdict, o.Cause = needsLibrary, strings.Join(unit.Libraries, ", ")
+		}
+		return o
 	}
-	o := failure(err)
-	if len(unit.Libraries) > 0 && o.Verdict == fails {
-		o.Verdict, o.Cause = needsLibrary, strings.Join(unit.Libraries, ", ")
-	}
-	return o
-}
 
-// kernelNames returns every kernel as a job would name it, and how many templates it cannot name.
-func kernelNames(source *kernelsource.Unit) (names []plan.Name, untried int) {
-	for _, k := range source.Kernels {
-		if !k.Defined {
-			continue
+	named, unnamed := kernelNames(source)
+	o := outcome{Verdict: fails, Cause: "it has no kernel on this target"}
+	if len(named) > 0 {
+		if o = build(named...); o.Verdict != compiles {
+			return o
 		}
-		instances := k.Instances
-		if k.Template == nil {
-			instances = [][]string{nil}
-		} else if len(instances) == 0 {
-			untried++
-		}
-		for _, arguments := range instances {
-			name := source.Spell(k, arguments)
-			if !slices.ContainsFunc(names, func(other plan.Name) bool { return other.Text == name }) {
-				names = append(names, plan.Name{Text: name, Pos: k.Pos})
+	}
+	for _, k := range unnamed {
+		for _, arguments := range guesses(k) {
+			if o = build(plan.Name{Text: source.Spell(k, arguments), Pos: k.Pos}); o.Verdict != fails {
+				break
 			}
 		}
+		if o.Verdict == fails {
+			o.Cause = "no template arguments were found that suit a kernel"
+		}
+		if o.Guessed = o.Verdict == compiles; !o.Guessed {
+			break
+		}
 	}
-	return names, untried
+	return o
 }
 
 func failure(err error) outcome {

@@ -13,7 +13,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -39,18 +41,24 @@ func run(arguments []string, out io.Writer) error {
 	seed := flags.Uint64("seed", 1, "chooses the files")
 	count := flags.Int("count", 100, "how many files to draw")
 	targets := flags.String("targets", "cpu,gfx90a,sm_90", "the architectures to compile for")
+	match := flags.String("match", "", "compile only the drawn files whose paths match this regular expression")
 	jobs := flags.Int("jobs", runtime.NumCPU(), "how many compilers to run at once")
 	verbose := flags.Bool("v", false, "also list each file that does not compile, with the reason")
 	if err := flags.Parse(arguments); err != nil {
 		return err
 	}
 	if flags.NArg() == 0 || *jobs < 1 {
-		return errors.New("usage: survey [-seed N] [-count N] [-targets LIST] [-jobs N] [-v] CHECKOUT [CHECKOUT ...]")
+		return errors.New("usage: survey [-seed N] [-count N] [-targets LIST] [-match REGEXP] [-jobs N] [-v] CHECKOUT [CHECKOUT ...]")
+	}
+	chosen, err := regexp.Compile(*match)
+	if err != nil {
+		return err
 	}
 	samples, err := draw(flags.Args(), *seed, *count)
 	if err != nil {
 		return err
 	}
+	samples = slices.DeleteFunc(samples, func(s sample) bool { return !chosen.MatchString(s.Path) })
 	var tallies []*tally
 	for arch := range strings.SplitSeq(*targets, ",") {
 		if _, err := device.Assumed(arch); err != nil {

@@ -21,17 +21,19 @@ type tally struct {
 // share is those that compile.
 func report(tallies []*tally, verbose bool) string {
 	var text strings.Builder
-	text.WriteString("| target | compile | fail | share | vendor library | cannot run | no instance | templates not tried |\n")
-	text.WriteString(strings.Repeat("| --- ", 8) + "|\n")
+	text.WriteString("| target | compile | fail | share | vendor library | cannot run | guessed |\n")
+	text.WriteString(strings.Repeat("| --- ", 7) + "|\n")
 	for _, t := range tallies {
-		counts, untried := map[verdict]int{}, 0
+		counts, guessed := map[verdict]int{}, 0
 		for _, o := range t.outcomes {
 			counts[o.Verdict]++
-			untried += o.Untried
+			if o.Guessed {
+				guessed++
+			}
 		}
 		share := 100 * counts[compiles] / max(counts[compiles]+counts[fails], 1)
-		fmt.Fprintf(&text, "| %s | %d | %d | %d%% | %d | %d | %d | %d |\n",
-			t.arch, counts[compiles], counts[fails], share, counts[needsLibrary], counts[cannotRun], counts[noInstance], untried)
+		fmt.Fprintf(&text, "| %s | %d | %d | %d%% | %d | %d | %d |\n",
+			t.arch, counts[compiles], counts[fails], share, counts[needsLibrary], counts[cannotRun], guessed)
 	}
 	for _, t := range tallies {
 		for _, v := range []verdict{fails, needsLibrary, cannotRun} {
@@ -39,7 +41,7 @@ func report(tallies []*tally, verbose bool) string {
 		}
 		for n, o := range t.outcomes {
 			if verbose && o.Verdict != compiles {
-				fmt.Fprintf(&text, "\n%s: %s: %s\n  %s\n", t.arch, o.Verdict, t.samples[n].Path, o.Detail)
+				fmt.Fprintf(&text, "%s: %s: %s: %s\n", t.arch, o.Verdict, t.samples[n].Path, o.Detail)
 			}
 		}
 	}

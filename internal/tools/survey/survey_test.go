@@ -46,7 +46,7 @@ func TestDraw(t *testing.T) {
 func TestKernelNames(t *testing.T) {
 	path := testenv.Write(t, t.TempDir(), "k.cu", `
 template <class T> __global__ void used(T*) {}
-template <class T> __global__ void unused(T*) {}
+template <class T, T N, bool B, int M = 2> __global__ void unused(T*) {}
 __global__ void put(int*) {}
 __global__ void put(float*) {}
 int main() { used<int><<<1, 1>>>(0); used<float><<<1, 1>>>(0); used<int><<<2, 2>>>(0); }`)
@@ -54,13 +54,16 @@ int main() { used<int><<<1, 1>>>(0); used<float><<<1, 1>>>(0); used<int><<<2, 2>
 	if err != nil {
 		t.Fatal(err)
 	}
-	names, untried := kernelNames(unit)
+	names, unnamed := kernelNames(unit)
 	var got []string
 	for _, name := range names {
 		got = append(got, name.Text)
 	}
-	if want := []string{"used<int>", "used<float>", "put(int*)", "put(float*)"}; !slices.Equal(got, want) || untried != 1 {
-		t.Errorf("got %v, with %d untried", got, untried)
+	if want := []string{"used<int>", "used<float>", "put(int*)", "put(float*)"}; !slices.Equal(got, want) || len(unnamed) != 1 {
+		t.Fatalf("got %v, and %d unnamed", got, len(unnamed))
+	}
+	if got := unit.Spell(unnamed[0], guesses(unnamed[0])[1]); got != "unused<int, (int)4, (bool)4>" {
+		t.Errorf("guessed %s", got)
 	}
 }
 
@@ -78,11 +81,11 @@ func TestFeatureIsSetAside(t *testing.T) {
 
 func TestReport(t *testing.T) {
 	outcomes := []outcome{
-		{Verdict: compiles, Untried: 2}, {Verdict: fails, Cause: "rare"}, {Verdict: fails, Cause: "usual"}, {Verdict: fails, Cause: "usual"},
-		{Verdict: needsLibrary, Cause: "cub"}, {Verdict: cannotRun, Cause: "textures"}, {Verdict: noInstance, Untried: 1},
+		{Verdict: compiles, Guessed: true}, {Verdict: fails, Cause: "rare"}, {Verdict: fails, Cause: "usual"}, {Verdict: fails, Cause: "usual"},
+		{Verdict: needsLibrary, Cause: "cub"}, {Verdict: cannotRun, Cause: "textures"},
 	}
 	got := report([]*tally{{arch: "cpu", outcomes: outcomes}}, false)
-	for _, want := range []string{"| cpu | 1 | 3 | 25% | 1 | 1 | 1 | 3 |", "cpu, fail:\n   2  usual\n   1  rare\n", "   1  cub", "   1  textures"} {
+	for _, want := range []string{"| cpu | 1 | 3 | 25% | 1 | 1 | 1 |", "cpu, fail:\n   2  usual\n   1  rare\n", "   1  cub", "   1  textures"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in\n%s", want, got)
 		}

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gpujob/gpujob/internal/kernelsource"
+	"github.com/gpujob/gpujob/internal/plan"
+)
+
+// kernelNames returns every kernel as a job would name it, and the templates whose arguments the source does not spell.
+func kernelNames(source *kernelsource.Unit) (names []plan.Name, unnamed []kernelsource.Kernel) {
+	for _, k := range source.Kernels {
+		if !k.Defined {
+			continue
+		}
+		instances := k.Instances
+		if k.Template == nil {
+			instances = [][]string{nil}
+		} else if len(instances) == 0 {
+			unnamed = append(unnamed, k)
+		}
+		for _, arguments := range instances {
+			name := source.Spell(k, arguments)
+			if !slices.ContainsFunc(names, func(other plan.Name) bool { return other.Text == name }) {
+				names = append(names, plan.Name{Text: name, Pos: k.Pos})
+			}
+		}
+	}
+	return names, unnamed
+}
+
+// guesses returns lists of template arguments that a user might give k.
+func guesses(k kernelsource.Kernel) [][]string {
+	var lists [][]string
+	for _, guess := range []struct{ typeName, value string }{{"float", "32"}, {"int", "4"}, {"float", "1"}, {"int", "256"}} {
+		var arguments []string
+		for _, parameter := range k.Template {
+			if parameter.Default != "" {
+				break
+			}
+			if kind := strings.TrimRight(parameter.Type, ". "); kind == "class" || kind == "typename" {
+				arguments = append(arguments, guess.typeName)
+			} else {
+				arguments = append(arguments, "("+k.Bind(kind, arguments)+")"+guess.value)
+			}
+		}
+		lists = append(lists, arguments)
+	}
+	return lists
+}

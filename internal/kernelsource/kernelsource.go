@@ -1,4 +1,8 @@
 // Package kernelsource reads HIP and CUDA source, and cuts from a whole program what its kernels need.
+//
+// It preprocesses the source (preprocess.go), cuts the tokens into declarations (parse.go), finds by name those that the
+// kernels reach (reach.go), and overwrites the rest with spaces in the original text (render.go). The compiler thus still
+// expands every macro and decides every #if; where only it can, both branches are read (stream.go).
 package kernelsource
 
 import (

@@ -39,7 +39,7 @@ func TestCommands(t *testing.T) {
 			}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "statuses": statuses, "field": field},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "statuses": statuses, "field": field, "valid": valid},
 	})
 }
 

@@ -82,6 +82,14 @@ type page struct {
 	Benchmarks       []benchFigure
 }
 
+// Slower counts the benchmarks that are slower than in the baseline.
+func (p page) Slower() (count int) {
+	for _, figure := range p.Benchmarks {
+		count += figure.Slower
+	}
+	return count
+}
+
 type statusCount struct {
 	Status result.Status
 	Count  int

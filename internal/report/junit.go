@@ -59,6 +59,8 @@ type junitOutcome struct {
 // junitBytes is the budget for the failures' text, and again for the jobs' output: GitLab reads no file above 30 MB.
 const junitBytes = 8 << 20
 
+const junitMessageBytes = 1 << 10
+
 // JUnit writes a test suite for each device, and a test case for each run of a job. What spoils the run as a whole is a
 // test case too, so that a CI server never shows green for a run that did not pass.
 func JUnit(w io.Writer, r *result.Report) error {
@@ -145,7 +147,7 @@ func testNames(jobs []result.Job) []string {
 
 func junitJob(job *result.Job, name string, failureBytes, outputBytes int) junitCase {
 	test := junitCase{Name: name, Classname: classname(job.File)}
-	outcome := &junitOutcome{Message: oneLine(clip(job.Message, failureBytes))}
+	outcome := &junitOutcome{Message: oneLine(clip(job.Message, junitMessageBytes))}
 	switch job.Status {
 	case result.Failed:
 		test.Failure = outcome

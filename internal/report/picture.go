@@ -16,7 +16,7 @@ const (
 
 // shades are the opacities of cells in which up to a third, up to two thirds, nearly all and all elements are wrong.
 // The lightest is strong enough for one mismatch in a million to show.
-var shades = [...]float64{0.45, 0.62, 0.8, 1}
+var shades = [...]float64{0.55, 0.7, 0.85, 1}
 
 // mismatchPicture shows where in an array the mismatches lie.
 type mismatchPicture struct {
@@ -133,7 +133,7 @@ func errorBars(check *result.Check) []errorBar {
 		rest -= decade.Count
 	}
 	if rest > 0 {
-		bars = append(bars, errorBar{Range: "no size, as for NaN", Count: rest})
+		bars = append(bars, errorBar{Range: "NaN, unwritten or other", Count: rest})
 	}
 	var longest int64 = 1
 	for _, bar := range bars {

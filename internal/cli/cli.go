@@ -32,7 +32,11 @@ type app struct {
 
 // Main runs the command and returns its exit status.
 func Main(args []string, stdout, stderr io.Writer) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	interruptions := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		interruptions = append(interruptions, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), interruptions...)
 	defer stop()
 	context.AfterFunc(ctx, stop)                            // a second Ctrl-C ends the process at once
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // `gpujob run | head` still writes its reports

@@ -196,20 +196,11 @@ func ImageOf(request *backend.Request, code []byte, compiler string) (*backend.O
 	if err != nil {
 		return nil, err
 	}
-	image := newImage(object)
-	image.Compiler = compiler
-	var problems diag.List
-	for _, name := range request.Module.Kernels {
-		image.Kernels[name.Text], err = object.Kernel(name.Text)
-		problems.Add(diag.Place(err, name.Pos))
-	}
-	for _, name := range request.Module.Globals {
-		image.Globals[name.Text], err = object.Global(name.Text)
-		problems.Add(diag.Place(err, name.Pos))
-	}
-	if err := problems.Err(); err != nil {
+	image, err := backend.ImageOf(request.Module, object)
+	if err != nil {
 		return nil, err
 	}
+	image.Compiler = compiler
 	return &backend.Output{Image: *image}, nil
 }
 

@@ -10,10 +10,10 @@ import (
 	"github.com/gpujob/gpujob/result"
 )
 
-// mostBenchRows bounds one figure's table. The jobs' own entries have every timing.
+// mostBenchRows bounds a matrix's table. The jobs' own entries have every timing.
 const mostBenchRows = 100
 
-// benchFigure shows a benchTable: a plot over the matrix, and a row for each combination.
+// benchFigure is a table of timings. One over a matrix has a title, a list of jobs, bars and a plot too.
 type benchFigure struct {
 	Title, Model                    string
 	JobList                         string
@@ -21,7 +21,7 @@ type benchFigure struct {
 	Rows                            []benchRow
 	LeftOut, Slower                 int
 	HasBase, HasBandwidth, HasFlops bool
-	BaseModel                       string // where it is not Model
+	BaseModel                       string // where it is not this run's
 }
 
 type benchRow struct {
@@ -41,49 +41,61 @@ func (r benchRow) SpreadText() string { return fmt.Sprintf("%.1f%%", 100*r.Sprea
 // PeakText is the share of the device's peak bandwidth.
 func (r benchRow) PeakText() string { return fmt.Sprintf("%.0f%% of peak", 100*r.PeakShare) }
 
-// benchFigures puts those with a slowdown first.
-func benchFigures(jobs []result.Job, base baseline) []benchFigure {
-	var figures []benchFigure
+// benchFigures gives a figure for each benchmark over a matrix, and one table of all the others. Slowdowns come first.
+func benchFigures(jobs []result.Job, base baseline) (matrices []benchFigure, singles benchFigure) {
 	for _, table := range benchTables(jobs) {
-		figures = append(figures, newBenchFigure(table, jobs, base))
+		if len(table.cells) > 1 {
+			matrices = append(matrices, newMatrixFigure(table, jobs, base))
+			continue
+		}
+		cell := table.cells[0]
+		label := jobs[cell.job].Name + ": " + cell.bench.Name + ", " + table.device
+		singles.add(benchRow{Bench: cell.bench, Job: cell.job, Label: label}, &jobs[cell.job], base)
 	}
-	slices.SortStableFunc(figures, func(a, b benchFigure) int { return cmp.Compare(min(b.Slower, 1), min(a.Slower, 1)) })
-	return figures
+	slices.SortStableFunc(matrices, func(a, b benchFigure) int { return cmp.Compare(min(b.Slower, 1), min(a.Slower, 1)) })
+	singles.sortByInterest()
+	return matrices, singles
 }
 
-func newBenchFigure(table *benchTable, jobs []result.Job, base baseline) benchFigure {
+func newMatrixFigure(table *benchTable, jobs []result.Job, base baseline) benchFigure {
 	f := benchFigure{Title: table.title, Model: jobs[table.cells[0].job].Device.Name}
 	var numbers []int
 	longest := math.SmallestNonzeroFloat64
 	for _, cell := range table.cells {
-		job := &jobs[cell.job]
-		row := benchRow{
-			Bench: cell.bench, Job: cell.job, IsFastest: cell.bench == table.fastest && len(table.cells) > 1, Label: job.Name,
-		}
-		if combination, ok := strings.CutPrefix(job.Name, job.Family+"["); ok {
-			row.Label = strings.TrimSuffix(combination, "]")
-		}
-		if before, ok := base.timing(job, cell.bench.Name); ok && cell.bench.MedianSeconds > 0 {
-			row.compare(before.Bench)
-			if f.HasBase = true; before.model != f.Model {
-				f.BaseModel = before.model
-			}
-		}
-		if row.Verdict == slower {
-			f.Slower++
-		}
-		f.HasBandwidth, f.HasFlops = f.HasBandwidth || row.Bandwidth > 0, f.HasFlops || row.Flops > 0
-		f.Rows, numbers, longest = append(f.Rows, row), append(numbers, cell.job), max(longest, row.MedianSeconds)
+		numbers, longest = append(numbers, cell.job), max(longest, cell.bench.MedianSeconds)
 	}
-	for n := range f.Rows {
-		f.Rows[n].Percent = math.Ceil(100 * (max(f.Rows[n].MedianSeconds, 0) / longest))
+	for _, cell := range table.cells {
+		job := &jobs[cell.job]
+		f.add(benchRow{
+			Bench: cell.bench, Job: cell.job, IsFastest: cell.bench == table.fastest,
+			Label:   strings.TrimSuffix(strings.TrimPrefix(job.Name, job.Family+"["), "]"),
+			Percent: math.Ceil(100 * (max(cell.bench.MedianSeconds, 0) / longest)),
+		}, job, base)
 	}
 	f.JobList, f.Plot = jobList(numbers), newPlot(table, f.Rows)
 	if len(f.Rows) > mostBenchRows {
-		slices.SortStableFunc(f.Rows, func(a, b benchRow) int { return cmp.Compare(a.interest(), b.interest()) })
+		f.sortByInterest()
 		f.Rows, f.LeftOut = f.Rows[:mostBenchRows], len(f.Rows)-mostBenchRows
 	}
 	return f
+}
+
+func (f *benchFigure) add(row benchRow, job *result.Job, base baseline) {
+	if before, ok := base.timing(job, row.Name); ok && row.MedianSeconds > 0 {
+		row.compare(before.Bench)
+		if f.HasBase = true; before.model != job.Device.Name {
+			f.BaseModel = before.model
+		}
+	}
+	if row.Verdict == slower {
+		f.Slower++
+	}
+	f.HasBandwidth, f.HasFlops = f.HasBandwidth || row.Bandwidth > 0, f.HasFlops || row.Flops > 0
+	f.Rows = append(f.Rows, row)
+}
+
+func (f *benchFigure) sortByInterest() {
+	slices.SortStableFunc(f.Rows, func(a, b benchRow) int { return cmp.Compare(a.interest(), b.interest()) })
 }
 
 // The verdicts on a timing against the baseline.

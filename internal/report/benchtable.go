@@ -11,7 +11,7 @@ import (
 
 // benchTable is one benchmark over a job's matrix, on one device. The last param gives the columns.
 type benchTable struct {
-	title                  string
+	title, device          string
 	rowParams, columnParam string
 	rows, columns          distinct[string]
 	cells                  []benchCell    // in the order of the jobs; of a job's repeats, the first
@@ -34,10 +34,11 @@ func benchTables(jobs []result.Job) []*benchTable {
 		job := &jobs[n]
 		for _, step := range job.Steps {
 			for b := range step.Benches {
-				title := cmp.Or(job.Family, job.Name) + ": " + step.Benches[b].Name + ", " + names.device(job.Device)
+				device := names.device(job.Device)
+				title := cmp.Or(job.Family, job.Name) + ": " + step.Benches[b].Name + ", " + device
 				t := keys.add(key{job.File, title, job.Device.Name})
 				if t == len(tables) {
-					tables = append(tables, &benchTable{title: title, cellAt: map[[2]int]int{}})
+					tables = append(tables, &benchTable{title: title, device: device, cellAt: map[[2]int]int{}})
 				}
 				tables[t].add(job, benchCell{job: n, bench: &step.Benches[b]})
 			}

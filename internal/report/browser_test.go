@@ -124,7 +124,9 @@ func TestPageInChromium(t *testing.T) {
 }
 
 func mixedPage(t testing.TB) string {
-	return pageOf(t, mixed(), concluded(append(sweep(1), passing("matmul", gpu(1)))...))
+	r := mixed()
+	r.Jobs[0], r.Jobs[1] = timed(r.Jobs[0], 1e-3), timed(r.Jobs[1], 2e-3)
+	return pageOf(t, r, concluded(append(sweep(1), passing("matmul", gpu(1)), timed(passing("copy", gpu(0)), 1.25e-3))...))
 }
 
 func testContent(b browser) {
@@ -139,7 +141,9 @@ func testContent(b browser) {
 	b.expect(textsInView(".errors td:last-child"), "63,0,0,200,50,6")
 	b.expect(textsInView(".command")+"[0]", "gpujob run jobs/matmul.yaml --device hip:1")
 	b.expect(inView(".plot polyline")+".length", "4")
-	b.expect(textsInView(".bench td.slower:last-child"), "+20.0% slower,+20.0% slower,+20.0% slower")
+	b.expect(textsInView(".bench td.slower:last-child"), "+60.0% slower,+20.0% slower,+20.0% slower,+20.0% slower")
+	b.expect(textsInView(".bench td.faster:last-child"), "-20.0% faster")
+	b.expect(textsInView("nav mark"), "4 slower")
 	b.expect(`document.querySelectorAll("[src], link, [href]:not([href^='#'])").length`, "0")
 	b.expect(`getComputedStyle(document.body).backgroundColor`, "rgb(245, 246, 248)")
 }
@@ -153,7 +157,7 @@ func testFilters(b browser) {
 	b.do(chromedp.KeyEvent("RAGGED tile")) // in a kernel's output
 	b.expect(jobs, "matmul")
 	b.expect(textsInView(".grid a:not(.dim)"), "✗")
-	b.expect(inView(".bench")+".length", "0")
+	b.expect(inView("#benchmarks")+".length", "0")
 	b.set("text", "no such thing")
 	b.expect(textsInView("#matches"), "0 of 16 jobs")
 	b.set("text", "")
@@ -218,6 +222,7 @@ func testManyJobs(b browser) {
 	b.screenshot("many")
 	b.expect(textsInView("summary span")+".slice(0, 2)", "on hip:6,on hip:0")
 	b.expect(inView(".grid a")+".length", "8")
+	b.expect(inView(".bench a")+".length", "7")
 }
 
 func TestDarkPageInChromium(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/gpujob/gpujob/result"
@@ -105,7 +106,7 @@ func counts(of map[result.Status]int, statuses ...result.Status) []string {
 	var texts []string
 	for _, status := range statuses {
 		if of[status] > 0 {
-			texts = append(texts, fmt.Sprintf("%d %s", of[status], words.Replace(string(status))))
+			texts = append(texts, humanize.Comma(int64(of[status]))+" "+words.Replace(string(status)))
 		}
 	}
 	return texts

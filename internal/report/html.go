@@ -79,12 +79,14 @@ type page struct {
 	Grid             grid
 	Devices          []result.Device
 	Baseline         *result.Report
-	Benchmarks       []benchFigure
+	Matrices         []benchFigure
+	Singles          benchFigure
 }
 
 // Slower counts the benchmarks that are slower than in the baseline.
-func (p page) Slower() (count int) {
-	for _, figure := range p.Benchmarks {
+func (p page) Slower() int {
+	count := p.Singles.Slower
+	for _, figure := range p.Matrices {
 		count += figure.Slower
 	}
 	return count
@@ -112,8 +114,9 @@ func HTML(w io.Writer, r, baseline *result.Report) error {
 		Report: r, Style: template.CSS(pageCSS), Script: template.JS(pageJS),
 		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", policyHash(pageCSS), policyHash(pageJS)),
 		Counts: countStatuses(r.Jobs), Grid: newGrid(r.Jobs, names), Devices: devicesOf(r.Jobs),
-		Baseline: baseline, Benchmarks: benchFigures(r.Jobs, base),
+		Baseline: baseline,
 	}
+	p.Matrices, p.Singles = benchFigures(r.Jobs, base)
 	pictured := 0
 	for _, n := range worstFirst(r.Jobs) {
 		job := &r.Jobs[n]

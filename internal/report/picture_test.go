@@ -36,7 +36,8 @@ func TestBenchFigureAgainstABaseline(t *testing.T) {
 		for n := range before {
 			before[n].File = "another/checkout/saxpy.yaml"
 		}
-		figure := benchFigures(sweep(slowdown), indexBaseline(concluded(before...)))[0]
+		figures, _ := benchFigures(sweep(slowdown), indexBaseline(concluded(before...)))
+		figure := figures[0]
 		var verdicts []string
 		for _, row := range figure.Rows {
 			verdicts = append(verdicts, row.Verdict)

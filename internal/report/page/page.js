@@ -13,7 +13,7 @@ document.addEventListener("DOMContentLoaded", () => {
     jobs[numberOf(element.id)] = {element, status: element.dataset.status, device: element.dataset.device, matches: true};
   }
 
-  // An item is a job, a row of the grid or a benchmark. It is in view if one of its jobs matches.
+  // An item is a job, a row of a table or a figure. It is in view if one of its jobs matches.
   const sections = [...document.querySelectorAll("[data-page]")].map(element => ({
     element,
     page: Number(element.dataset.page),

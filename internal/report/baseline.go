@@ -5,14 +5,14 @@ import (
 	"github.com/gpujob/gpujob/result"
 )
 
-// baseline finds a job's earlier self: in the same file on the same model of device if it can, since another checkout
+// baseline finds a job's earlier self: in the same file on the same device if it can, since another checkout
 // has other paths and another machine other devices.
 type baseline struct {
 	timings map[baselineKey]timing
 	passes  map[baselineKey]bool // true if every run passed
 }
 
-type baselineKey struct{ job, bench, model, file string }
+type baselineKey struct{ job, bench, model, file, device string }
 
 type timing struct {
 	*result.Bench
@@ -20,10 +20,11 @@ type timing struct {
 }
 
 // baselineKeys lists the closest match first.
-func baselineKeys(job *result.Job, bench string) [4]baselineKey {
-	model := job.Device.Name
+func baselineKeys(job *result.Job, bench string) [5]baselineKey {
+	name, model, file := job.Name, job.Device.Name, job.File
 	return [...]baselineKey{
-		{job.Name, bench, model, job.File}, {job.Name, bench, model, ""}, {job.Name, bench, "", job.File}, {job.Name, bench, "", ""},
+		{name, bench, model, file, job.Device.ID}, {name, bench, model, file, ""}, {name, bench, model, "", ""},
+		{name, bench, "", file, ""}, {name, bench, "", "", ""},
 	}
 }
 

@@ -52,6 +52,13 @@ func TestBenchFigureAgainstABaseline(t *testing.T) {
 	}
 }
 
+func TestBaselinePairsEachDeviceWithItself(t *testing.T) {
+	jobs := []result.Job{timed(passing("a", gpu(0)), 1e-3), timed(passing("a", gpu(1)), 2e-3)}
+	if _, singles := benchFigures(jobs, indexBaseline(concluded(jobs...))); len(singles.Rows) != 2 || singles.Slower != 0 {
+		t.Errorf("against itself, a run has the rows %+v", singles.Rows)
+	}
+}
+
 func TestNoiseIsNoSlowdown(t *testing.T) {
 	before := &result.Bench{MedianSeconds: 5, Samples: []float64{1, 2, 3, 4, 5, 5, 5, 6, 7, 8, 9}}
 	after := &result.Bench{MedianSeconds: 5.5, Samples: []float64{1, 2, 3, 4, 5, 5.5, 6, 6, 7, 8, 9}}

@@ -43,7 +43,7 @@ func run(arguments []string, out io.Writer) error {
 	targets := flags.String("targets", "cpu,gfx90a,sm_90", "the architectures to compile for")
 	match := flags.String("match", "", "compile only the drawn files whose paths match this regular expression")
 	jobs := flags.Int("jobs", runtime.NumCPU(), "how many compilers to run at once")
-	verbose := flags.Bool("v", false, "also list each file that does not compile, with the reason")
+	verbose := flags.Bool("v", false, "name each file that does not compile, with the reason, as it is found")
 	if err := flags.Parse(arguments); err != nil {
 		return err
 	}
@@ -64,14 +64,17 @@ func run(arguments []string, out io.Writer) error {
 		if _, err := device.Assumed(arch); err != nil {
 			return err
 		}
-		tallies = append(tallies, &tally{arch: arch, samples: samples, outcomes: make([]outcome, len(samples))})
+		tallies = append(tallies, &tally{arch: arch, outcomes: make([]outcome, len(samples))})
 	}
 	group, ctx := errgroup.WithContext(context.Background())
 	group.SetLimit(*jobs)
-	for _, t := range tallies {
-		for n, s := range samples {
+	for n, s := range samples {
+		for _, t := range tallies {
 			group.Go(func() (err error) {
 				t.outcomes[n], err = compileInChild(ctx, s, t.arch)
+				if o := t.outcomes[n]; *verbose && err == nil && o.Verdict != compiles {
+					fmt.Fprintf(os.Stderr, "%s: %s: %s: %s\n", t.arch, o.Verdict, s.Path, o.Detail)
+				}
 				return err
 			})
 		}
@@ -79,6 +82,6 @@ func run(arguments []string, out io.Writer) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(out, "%d files, drawn with seed %d\n\n%s", len(samples), *seed, report(tallies, *verbose))
+	_, err = fmt.Fprintf(out, "%d files, drawn with seed %d\n\n%s", len(samples), *seed, report(tallies))
 	return err
 }

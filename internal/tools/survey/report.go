@@ -13,13 +13,12 @@ const mostCauses = 10
 // tally is one target's outcomes, one for each sample.
 type tally struct {
 	arch     string
-	samples  []sample
 	outcomes []outcome
 }
 
 // report writes the counts as a Markdown table, then each target's causes. Of the files that are not set aside, the
 // share is those that compile.
-func report(tallies []*tally, verbose bool) string {
+func report(tallies []*tally) string {
 	var text strings.Builder
 	text.WriteString("| target | compile | fail | share | vendor library | cannot run | guessed |\n")
 	text.WriteString(strings.Repeat("| --- ", 7) + "|\n")
@@ -38,11 +37,6 @@ func report(tallies []*tally, verbose bool) string {
 	for _, t := range tallies {
 		for _, v := range []verdict{fails, needsLibrary, cannotRun} {
 			t.writeCauses(&text, v)
-		}
-		for n, o := range t.outcomes {
-			if verbose && o.Verdict != compiles {
-				fmt.Fprintf(&text, "%s: %s: %s: %s\n", t.arch, o.Verdict, t.samples[n].Path, o.Detail)
-			}
 		}
 	}
 	return text.String()

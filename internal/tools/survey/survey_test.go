@@ -84,7 +84,7 @@ func TestReport(t *testing.T) {
 		{Verdict: compiles, Guessed: true}, {Verdict: fails, Cause: "rare"}, {Verdict: fails, Cause: "usual"}, {Verdict: fails, Cause: "usual"},
 		{Verdict: needsLibrary, Cause: "cub"}, {Verdict: cannotRun, Cause: "textures"},
 	}
-	got := report([]*tally{{arch: "cpu", outcomes: outcomes}}, false)
+	got := report([]*tally{{arch: "cpu", outcomes: outcomes}})
 	for _, want := range []string{"| cpu | 1 | 3 | 25% | 1 | 1 | 1 |", "cpu, fail:\n   2  usual\n   1  rare\n", "   1  cub", "   1  textures"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in\n%s", want, got)

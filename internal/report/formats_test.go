@@ -156,20 +156,15 @@ func TestSizesStayWithinWhatReadersTake(t *testing.T) {
 
 // BenchmarkReport shows that time and memory for each job are the same at 1,000 jobs and at 10,000.
 func BenchmarkReport(b *testing.B) {
-	work := map[string]func(io.Writer, *result.Report) error{"merge": func(_ io.Writer, r *result.Report) error {
-		Conclude(Merge([]*result.Report{r}))
-		return nil
-	}}
-	for name, format := range formats {
-		work[name] = format
-	}
 	for _, name := range []string{"merge", "text", "json", "junit", "annotations", "summary", "html"} {
 		for _, jobs := range []int{1000, 10_000} {
 			b.Run(fmt.Sprintf("%s/%d", name, jobs), func(b *testing.B) {
 				r := large(jobs, 50)
 				b.ReportAllocs()
 				for b.Loop() {
-					if err := work[name](io.Discard, r); err != nil {
+					if name == "merge" {
+						Conclude(Merge([]*result.Report{r}))
+					} else if err := formats[name](io.Discard, r); err != nil {
 						b.Fatal(err)
 					}
 				}

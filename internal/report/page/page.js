@@ -52,7 +52,7 @@ document.addEventListener("DOMContentLoaded", () => {
     }
     sections.forEach(section => show(section, section.page));
     const count = jobs.filter(job => job.matches).length;
-    byId("matches").textContent = `${count.toLocaleString("en")} of ${jobs.length.toLocaleString("en")} jobs`;
+    byId("matches").textContent = `${count.toLocaleString("en")} of ${jobs.length.toLocaleString("en")} job${jobs.length === 1 ? "" : "s"}`;
   }
 
   // reveal opens the job that a link names, even one that the filter or the paging hides.

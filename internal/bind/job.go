@@ -91,6 +91,7 @@ func (c *jobChecker) step(step *plan.Step, certain bool) {
 		}
 		certain = certain && known
 	}
+	c.scope.Dormant = !certain
 	for _, write := range step.Write {
 		c.problems.Add(checkWritable(write.Array, c.globals[write.Array.Text]))
 	}

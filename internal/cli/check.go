@@ -104,6 +104,7 @@ func (c *checker) check(ctx context.Context, entry suite.Entry) diag.List {
 		return diag.All(entry.Err)
 	}
 	var problems diag.List
+	foundFor := map[diag.Error][]string{}
 	for _, target := range c.targets {
 		task := runner.Prepare(entry.Job, target)
 		if task.Err == nil && task.Plan.Skip != "" {
@@ -114,12 +115,14 @@ func (c *checker) check(ctx context.Context, entry suite.Entry) diag.List {
 			task.Err = diag.Place(c.compiler.Check(ctx, task.Plan, target), entry.Pos)
 		}
 		for _, problem := range entry.Quote(task.Err) {
-			if len(c.targets) > 1 {
-				named := *problem
-				named.Message += " (for " + target.ID + ")"
-				problem = &named
+			if foundFor[*problem] = append(foundFor[*problem], target.ID); len(foundFor[*problem]) == 1 {
+				problems = append(problems, new(*problem))
 			}
-			problems = append(problems, problem)
+		}
+	}
+	for _, problem := range problems {
+		if targets := foundFor[*problem]; len(targets) < len(c.targets) {
+			problem.Message += " (for " + english.WordSeries(targets, "and") + ")"
 		}
 	}
 	return problems

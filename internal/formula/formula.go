@@ -26,7 +26,7 @@ type Scope struct {
 	Actual    bool                   // `actual` may be used, and is of Over's type
 	Random    bool                   // the random functions may be used
 	Expanded  []string               // names that Expand has replaced, to suggest for a misspelt one
-	Dormant   bool                   // the formula will never be evaluated, so a constant such as N / 0 is no mistake
+	Dormant   bool                   // an `if` may keep the formula from being evaluated, so a constant such as N / 0 is no mistake yet
 }
 
 // Inputs is what a program runs on.

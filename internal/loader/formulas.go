@@ -90,7 +90,7 @@ func branches(e *formula.Expr) bool {
 }
 
 func (p *planner) scope(shapes layout) *formula.Scope {
-	return &formula.Scope{Arrays: shapes, Types: p.job.Types, Variables: p.variables}
+	return &formula.Scope{Arrays: shapes, Types: p.job.Types, Variables: p.variables, Dormant: p.dormant || p.conditional}
 }
 
 // compile runs a check in each layout that the arrays may have, until it passes in one. over is the array whose

@@ -150,7 +150,7 @@ func (c *compiler) scalar(f *plan.Formula, kind dtype.Kind, offset int64) {
 			WithHint("write %s(x), which truncates, or %[1]s(round(x))", kind))
 	case !isConstant:
 		c.recipe.cells = append(c.recipe.cells, cell{offset: offset, kind: kind, program: program})
-	case !kind.Holds(value):
+	case !kind.Holds(value) && !c.scope.Dormant:
 		least, greatest := kind.Range()
 		c.refuse(diag.At(f.Pos, "%s is outside the range of %s, %s to %s", value, kind, least, greatest).
 			WithHint("a cast makes it fit: %s(%s) is %s", kind, value, kind.Cast(value)))

@@ -79,6 +79,12 @@ __device__ Unused operator*(const Unused& a, int) { return a; }
 std::ostream& operator<<(std::ostream& o, V v) { return HOST; }
 constexpr int operator""_n(unsigned long long n) { return n; }
 __global__ void k(int* out) { *out = (V{40} + V{3_n}) - V{1}; }`},
+	{"an operator for an unused template", "", `
+template <class T> struct Pair { T a; constexpr Pair(T x) : a(x) {} HOST other; };
+template <class T> constexpr bool operator==(const Pair<T>& p, const Pair<T>& q) { return p.a == q.a; }
+template <class T> struct Box { T a; constexpr Box(T x) : a(x) {} };
+template <class T> constexpr int operator*(Box<int> box, T*) { return box.a * 6; }
+__global__ void k(int* out) { *out = operator*(7, out); }`},
 	{"a mixed struct", "", `
 template <class T> class Box {
  public:

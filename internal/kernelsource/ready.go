@@ -64,7 +64,9 @@ func (r *search) canApply(d *declaration) bool {
 			nestedTo = s.afterAngles(nestedTo)
 		}
 		if s.text(nestedTo) != "::" && !d.isTemplateParameter(m.name) {
-			applies = applies && !r.isHostLibrary(m) && r.canOccur(m.name, !d.specialisation)
+			// No conversion is tried for a parameter whose template arguments are deduced.
+			deduced := slices.ContainsFunc(s.tokens[at:nestedTo], func(t token) bool { return t.kind == word && d.isTemplateParameter(t.text) })
+			applies = applies && !r.isHostLibrary(m) && r.canOccur(m.name, !d.specialisation && !deduced)
 		}
 	})
 	return applies

@@ -30,6 +30,7 @@ type Part struct {
 	When      string   // a regular expression that a whole word of the source must match; empty for always
 	StandsFor []string // the headers that it serves as
 	Pattern   string   // if set, a regular expression that the source's text must match as well
+	Unless    string   // if set, one that it must not match
 }
 
 // Words that call for a part on both vendors.
@@ -70,7 +71,7 @@ func Freestanding(vendor fs.FS, below, above []Part) Headers {
 			{Header: "type_traits.h", When: stdWords, StandsFor: []string{"type_traits"}},
 			{Header: "numeric_limits.h", When: "numeric_limits", StandsFor: []string{"limits"}},
 			{Header: "std.h", When: stdWords, StandsFor: []string{"algorithm", "array", "functional", "utility"}},
-		}, portable(), above),
+		}, portable(), above, []Part{wideIntegers()}),
 		Absorbed: slices.Concat(hipHeaders, cudaHeaders, strings.Fields(`cfloat cinttypes climits cmath cstddef cstdint cstdio
 			cstdlib cstring ctime float.h inttypes.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h
 			sys/types.h initializer_list new`)),
@@ -89,6 +90,16 @@ func Hosted(vendor fs.FS, kind device.Kind, parts []Part) Headers {
 		headers.Absorbed = hipHeaders
 	}
 	return headers
+}
+
+// wideIntegers is not for source that declares the types itself, nor beside the toolkit's headers that do.
+func wideIntegers() Part {
+	const name = `u?int(64|ptr|max|_least64|_fast64)_t`
+	return Part{
+		Header: "wide_integers.h", When: name,
+		Unless: `\btypedef\b[^;]*\b` + name + `\s*;|\busing\s+` + name + `\s*=|` +
+			`#\s*include\s*[<"](cuda/|cuda_(pipeline|awbarrier)|cooperative_groups/|cub/|cute|cutlass|curand|hiprand|roc)`,
+	}
 }
 
 func portable() []Part {
@@ -143,7 +154,8 @@ func (h Headers) prelude(text string) string {
 	prelude.WriteString(h.Macros)
 	for _, part := range h.Parts {
 		mentioned := part.When == "" || regexp.MustCompile(`(?m)^(?:`+part.When+`)$`).MatchString(words)
-		if mentioned && regexp.MustCompile(part.Pattern).MatchString(text) {
+		if mentioned && regexp.MustCompile(part.Pattern).MatchString(text) &&
+			(part.Unless == "" || !regexp.MustCompile(part.Unless).MatchString(text)) {
 			prelude.WriteString(part.include())
 		}
 	}

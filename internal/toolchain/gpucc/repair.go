@@ -11,6 +11,8 @@ type Repair struct {
 	Complaint string // a regular expression for the compiler's log
 	// Before returns what to put before the source, given the complaint's first group.
 	Before func(name string) string
+	// Edit, in its place, returns the source with the same lines.
+	Edit func(text string) string
 }
 
 // repair changes the source as the log calls for, and reports whether that is anything new.
@@ -18,6 +20,10 @@ func repair(source *draft, repairs []Repair, log string) bool {
 	original := *source
 	for _, r := range repairs {
 		for _, match := range regexp.MustCompile(r.Complaint).FindAllStringSubmatch(log, -1) {
+			if r.Edit != nil {
+				source.text = r.Edit(source.text)
+				break
+			}
 			if text := r.Before(match[1]); !strings.Contains(source.before, text) {
 				source.before += text
 			}

@@ -92,7 +92,7 @@ func TestGlobals(t *testing.T) {
 }
 
 // topics are files in testdata. Each has a kernel that checks itself with assert.
-var topics = []string{"warps", "groups", "narrow", "hip_spelling", "cuda_spelling", "standard"}
+var topics = []string{"warps", "groups", "narrow", "hip_spelling", "cuda_spelling", "standard", "extensions"}
 
 func TestOneSource(t *testing.T) {
 	build := func(t *testing.T, r rig, topics ...string) {
@@ -111,7 +111,10 @@ func TestOneSource(t *testing.T) {
 	}, amd(), bareNVRTC(t))
 	wave32 := amd()
 	wave32.arch = "gfx1100"
-	each(t, func(t *testing.T, r rig) { build(t, r, topics...) }, wave32, nvidia(), offline(amd()), offline(nvidia()))
+	each(t, func(t *testing.T, r rig) { build(t, r, topics...) }, offline(amd()), offline(nvidia()))
+	// Beside the headers of the toolkit's groups, the 64-bit integers are not as "extensions" asserts.
+	together := slices.DeleteFunc(slices.Clone(topics), func(topic string) bool { return topic == "extensions" })
+	each(t, func(t *testing.T, r rig) { build(t, r, together...) }, wave32, nvidia())
 }
 
 func TestWrongNames(t *testing.T) {

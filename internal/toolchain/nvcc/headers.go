@@ -62,5 +62,8 @@ func repairs() []gpucc.Repair {
 	}, {
 		Complaint: `the value of variable "(warpSize)".* cannot be used as a constant`,
 		Before:    func(string) string { return "#define warpSize gpujob__warpSize\nconstexpr int warpSize = 32;\n" },
+	}, {
+		Complaint: `error: expected an expression`,
+		Edit:      withoutStatementExpressions,
 	}}
 }

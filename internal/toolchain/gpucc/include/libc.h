@@ -1,7 +1,7 @@
 // The C library's types and macros, which a run-time compiler has no headers for.
 #pragma once
 
-// Both vendors' run-time headers make the 64-bit types long long.
+// Both vendors' run-time headers make the 64-bit types long long. wide_integers.h mends that where it can.
 typedef signed char int8_t, int_least8_t, int_fast8_t;
 typedef short int16_t, int_least16_t, int_fast16_t;
 typedef int int32_t, int_least32_t, int_fast32_t;
@@ -64,26 +64,27 @@ typedef long ptrdiff_t, ssize_t, clock_t;
 #define INT32_MIN INT_MIN
 #define INT32_MAX INT_MAX
 #define UINT32_MAX UINT_MAX
-#define INT64_MIN LLONG_MIN
-#define INT64_MAX LLONG_MAX
-#define UINT64_MAX ULLONG_MAX
-#define INTPTR_MIN LLONG_MIN
-#define INTPTR_MAX LLONG_MAX
-#define UINTPTR_MAX ULLONG_MAX
-#define INTMAX_MIN LLONG_MIN
-#define INTMAX_MAX LLONG_MAX
-#define UINTMAX_MAX ULLONG_MAX
+#define GPUJOB_64(n) n##LL
+#define INT64_MIN (-INT64_MAX - 1)
+#define INT64_MAX GPUJOB_64(0x7fffffffffffffff)
+#define UINT64_MAX GPUJOB_64(0xffffffffffffffffU)
+#define INTPTR_MIN INT64_MIN
+#define INTPTR_MAX INT64_MAX
+#define UINTPTR_MAX UINT64_MAX
+#define INTMAX_MIN INT64_MIN
+#define INTMAX_MAX INT64_MAX
+#define UINTMAX_MAX UINT64_MAX
 #define PTRDIFF_MIN LONG_MIN
 #define PTRDIFF_MAX LONG_MAX
 #define SIZE_MAX ULONG_MAX
 #define INT8_C(n) n
 #define INT16_C(n) n
 #define INT32_C(n) n
-#define INT64_C(n) n##LL
+#define INT64_C(n) GPUJOB_64(n)
 #define UINT8_C(n) n
 #define UINT16_C(n) n
 #define UINT32_C(n) n##U
-#define UINT64_C(n) n##ULL
+#define UINT64_C(n) GPUJOB_64(n##U)
 #define PRId32 "d"
 #define PRIu32 "u"
 #define PRIx32 "x"

@@ -1,10 +1,20 @@
 // Package hostcc builds kernels for the cpu device with the machine's C++ compiler.
+//
+// A module is one translation unit: the prelude in include/, the user's source, and an entry for each wanted name.
+// Its object file is read and adjusted, linked to the runtime in runtime/, and given a manifest.
 package hostcc
 
 import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/kernelsource"
+	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
 )
 
 // Backend builds modules for the cpu device.
@@ -14,13 +24,64 @@ type Backend struct{}
 func New() *Backend { return &Backend{} }
 
 // Identity implements backend.Backend.
-func (b *Backend) Identity(*backend.Request) (string, error) { panic("contract") }
+func (*Backend) Identity(*backend.Request) (string, error) {
+	command, err := FindCompiler()
+	if err != nil {
+		return "", err
+	}
+	return identity(command) + strings.Join(processorFlags(), " "), nil
+}
 
 // Platform implements backend.Backend.
-func (b *Backend) Platform(*backend.Request) kernelsource.Platform { panic("contract") }
+func (*Backend) Platform(request *backend.Request) kernelsource.Platform {
+	macros := []plan.Define{{Name: "__cplusplus", Value: "201703L"}}
+	for _, name := range platformMacros(request.Module) {
+		macros = append(macros, plan.Define{Name: name, Value: "1"})
+	}
+	folders := sync.OnceValue(systemFolders)
+	return kernelsource.Platform{Kind: device.CPU, Macros: macros, Provides: func(header string) bool {
+		_, standsIn := standIns()[header]
+		return standsIn || !vendorHeader().MatchString(header) && gpucc.Find(header, folders()) != ""
+	}}
+}
+
+// platformMacros say that this is a GPU's compiler, but not whose: source then takes its portable path.
+func platformMacros(module *plan.Module) []string {
+	macros := []string{"__GPUJOB_CPU__", "__HIPCC__", "__CUDACC__"}
+	if module.Kind != plan.Library {
+		macros = append(macros, "__HIP_DEVICE_COMPILE__")
+	}
+	return macros
+}
+
+// vendorHeader matches what a distribution's HIP or CUDA puts among the system's headers.
+var vendorHeader = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(hip|roc|hsa|amd_|cu(da|b|rand|fft|sparse|solver|tlass|te/)|nv|thrust/|mma\.h|cooperative_groups|crt/)`)
+})
+
+func systemFolders() []string {
+	patterns := []string{"include/c++/*", "lib/gcc/*/*/include/c++", "lib/gcc/*/*/include", "include", "include/*-linux-gnu", "local/include"}
+	folders := gpucc.IncludeFolders("/usr/bin/cc", patterns...)
+	if command, err := FindCompiler(); err == nil {
+		folders = slices.Concat(gpucc.IncludeFolders(command[0], patterns...), folders)
+	}
+	return folders
+}
 
 // Build implements backend.Backend.
-func (b *Backend) Build(*backend.Request) (*backend.Output, error) { panic("contract") }
+func (*Backend) Build(request *backend.Request) (*backend.Output, error) {
+	b, err := newBuild(request)
+	if err != nil {
+		return nil, err
+	}
+	return b.run()
+}
 
-// EmitLibrary builds a shared library for `gpujob build`.
-func (b *Backend) EmitLibrary(*backend.Request, []device.Info) ([]byte, error) { panic("contract") }
+// EmitLibrary builds a shared library for `gpujob build`. It holds the runtime, so it needs no compiler to be used.
+func (b *Backend) EmitLibrary(request *backend.Request, _ []device.Info) ([]byte, error) {
+	output, err := b.Build(request)
+	if err != nil {
+		return nil, err
+	}
+	return output.Image.Code, nil
+}

@@ -1,0 +1,78 @@
+package cpu
+
+import "github.com/gpujob/gpujob/internal/device/cpu/manifest"
+
+// These mirror the types in hostcc's include/gpujob/abi.h and runtime/host.h, which explain them.
+
+type region struct{ start, end, reachStart, reachEnd uint64 }
+
+type launch struct {
+	entry, args  uintptr
+	grid, block  [3]int64
+	dynamicBytes int64
+}
+
+type outcome int32
+
+const (
+	done outcome = iota
+	faulted
+	tooMuchShared
+)
+
+type moduleLayout struct {
+	base, end, codeStart, codeEnd uint64
+	locateDynamic                 uint64
+	sharedBytes, margin           uint64
+	warpSize, sanitized           uint64
+}
+
+type variable struct {
+	storage      manifest.Storage
+	offset, size uint64
+}
+
+type faultKind uint64
+
+const (
+	noFault faultKind = iota
+	illegalAddress
+	misalignedAddress
+	stackOverflow
+	divisionByZero
+	divisionOverflow
+	trap
+	assertion
+	differentBarriers
+	warpDeadlock
+	barrierDeadlock
+	laneOutsideMask
+	sharedOverrun
+	outOfBounds
+	indexOutOfBounds
+	unwrittenShared
+	race
+	outOfMemory
+)
+
+type act uint64
+
+func (a act) String() string { return [...]string{"access", "read", "write", "atomic update"}[a] }
+
+type actor struct {
+	pc, line      uint64
+	act           act
+	block, thread [3]uint64
+}
+
+type fault struct {
+	kind          faultKind
+	module        uint64
+	address, size uint64
+	inShared      uint64
+	dynamicBytes  uint64
+	value         uint64
+	self, other   actor
+	callers       [8]uint64
+	text, file    [512]byte
+}

@@ -1,0 +1,51 @@
+package cpu
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/device/cpu/manifest"
+	"github.com/gpujob/gpujob/internal/device/hostlib"
+)
+
+// library is a library that hostcc built, whose kernels the runtime runs.
+type library struct {
+	*hostlib.Library
+	image *image
+}
+
+func (h *host) OpenLibrary(built *device.Image) (device.Library, error) {
+	// One that came built stays where it lies, to find its neighbours through $ORIGIN.
+	loaded, err := h.load(built.Path, built.Compiler != "")
+	if errors.Is(err, manifest.ErrAbsent) {
+		plain, err := hostlib.Open(built.Path)
+		if err != nil {
+			return nil, err
+		}
+		return plain, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	opened, err := hostlib.Open(loaded.path)
+	if err != nil {
+		return nil, cmp.Or(err, loaded.close())
+	}
+	return &library{opened, loaded}, nil
+}
+
+func (l *library) Call(function string, args []device.Scalar) (int32, error) {
+	h, m := l.image.host, l.image.model
+	if h.fault != nil {
+		return 0, h.fault
+	}
+	m.setBuffers(h.memory.regions(nil))
+	result, err := l.Library.Call(function, args)
+	return result, cmp.Or(h.collectFault(m, nil), err)
+}
+
+func (l *library) Close() error {
+	defer l.image.discardCopy()
+	return cmp.Or(l.image.release(), l.Library.Close())
+}

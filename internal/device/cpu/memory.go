@@ -1,0 +1,146 @@
+package cpu
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/sys/unix"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/dynlib"
+)
+
+const (
+	alignment = 256
+	hugePage  = 2 << 20
+	// The inaccessible addresses on each side of an allocation. An index that leaps them may land in another buffer,
+	// which the sanitizer would take for a proper access.
+	plainFence     = 16 << 20
+	sanitizedFence = 1 << 30
+)
+
+// memory is the device's allocations, and its loaded modules' globals.
+type memory struct {
+	capacity int64
+	fence    uint64
+
+	mutex       sync.RWMutex
+	allocations map[device.Pointer]region
+	globals     map[device.Pointer]region
+	used        int64
+}
+
+func newMemory(capacity int64, sanitize bool) *memory {
+	m := &memory{capacity: capacity, fence: plainFence, allocations: map[device.Pointer]region{}, globals: map[device.Pointer]region{}}
+	if sanitize {
+		m.fence = sanitizedFence
+	}
+	return m
+}
+
+func roundUp(n, unit uint64) uint64 { return (n + unit - 1) / unit * unit }
+
+func (m *memory) allocate(bytes int64) (device.Pointer, error) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if bytes < 0 || bytes > m.capacity-m.used {
+		return 0, diag.New(diag.Machine, "out of memory: %s more are needed, and the machine has %s, of which buffers hold %s",
+			humanize.IBytes(uint64(bytes)), humanize.IBytes(uint64(m.capacity)), humanize.IBytes(uint64(m.used)))
+	}
+	padded := roundUp(max(uint64(bytes), 1), alignment)
+	pages := roundUp(padded, uint64(os.Getpagesize()))
+	length := pages + 2*m.fence
+	mapping, err := unix.MmapPtr(-1, 0, nil, uintptr(length), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	if err == nil {
+		inside := unsafe.Slice((*byte)(unsafe.Add(mapping, m.fence)), pages)
+		if err = unix.Mprotect(inside, unix.PROT_READ|unix.PROT_WRITE); err != nil {
+			_ = unix.MunmapPtr(mapping, uintptr(length)) // the first error is the one to report
+		} else if pages >= hugePage {
+			_ = unix.Madvise(inside, unix.MADV_HUGEPAGE) // only advice
+		}
+	}
+	if err != nil {
+		return 0, diag.New(diag.Machine, "out of memory: the system refuses %s more: %v", humanize.IBytes(uint64(bytes)), err)
+	}
+	// Overruns are commoner than underruns, so it ends at its fence.
+	reach := uint64(uintptr(mapping))
+	start := reach + m.fence + pages - padded
+	m.allocations[device.Pointer(start)] = region{start, start + uint64(bytes), reach, reach + length}
+	m.used += bytes
+	return device.Pointer(start), nil
+}
+
+func (m *memory) free(start device.Pointer) error {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	r, ok := m.allocations[start]
+	if !ok {
+		return diag.New(diag.Machine, "cannot free %#x: it is not an allocation", uint64(start))
+	}
+	delete(m.allocations, start)
+	m.used -= int64(r.end - r.start)
+	return unix.MunmapPtr(unsafe.Pointer(&dynlib.Bytes(uintptr(r.reachStart), 1)[0]), uintptr(r.reachEnd-r.reachStart))
+}
+
+func (m *memory) freeAll() error {
+	var errs []error
+	for _, r := range m.regions(nil) {
+		errs = append(errs, m.free(device.Pointer(r.start)))
+	}
+	return errors.Join(errs...)
+}
+
+// addGlobal lets copies reach a variable, until dropGlobals is given a range that holds it.
+func (m *memory) addGlobal(start device.Pointer, bytes int64) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.globals[start] = region{start: uint64(start), end: uint64(start) + uint64(bytes)}
+}
+
+func (m *memory) dropGlobals(start, end uint64) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	maps.DeleteFunc(m.globals, func(_ device.Pointer, r region) bool { return start <= r.start && r.start < end })
+}
+
+// bytes returns device memory as a slice, if it is all in one allocation or global.
+func (m *memory) bytes(start device.Pointer, length int64) ([]byte, error) {
+	if length == 0 {
+		return nil, nil
+	}
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	for _, regions := range []map[device.Pointer]region{m.allocations, m.globals} {
+		for _, r := range regions {
+			if at := uint64(start); r.start <= at && at < r.end && uint64(length) <= r.end-at {
+				return dynlib.Bytes(uintptr(start), int(length)), nil
+			}
+		}
+	}
+	return nil, diag.New(diag.Machine, "cannot copy %d bytes at %#x: they are not in one allocation", length, uint64(start))
+}
+
+// regions returns the buffers, each reaching as far as its allocation's fences, and then the allocations.
+func (m *memory) regions(buffers []device.Region) []region {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	allocations := slices.Collect(maps.Values(m.allocations))
+	var regions []region
+	for _, buffer := range buffers {
+		start, end := uint64(buffer.Start), uint64(buffer.Start)+uint64(buffer.Bytes)
+		regions = append(regions, region{start, end, start, end})
+	}
+	// Several buffers may share an allocation, so each is first listed for its own bytes alone.
+	for _, r := range regions {
+		if n := slices.IndexFunc(allocations, func(a region) bool { return a.start <= r.start && r.end <= a.end }); n >= 0 {
+			regions = append(regions, region{r.start, r.end, allocations[n].reachStart, allocations[n].reachEnd})
+		}
+	}
+	return append(regions, allocations...)
+}

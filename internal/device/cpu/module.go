@@ -1,0 +1,179 @@
+package cpu
+
+import (
+	"encoding/binary"
+	"errors"
+	"os"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/device/cpu/manifest"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/dynlib"
+	"github.com/gpujob/gpujob/internal/toolchain/hostcc"
+)
+
+// image is a loaded shared object that hostcc built: a module, or a library.
+type image struct {
+	*manifest.File
+	host   *host
+	model  *model
+	path   string
+	copied *os.File // what path names, unless it is loaded from where it lies
+	handle dynlib.Handle
+	base   uint64
+}
+
+// load loads a shared object. A private copy has its own globals, whatever else is loaded.
+func (h *host) load(path string, private bool) (*image, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, diag.New(diag.Machine, "cannot read the module: %v", err)
+	}
+	file, err := manifest.Parse(data)
+	switch {
+	case errors.Is(err, manifest.ErrAbsent):
+		return nil, err
+	case err != nil:
+		return nil, diag.New(diag.Job, "cannot load %s: %v", path, err)
+	case file.ABI != hostcc.ABI():
+		return nil, diag.New(diag.Job, "%s was built by another version of gpujob", path).WithHint("build it again")
+	case file.WarpSize != h.info.WarpSize:
+		return nil, diag.New(diag.Job, "%s was built for warps of %d, and the device's have %d", path, file.WarpSize, h.info.WarpSize).
+			WithHint("name the library's source in the job, and it is built for the device")
+	}
+	i := &image{File: file, host: h, path: path}
+	if i.model, err = loadModel(file.Runtime, h.info); err != nil {
+		return nil, err
+	}
+	if private {
+		if i.copied, err = inMemory(file.ELF); err != nil {
+			return nil, err
+		}
+		i.path = i.copied.Name()
+	}
+	if i.handle, err = dynlib.OpenNow(i.path); err != nil {
+		i.copied.Close()
+		return nil, diag.New(diag.Job, "cannot load the module: %v", err)
+	}
+	i.base = uint64(i.handle.Symbol(manifest.LocatorSymbol)) - file.LocateDynamic
+	i.model.addModule(i.base, &file.Manifest)
+	h.images[i] = true
+	return i, nil
+}
+
+// release gives up the loader's handle.
+func (i *image) release() error {
+	delete(i.host.images, i)
+	i.host.memory.dropGlobals(i.base, i.base+i.End)
+	i.model.removeModule(i.base)
+	return i.handle.Close()
+}
+
+// stuck holds the copies that the loader will not let go of. It knows them by name, so their names must stay taken.
+var stuck []*os.File
+
+func (i *image) discardCopy() {
+	if i.copied != nil && dynlib.Loaded(i.path) {
+		stuck = append(stuck, i.copied)
+		return
+	}
+	i.copied.Close()
+}
+
+func (i *image) close() error {
+	if !i.host.images[i] {
+		return nil
+	}
+	defer i.discardCopy()
+	return i.release()
+}
+
+type module struct{ *image }
+
+func (h *host) Load(built *device.Image, _ []device.Via) (device.Module, error) {
+	if built.Path == "" {
+		return nil, diag.New(diag.Job, "cannot load the module: %v", manifest.ErrAbsent)
+	}
+	loaded, err := h.load(built.Path, true)
+	if errors.Is(err, manifest.ErrAbsent) {
+		err = diag.New(diag.Job, "cannot load the module: %v", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return module{loaded}, nil
+}
+
+func (m module) Unload() error { return m.close() }
+
+func (m module) Global(global *device.Global) (device.Pointer, error) {
+	// The symbol is a table that begins with the address, so a static variable can be found too.
+	table := m.handle.Symbol(global.Symbol)
+	if table == 0 {
+		return 0, diag.New(diag.Job, "the module has no global %q", global.Name)
+	}
+	address := device.Pointer(binary.NativeEndian.Uint64(dynlib.Bytes(table, 8)))
+	m.host.memory.addGlobal(address, global.Bytes)
+	return address, nil
+}
+
+func (m module) Kernel(signature *device.Signature) (device.Kernel, error) {
+	entry := m.handle.Symbol(signature.Symbol)
+	if entry == 0 {
+		return nil, diag.New(diag.Job, "the module has no kernel %q", signature.Name)
+	}
+	return &kernel{m.image, signature, entry}, nil
+}
+
+type kernel struct {
+	image     *image
+	signature *device.Signature
+	entry     uintptr
+}
+
+func (k *kernel) Resources() device.Resources { return k.signature.Resources }
+func (*kernel) EntryPoint(device.Via) string  { return "gpujob_launch" }
+
+func (h *host) Launch(l *device.Launch) error {
+	if h.fault != nil {
+		return h.fault
+	}
+	k := l.Kernel.(*kernel)
+	resources, threads := k.signature.Resources, l.Block[0]*l.Block[1]*l.Block[2]
+	limit := h.info.MaxThreads
+	if resources.MaxThreads != device.Unknown {
+		limit = min(limit, resources.MaxThreads)
+	}
+	if threads > limit {
+		return diag.New(diag.Job, "a block of %s has at most %d threads, not %d", k.signature.Name, limit, threads)
+	}
+	if k.image.Sanitized {
+		k.image.model.setBuffers(h.memory.regions(l.Buffers))
+	}
+	switch k.image.model.launch(k.entry, l) {
+	case done:
+		return nil
+	case faulted:
+		return h.collectFault(k.image.model, l.Buffers)
+	case tooMuchShared:
+		return diag.New(diag.Job, "a block has %d bytes of shared memory, and %s needs %d static and %d dynamic",
+			h.info.MaxShared, k.signature.Name, resources.SharedBytes, l.Shared)
+	}
+	return diag.New(diag.Job, "cannot launch %s: its module is not loaded", k.signature.Name)
+}
+
+// collectFault takes the runtime's fault, if it has one, and makes it the device's.
+func (h *host) collectFault(m *model, buffers []device.Region) error {
+	taken := m.takeFault()
+	if taken == nil {
+		return nil
+	}
+	r := report{fault: taken, buffers: buffers, fence: h.memory.fence, manifest: &manifest.Manifest{}}
+	for loaded := range h.images {
+		if loaded.base == taken.module {
+			r.manifest, r.lines = &loaded.Manifest, readLines(loaded.ELF)
+		}
+	}
+	h.fault = r.explain()
+	return h.fault
+}

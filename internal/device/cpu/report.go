@@ -1,0 +1,186 @@
+package cpu
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+	"golang.org/x/sys/unix"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/device/cpu/manifest"
+	"github.com/gpujob/gpujob/internal/diag"
+)
+
+// report puts a fault into words.
+type report struct {
+	*fault
+	manifest *manifest.Manifest
+	lines    lines
+	buffers  []device.Region
+	fence    uint64
+}
+
+func failure(format string, args ...any) *diag.Error { return diag.New(diag.Code, format, args...) }
+
+func (r report) explain() error {
+	self := r.who(r.self, r.callers[:]...)
+	switch r.kind {
+	case illegalAddress:
+		return failure("illegal address: %s, %s", r.target(), self)
+	case misalignedAddress:
+		return failure("misaligned or illegal address %s", self).
+			WithHint("a vector such as float4 must lie at a multiple of its size; a pointer that was never set also does this")
+	case stackOverflow:
+		return failure("stack overflow %s", self).WithHint("a thread has 8 MiB for local arrays and recursion, and far less on a GPU")
+	case divisionByZero:
+		return failure("integer division by zero %s", self).WithHint("a GPU carries on with a meaningless result")
+	case divisionOverflow:
+		return failure("integer division overflows %s", self)
+	case trap:
+		return failure("the kernel trapped %s", self)
+	case assertion:
+		return failure("assertion `%s` failed at %s:%d %s", unix.ByteSliceToString(r.text[:]), unix.ByteSliceToString(r.file[:]), r.self.line, r.self.by())
+	case outOfMemory:
+		return diag.New(diag.Machine, "the cpu device ran out of memory during the launch")
+	case sharedOverrun:
+		return failure("out-of-bounds write to %s, in block %s", r.target(), coordinates(r.self.block)).
+			WithHint("%s", strings.TrimSpace(r.dynamicHint()+"\n--sanitize names the line and the thread"))
+	case outOfBounds:
+		return failure("out-of-bounds %s of %s, %s", r.self.act, r.target(), self).WithHint("%s", r.dynamicHint())
+	case indexOutOfBounds:
+		return failure("out-of-bounds index %d into an array of type %s, %s", int64(r.value), unix.ByteSliceToString(r.text[:]), self)
+	case unwrittenShared:
+		return failure("%s of unwritten shared memory: %s, %s", r.self.act, r.target(), self).
+			WithHint("shared memory is uninitialised when a block starts")
+	case race:
+		return failure("data race on %s: %s %s, and %s %s", r.target(), r.other.act, r.who(r.other), r.self.act, self).WithHint("%s", r.raceHint())
+	}
+	return r.explainWait(self)
+}
+
+func (r report) explainWait(self string) error {
+	const allOrNone = "every thread of a block that has not returned must reach the same __syncthreads()"
+	switch r.kind {
+	case differentBarriers:
+		return failure("deadlock: threads of one block wait at different barriers: one %s, and another %s", r.who(r.other), self).WithHint(allOrNone)
+	case barrierDeadlock:
+		return failure("deadlock: the barrier %s can never be reached by a thread that spins %s", r.who(r.other), self).WithHint(allOrNone)
+	case laneOutsideMask:
+		return failure("a warp function's mask %#x leaves out the lane that calls it, %s", r.value, self)
+	}
+	elsewhere := "are in another warp function, or have another mask"
+	if r.other.pc != 0 {
+		elsewhere = "may be at the barrier " + r.who(r.other)
+	}
+	return failure("deadlock: the warp function %s waits for lanes of its mask %#x that can never reach it", self, r.value).
+		WithHint("those lanes %s", elsewhere)
+}
+
+func (r report) raceHint() string {
+	switch {
+	case r.self.block != r.other.block:
+		return "nothing orders different blocks: use an atomic, or a second launch"
+	case r.value != 0:
+		return "the threads share a warp, but its lanes need not run in lockstep: put __syncwarp() or __syncthreads() between the accesses, or use an atomic"
+	}
+	return "put __syncthreads() between the accesses, or use an atomic"
+}
+
+// who says where a thread was, and which. The callers stand in for an instruction that is not the user's.
+func (r report) who(a actor, callers ...uint64) string {
+	for _, pc := range append([]uint64{a.pc}, callers...) {
+		if pos, found := r.lines.usersLine(pc - r.module - 1); found {
+			if a.line != 0 {
+				pos.Line = int(a.line)
+			}
+			return "at " + pos.String() + " " + a.by()
+		}
+	}
+	return a.by()
+}
+
+func (a actor) by() string {
+	return "in block " + coordinates(a.block) + ", thread " + coordinates(a.thread)
+}
+
+func coordinates(at [3]uint64) string { return fmt.Sprintf("(%d,%d,%d)", at[0], at[1], at[2]) }
+
+// distance returns how far an address is outside some bytes. Overruns are commoner than underruns, so it favours them.
+func distance(address, start, size uint64) uint64 {
+	switch offset := int64(address - start); {
+	case offset < 0:
+		return 2 * uint64(-offset)
+	case uint64(offset) >= size:
+		return uint64(offset) - size + 1
+	}
+	return 0
+}
+
+// target names the memory at the fault's address.
+func (r report) target() string {
+	if v, found := r.nearestVariable(); found {
+		name := "dynamic shared memory"
+		if v.Storage != manifest.DynamicShared {
+			name = demangle.Filter(v.Symbol, demangle.NoRust)
+			name = map[manifest.Storage]string{manifest.Shared: "shared", manifest.Global: "global"}[v.Storage] +
+				" variable " + name[strings.LastIndex(name, ":")+1:]
+		}
+		return fmt.Sprintf("%s at byte %d of %d", name, int64(r.offset()-v.Offset), v.Size)
+	}
+	var nearest *device.Region
+	least := 2 * r.fence
+	for n, buffer := range r.buffers {
+		if d := distance(r.address, uint64(buffer.Start), uint64(buffer.Bytes)); d < least {
+			nearest, least = &r.buffers[n], d
+		}
+	}
+	const firstPages = 1 << 16
+	switch {
+	case nearest == nil && r.address < firstPages:
+		return fmt.Sprintf("%#x, through a null pointer", r.address)
+	case nearest == nil:
+		return fmt.Sprintf("%#x", r.address)
+	}
+	element := float64(max(nearest.ElementSize, 1))
+	name := fmt.Sprintf("%s[%.0f]", nearest.Name, math.Floor(float64(int64(r.address-uint64(nearest.Start)))/element))
+	if r.kind == race {
+		return name
+	}
+	return fmt.Sprintf("%s (%s has %.0f elements)", name, nearest.Name, float64(nearest.Bytes)/element)
+}
+
+// offset returns the fault's address as the manifest counts them.
+func (r report) offset() uint64 {
+	if r.inShared != 0 {
+		return r.address
+	}
+	return r.address - r.module
+}
+
+func (r report) nearestVariable() (nearest manifest.Variable, found bool) {
+	if r.inShared == 0 && r.offset() >= r.manifest.End {
+		return nearest, false
+	}
+	least := uint64(math.MaxUint64)
+	for _, v := range r.manifest.Variables {
+		if (v.Storage != manifest.Global) != (r.inShared != 0) || v.Storage == manifest.ConstructorGuard {
+			continue
+		}
+		if v.Storage == manifest.DynamicShared {
+			v.Size = r.dynamicBytes
+		}
+		if d := distance(r.offset(), v.Offset, v.Size); d < least {
+			nearest, least, found = v, d, true
+		}
+	}
+	return nearest, found
+}
+
+func (r report) dynamicHint() string {
+	if v, found := r.nearestVariable(); found && v.Storage == manifest.DynamicShared {
+		return "the launch's `shared` gives the size of an `extern __shared__` array, in bytes"
+	}
+	return ""
+}

@@ -1,0 +1,228 @@
+package hostcc
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/device/cpu/manifest"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
+)
+
+// oldestSanitizingGCC is the first that tells volatile accesses from others.
+const oldestSanitizingGCC = 11
+
+// build is one module on its way through the compiler.
+type build struct {
+	request  *backend.Request
+	compiler *compiler
+	options  options
+	names    *names
+	text     string // the source, or for a library a directive that includes it
+
+	// These are found out by compiling.
+	followLanes bool
+	splitShared bool // an `extern __shared__` array has several types
+}
+
+func newBuild(request *backend.Request) (*build, error) {
+	c, err := openCompiler()
+	if err != nil {
+		return nil, err
+	}
+	if request.Sanitize && !c.clang && c.major < oldestSanitizingGCC {
+		return nil, diag.New(diag.Machine, "--sanitize needs clang++ or at least g++ %d, and this is %s", oldestSanitizingGCC, c.name).
+			WithHint("set CXX to a newer compiler")
+	}
+	return &build{request: request, compiler: c, options: sortOptions(request.Module.Options)}, nil
+}
+
+func (b *build) isLibrary() bool         { return b.request.Module.Kind == plan.Library }
+func (b *build) path(name string) string { return filepath.Join(b.request.Scratch, name) }
+
+func (b *build) run() (*backend.Output, error) {
+	file := manifest.File{}
+	var fetching errgroup.Group
+	fetching.Go(func() (err error) {
+		file.Runtime, err = b.compiler.runtime()
+		return err
+	})
+	object, err := b.compile()
+	// A machine that cannot build the runtime is the likelier cause of both failures.
+	if err := fetching.Wait(); err != nil {
+		return nil, err
+	}
+	if err != nil {
+		return nil, err
+	}
+	image := device.Image{Compiler: b.compiler.name}
+	if err := b.names.describe(object, &image); err != nil {
+		return nil, err
+	}
+	if file.ELF, err = b.link(object, file.Runtime); err != nil {
+		return nil, err
+	}
+	file.Manifest = manifest.Manifest{ABI: ABI(), WarpSize: b.request.Target.WarpSize, Sanitized: b.request.Sanitize}
+	if err := object.locate(file.ELF, &file.Manifest); err != nil {
+		return nil, err
+	}
+	if image.Code, err = file.Bytes(); err != nil {
+		return nil, err
+	}
+	_, filesRead := gpucc.Depfile(b.request.Scratch)
+	read, err := filesRead()
+	return &backend.Output{Image: image, Read: read}, err
+}
+
+// compile makes the object file, again each time that it learns something about the source.
+func (b *build) compile() (*object, error) {
+	if err := writeHeaders(b.path("include")); err != nil {
+		return nil, err
+	}
+	if err := b.readSource(); err != nil {
+		return nil, err
+	}
+	for {
+		log, err := b.translate()
+		if errors.Is(err, backend.ErrRejected) {
+			if b.repair(log) {
+				continue
+			}
+			return nil, b.explain(log)
+		}
+		if err != nil {
+			return nil, err
+		}
+		object, err := readObject(b.path("module.o"), b.request.Sanitize)
+		if err != nil || b.followLanes || !object.needs("gpujob_warp_converged") {
+			return object, err
+		}
+		b.followLanes = true
+	}
+}
+
+func (b *build) readSource() error {
+	module := b.request.Module
+	var text, mentions string
+	if b.isLibrary() {
+		contents, err := os.ReadFile(module.Files[0].Text)
+		if err != nil {
+			return diag.At(module.Files[0].Pos, "%v", err)
+		}
+		for _, define := range module.Defines {
+			text += "#define " + define.Name + " " + define.Value + "\n"
+		}
+		mentions = text + string(contents)
+		text += "#include <" + module.Files[0].Text + ">\n"
+		// The last resort for a relative path. A quoted name would be looked for beside the scratch file first.
+		b.options.compile = append(b.options.compile, "-idirafter", ".")
+		b.names = &names{}
+	} else {
+		text, b.names = b.request.Source.Text, newNames(module, b.request.Source)
+		mentions = text + b.names.entries()
+	}
+	ndebug := ""
+	if n := slices.IndexFunc(module.Defines, func(d plan.Define) bool { return d.Name == "NDEBUG" }); n >= 0 {
+		ndebug = "#define NDEBUG " + module.Defines[n].Value + "\n"
+	}
+	b.text = "#line 1 \"<gpujob>\"\n" + ndebug + prelude(mentions+b.options.macros, b.hasHostCode()) + b.options.macros + text + "\n"
+	return nil
+}
+
+func (b *build) hasHostCode() bool {
+	return b.isLibrary() || b.request.Module.Whole || strings.Contains(b.request.Source.Text, "<<<") ||
+		strings.Contains(b.request.Source.Text, "hipLaunchKernel")
+}
+
+// translate runs the compiler. What is not C++ is rewritten after preprocessing, when no macro can hide it.
+func (b *build) translate() (log string, err error) {
+	source, text := b.path("module.cc"), b.text+b.names.entries()
+	if b.isLibrary() {
+		text += include("pending_error.h")
+	}
+	if err := os.WriteFile(source, []byte(text), 0o600); err != nil {
+		return "", err
+	}
+	flags := b.compileFlags()
+	depfile, _ := gpucc.Depfile(b.request.Scratch)
+	compile := []string{"-c", "-o", b.path("module.o")}
+	if !b.hasHostCode() && !b.splitShared {
+		return b.compiler.run(slices.Concat(flags, depfile, compile, []string{source})...)
+	}
+	expanded := b.path("module.ii")
+	if log, err := b.compiler.run(slices.Concat(flags, depfile, []string{"-E", "-o", expanded, source})...); err != nil {
+		return log, err
+	}
+	contents, err := os.ReadFile(expanded)
+	if err != nil {
+		return "", err
+	}
+	if err := os.WriteFile(expanded, []byte(rewrite(string(contents), b.splitShared)), 0o600); err != nil {
+		return "", err
+	}
+	return b.compiler.run(slices.Concat(flags, compile, []string{expanded})...)
+}
+
+// repair reports whether a failed compile is worth trying again.
+func (b *build) repair(log string) bool {
+	twoTypes := regexp.MustCompile(`conflicting declaration '[^']*\[\]|redeclaration of '\w+' with a different type`)
+	if !b.splitShared && twoTypes.MatchString(log) {
+		b.splitShared = true
+		return true
+	}
+	return b.names.repair(log)
+}
+
+func (b *build) explain(log string) error {
+	if header := regexp.MustCompile(`/include/(hip/[\w/.]+):`).FindStringSubmatch(log); header != nil && !strings.Contains(header[1], "gpujob") {
+		if _, standsIn := standIns()[header[1]]; !standsIn {
+			return diag.At(b.request.Module.Pos, "the source includes <%s>, which the cpu device does not have", header[1]).
+				WithHint("add `requires: {device: gpu}` to the job")
+		}
+	}
+	if err := b.names.refusals(log); err != nil {
+		return err
+	}
+	log, _, _ = strings.Cut(log, "\n"+namesFile+":")
+	err := backend.CompileErrors(spellTypes(strings.ReplaceAll(log, "gpujob_builtins::", "")), b.request.Module.Pos)
+	if b.isLibrary() {
+		return err
+	}
+	return b.request.Source.Explain(err)
+}
+
+func (b *build) link(object *object, runtime []byte) ([]byte, error) {
+	objectPath, runtimePath, output := b.path("module.o"), b.path("runtime.so"), b.path("module.so")
+	if err := errors.Join(os.WriteFile(objectPath, object.adjusted(), 0o600), os.WriteFile(runtimePath, runtime, 0o600)); err != nil {
+		return nil, err
+	}
+	log, err := b.compiler.run(slices.Concat([]string{objectPath, runtimePath, "-o", output}, b.linkFlags())...)
+	if errors.Is(err, backend.ErrRejected) {
+		return nil, b.explainLink(log)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadFile(output)
+}
+
+func (b *build) explainLink(log string) error {
+	var problems diag.List
+	for _, match := range regexp.MustCompile("undefined (?:reference to [`']|symbol: )([^'\n]+)").FindAllStringSubmatch(log, -1) {
+		problems.Add(diag.At(b.request.Module.Pos, "%s is declared and used, but not defined", spellTypes(match[1])).
+			WithHint("add the file that defines it to the module's `source`"))
+	}
+	if len(problems) == 0 {
+		return backend.CompileErrors(log, b.request.Module.Pos)
+	}
+	return problems.Err()
+}

@@ -1,0 +1,83 @@
+// What a module and the runtime know of each other. The includer defines uint3, dim3 and GPUJOB_FIXED.
+// This file's hash is in the runtime's soname, so a module never meets a runtime that it does not fit.
+#pragma once
+
+namespace gpujob {
+
+using u64 = unsigned long long;
+
+// Runs the threads of one row of a block: from threadIdx.x up to gpujob_row_end.
+using Entry = void (*)(const void* args);
+
+// A buffer, and around it the addresses that can only be meant for it.
+struct Region {
+  u64 start, end, reach_start, reach_end;
+};
+
+struct Launch {
+  Entry entry;
+  const void* args;
+  u64 grid[3], block[3];
+  u64 dynamic_bytes;
+};
+
+enum class Outcome : int {
+  done,
+  faulted,
+  too_much_shared,
+  refused,  // from inside a kernel, or while its library is still being loaded
+};
+
+enum class WarpOp : int { shuffle, ballot, match, add, min, max, bit_and, bit_or, bit_xor };
+
+struct WarpResult {
+  u64 value;
+  u64 lanes;  // those that took part
+};
+
+struct BarrierResult {
+  int agreed, arrived;
+};
+
+// What a library may ask about the device.
+struct Facts {
+  u64 cores, memory;
+};
+
+}  // namespace gpujob
+
+#pragma GCC visibility push(default)
+#define GPUJOB_PER_CORE __thread __attribute__((tls_model("initial-exec")))
+
+extern GPUJOB_PER_CORE uint3 threadIdx __asm__("gpujob_thread_idx");
+extern GPUJOB_PER_CORE GPUJOB_FIXED uint3 blockIdx __asm__("gpujob_block_idx");
+extern GPUJOB_PER_CORE GPUJOB_FIXED dim3 blockDim __asm__("gpujob_block_dim");
+extern GPUJOB_PER_CORE GPUJOB_FIXED dim3 gridDim __asm__("gpujob_grid_dim");
+
+extern "C" {
+extern GPUJOB_PER_CORE unsigned gpujob_row_end;
+
+// The low half of site is the barrier's line.
+gpujob::BarrierResult gpujob_barrier(gpujob::u64 site, int predicate) noexcept;
+// Meets the lanes of mask. The lane argument is a shuffle's source.
+gpujob::WarpResult gpujob_warp_masked(gpujob::WarpOp, gpujob::u64 value, int lane, gpujob::u64 mask) noexcept;
+// Meets the lanes that a GPU would be running this instruction for.
+gpujob::WarpResult gpujob_warp_converged(gpujob::WarpOp, gpujob::u64 value, int lane) noexcept;
+// Meets every lane that can still come.
+void gpujob_warp_sync() noexcept;
+// Tells that an atomic left memory as it was: the thread may be waiting for another.
+void gpujob_poll() noexcept;
+void gpujob_fence(bool whole_device) noexcept;
+long long gpujob_clock() noexcept;
+
+gpujob::Outcome gpujob_launch(const gpujob::Launch*) noexcept;
+bool gpujob_faulted() noexcept;
+gpujob::Facts gpujob_facts() noexcept;
+// A library's own device memory.
+void* gpujob_allocate(gpujob::u64 bytes) noexcept;
+bool gpujob_free(void*) noexcept;
+// Finds the allocation or buffer whose reach holds an address.
+bool gpujob_find_region(const void*, gpujob::Region*) noexcept;
+}
+
+#pragma GCC visibility pop

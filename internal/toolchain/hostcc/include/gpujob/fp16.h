@@ -1,0 +1,9 @@
+#pragma once
+#pragma GCC system_header
+
+#include "half.h"
+
+typedef gpujob::Float16<5> __half, half;
+typedef gpujob::Float16Pair<5> __half2, half2;
+typedef gpujob::Raw16 __half_raw;
+GPUJOB_HALF_CONVERSIONS(__half, __half2, half)

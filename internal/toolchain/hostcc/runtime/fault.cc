@@ -1,0 +1,113 @@
+// Keeps a launch's fault for gpujob to put into words, and stands in for the C library where a kernel calls it.
+#include "runtime.h"
+
+namespace gpujob {
+namespace {
+
+pthread_mutex_t recording = PTHREAD_MUTEX_INITIALIZER;
+Fault recorded;
+
+}  // namespace
+
+Actor actor(u64 pc, u64 block, int thread, Act act) {
+  const u64 row = block / gridDim.x, line = thread / blockDim.x;
+  return {pc, 0, act, {block % gridDim.x, row % gridDim.y, row / gridDim.y}, {thread % blockDim.x, line % blockDim.y, line / blockDim.y}};
+}
+
+// Describes a fault of the running thread. An instruction is named by an address just past its start, as a call is.
+Fault fault_here(FaultKind kind, u64 pc) {
+  Fault fault{kind};
+  fault.self = actor(pc, running->block, thread_rank());
+  // In case pc is in a function that is not the user's.
+  const Module& module = *running->grid->module;
+  const u64* top = reinterpret_cast<const u64*>(running->stack_top);
+  const u64* frame = static_cast<const u64*>(__builtin_frame_address(0));
+  if (u64(top - frame) < stack_bytes / sizeof *top) find_callers(fault, module, frame, top);
+  return fault;
+}
+
+// Takes the first words on the stack that point into the module's code for return addresses.
+void find_callers(Fault& fault, const Module& module, const u64* from, const u64* to) {
+  u64* caller = fault.callers;
+  while (*caller) ++caller;
+  for (; from < to && caller < fault.callers + sizeof fault.callers / sizeof *caller; ++from) {
+    if (module.has_code(*from)) *caller++ = *from;
+  }
+}
+
+void locate(Fault& fault, u64 address) {
+  const u64 offset = address - reinterpret_cast<u64>(running->shared);
+  const bool near_area = running->shared == shared_area &&
+                         offset + fence_bytes < running->area_bytes + 2 * fence_bytes;
+  fault.in_shared = near_area || offset < running->grid->module->shared_bytes;
+  fault.address = fault.in_shared ? offset : address;
+}
+
+// Keeps the fault of the lowest block, so that a run reports the same one each time.
+void record(const Core& core, const Fault& fault) {
+  Lock lock(recording);
+  Grid& grid = *core.grid;
+  if (core.block >= grid.faulted_block) return;
+  poke(grid.faulted_block, core.block);
+  recorded = fault;
+  recorded.module = grid.module->base;
+  recorded.dynamic_bytes = grid.launch.dynamic_bytes;
+}
+
+void fail(const Fault& fault) {
+  record(*running, fault);
+  abandon_block();
+}
+
+EXPORT bool gpujob_faulted() noexcept { return recorded.kind != FaultKind::none; }
+
+EXPORT void gpujob_take_fault(Fault* fault) {
+  *fault = recorded;
+  recorded.kind = FaultKind::none;
+}
+
+// A module is linked with --wrap for each of these. A library's host code gets the real one.
+
+EXPORT int __wrap_printf(const char* format, ...) {
+  // A bad argument faults here, and not while the stream is locked.
+  char* text = nullptr;
+  va_list args;
+  va_start(args, format);
+  const int length = vasprintf(&text, format, args);
+  va_end(args);
+  if (length < 0) return length;
+  fwrite(text, 1, length, stdout);
+  free(text);
+  // The kernel may never end.
+  if (running) fflush(stdout);
+  return length;
+}
+
+extern "C" [[noreturn]] void __assert_fail(const char*, const char*, unsigned, const char*) noexcept;
+
+EXPORT void __wrap___assert_fail(const char* expression, const char* file, unsigned line, const char* function) {
+  if (!running) __assert_fail(expression, file, line, function);
+  Fault fault = fault_here(FaultKind::assertion, CALLER);
+  fault.self.line = line;
+  snprintf(fault.text, sizeof fault.text, "%s", expression);
+  snprintf(fault.file, sizeof fault.file, "%s", file);
+  __wrap_printf("%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file, line, function, blockIdx.x,
+                blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z, expression);
+  fail(fault);
+}
+
+EXPORT void __wrap_abort() {
+  if (!running) abort();
+  fail(fault_here(FaultKind::trap, CALLER));
+}
+
+EXPORT clock_t __wrap_clock() { return running ? gpujob_clock() : clock(); }
+
+// The compiler checks divisors, since not every processor does.
+EXPORT void __ubsan_handle_divrem_overflow_abort() {
+  if (running) fail(fault_here(FaultKind::division_by_zero, CALLER));
+  fputs("integer division by zero in host code\n", stderr);
+  abort();
+}
+
+}  // namespace gpujob

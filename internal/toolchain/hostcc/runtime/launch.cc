@@ -1,0 +1,86 @@
+// Loaded modules, and launches of their kernels.
+#include "runtime.h"
+
+namespace gpujob {
+
+Facts facts;
+
+namespace {
+
+// A library may launch from several threads.
+pthread_mutex_t launching = PTHREAD_MUTEX_INITIALIZER;
+List<Module> modules;
+
+const Module* module_with(Entry entry) {
+  for (const Module& module : modules) {
+    if (module.has_code(reinterpret_cast<u64>(entry))) return &module;
+  }
+  return nullptr;
+}
+
+// Lists the shared memory that a grid's kernel uses, and returns how much the launch asks for.
+u64 gather_shared(Grid& grid) {
+  const Module& module = *grid.module;
+  u64 bytes = grid.launch.dynamic_bytes;
+  grid.shared.count = 0;
+  for (const Use& use : module.uses) {
+    if (module.base + use.entry != reinterpret_cast<u64>(grid.launch.entry)) continue;
+    Variable variable = module.variables[use.variable];
+    if (variable.storage == Storage::dynamic_shared) variable.size = grid.launch.dynamic_bytes;
+    if (variable.storage == Storage::shared) bytes += variable.size;
+    grid.shared.add(variable);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+EXPORT void gpujob_start(u64 cores, u64 memory) {
+  facts = {cores, memory};
+  catch_signals();
+}
+
+EXPORT Facts gpujob_facts() noexcept { return facts; }
+
+EXPORT void gpujob_add_module(const ModuleLayout* layout, const Variable* variables, u64 variable_count, const Use* uses,
+                              u64 use_count) {
+  Module module{*layout};
+  for (u64 n = 0; n < variable_count; ++n) module.variables.add(variables[n]);
+  for (u64 n = 0; n < use_count; ++n) module.uses.add(uses[n]);
+  Lock lock(launching);
+  modules.add(module);
+}
+
+EXPORT void gpujob_remove_module(u64 base) {
+  Lock lock(launching);
+  for (Module& module : modules) {
+    if (module.base != base) continue;
+    module.variables.release();
+    module.uses.release();
+    return modules.remove(&module);
+  }
+}
+
+EXPORT Outcome gpujob_launch(const Launch* launch) noexcept {
+  if (running) return Outcome::refused;
+  Lock lock(launching);
+  if (gpujob_faulted()) return Outcome::faulted;
+  static List<Variable> shared;
+  Grid grid{*launch, module_with(launch->entry), shared};
+  if (!grid.module) return Outcome::refused;
+  const u64 shared_bytes = gather_shared(grid);
+  shared = grid.shared;
+  if (shared_bytes > max_shared) return Outcome::too_much_shared;
+
+  // No launch lasts long enough to count past this.
+  constexpr u64 most_blocks = 1ull << 62;
+  const u64 plane = launch->grid[0] * launch->grid[1];
+  grid.faulted_block = grid.blocks = plane > most_blocks / launch->grid[2] ? most_blocks : plane * launch->grid[2];
+  grid.threads = launch->block[0] * launch->block[1] * launch->block[2];
+  if (grid.module->sanitized) sanitizer::begin_grid();
+  run_grid(grid);
+  if (grid.module->sanitized) sanitizer::end_grid();
+  return gpujob_faulted() ? Outcome::faulted : Outcome::done;
+}
+
+}  // namespace gpujob

@@ -1,0 +1,93 @@
+// Device memory: mappings between inaccessible fences, and the regions that the sanitizer checks accesses against.
+#include "runtime.h"
+
+namespace gpujob {
+namespace {
+
+constexpr u64 alignment = 256;
+constexpr u64 huge_page = 2 << 20;
+
+pthread_mutex_t allocating = PTHREAD_MUTEX_INITIALIZER;
+List<Region> allocations;
+u64 allocated_bytes;
+// The job's, which lie inside allocations.
+List<Region> buffers;
+
+u64 round_up(u64 n, u64 unit) { return (n + unit - 1) / unit * unit; }
+u64 whole_pages(u64 bytes) { return round_up(bytes, getpagesize()); }
+
+const Region* reaching(const List<Region>& regions, u64 address) {
+  for (const Region& region : regions) {
+    if (address >= region.reach_start && address < region.reach_end) return &region;
+  }
+  return nullptr;
+}
+
+char* map_between(u64 fence, u64 bytes) {
+  bytes = whole_pages(bytes);
+  void* whole = mmap(nullptr, bytes + 2 * fence, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (whole == MAP_FAILED) return nullptr;
+  char* start = static_cast<char*>(whole) + fence;
+  if (mprotect(start, bytes, PROT_READ | PROT_WRITE) == 0) return start;
+  munmap(whole, bytes + 2 * fence);
+  return nullptr;
+}
+
+}  // namespace
+
+char* map_fenced(u64 bytes) { return map_between(fence_bytes, bytes); }
+
+void unmap_fenced(char* start, u64 bytes) { munmap(start - fence_bytes, whole_pages(bytes) + 2 * fence_bytes); }
+
+void* resize(void* memory, u64 bytes) {
+  if (void* resized = realloc(memory, bytes)) return resized;
+  if (running) fail({FaultKind::out_of_memory});
+  fputs("the cpu device is out of memory\n", stderr);
+  _exit(3);
+}
+
+const Region* find_region(u64 address) {
+  const Region* buffer = reaching(buffers, address);
+  return buffer ? buffer : reaching(allocations, address);
+}
+
+EXPORT void* gpujob_allocate(u64 bytes) noexcept {
+  Lock lock(allocating);
+  if (bytes > facts.memory - allocated_bytes) return nullptr;
+  const u64 padded = round_up(bytes, alignment), mapped = whole_pages(padded);
+  char* pages = map_fenced(mapped);
+  if (!pages) return nullptr;
+  if (mapped >= huge_page) madvise(pages, mapped, MADV_HUGEPAGE);
+  // Overruns are commoner than underruns, so it ends at its fence.
+  const u64 first = reinterpret_cast<u64>(pages), start = first + mapped - padded;
+  allocations.add({start, start + bytes, first - fence_bytes, first + mapped + fence_bytes});
+  allocated_bytes += bytes;
+  return reinterpret_cast<void*>(start);
+}
+
+EXPORT bool gpujob_free(void* start) noexcept {
+  Lock lock(allocating);
+  for (Region& allocation : allocations) {
+    if (allocation.start != reinterpret_cast<u64>(start)) continue;
+    munmap(reinterpret_cast<void*>(allocation.reach_start), allocation.reach_end - allocation.reach_start);
+    allocated_bytes -= allocation.end - allocation.start;
+    allocations.remove(&allocation);
+    return true;
+  }
+  return false;
+}
+
+EXPORT bool gpujob_find_region(const void* address, Region* found) noexcept {
+  Lock lock(allocating);
+  const Region* region = find_region(reinterpret_cast<u64>(address));
+  if (region) *found = *region;
+  return region;
+}
+
+// Narrows allocations to the buffers inside them, until the next call.
+EXPORT void gpujob_set_buffers(const Region* regions, u64 count) {
+  buffers.count = 0;
+  for (u64 n = 0; n < count; ++n) buffers.add(regions[n]);
+}
+
+}  // namespace gpujob

@@ -1,0 +1,240 @@
+// The cpu device's runtime. It uses the C library alone, so that it builds and loads quickly.
+#pragma once
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+struct uint3 {
+  unsigned x, y, z;
+};
+using dim3 = uint3;
+#define GPUJOB_FIXED
+#include <gpujob/abi.h>
+
+#include "host.h"
+
+#define EXPORT extern "C" __attribute__((visibility("default")))
+#define CALLER (reinterpret_cast<gpujob::u64>(__builtin_return_address(0)))
+
+namespace gpujob {
+
+constexpr int max_threads = 1024;
+constexpr int max_lanes = 64;
+constexpr int max_warps = 32;
+constexpr u64 max_shared = 64 << 10;
+constexpr u64 stack_bytes = 8 << 20;
+constexpr u64 fence_bytes = 1 << 20;
+constexpr u64 poison = 0x7FF57FF57FF57FF5;  // as in a job's outputs
+
+template <class T>
+T peek(const T& shared) {
+  return __atomic_load_n(&shared, __ATOMIC_RELAXED);
+}
+
+template <class T>
+void poke(T& shared, T value) {
+  __atomic_store_n(&shared, value, __ATOMIC_RELAXED);
+}
+
+template <class T>
+T least(T a, T b) {
+  return a < b ? a : b;
+}
+
+template <class T>
+T most(T a, T b) {
+  return a > b ? a : b;
+}
+
+#define FOR_LANES(lane, mask) \
+  for (u64 lane##s_left = (mask), lane; lane##s_left && (lane = __builtin_ctzll(lane##s_left), true); lane##s_left &= lane##s_left - 1)
+
+class Lock {
+ public:
+  explicit Lock(pthread_mutex_t& mutex) : mutex_(mutex) { pthread_mutex_lock(&mutex_); }
+  ~Lock() { pthread_mutex_unlock(&mutex_); }
+
+ private:
+  pthread_mutex_t& mutex_;
+};
+
+// Like realloc, but running out of memory is the launch's fault or, outside one, the process's end.
+void* resize(void* memory, u64 bytes);
+
+template <class T>
+T* new_zeroed() {
+  return static_cast<T*>(memset(resize(nullptr, sizeof(T)), 0, sizeof(T)));
+}
+
+// A growing array of plain data. All zeroes is an empty one.
+template <class T>
+struct List {
+  T* items;
+  u64 count, capacity;
+
+  T* begin() const { return items; }
+  T* end() const { return items + count; }
+  T& operator[](u64 n) const { return items[n]; }
+  void add(const T& item) {
+    if (count == capacity) {
+      items = static_cast<T*>(resize(items, (2 * capacity + 4) * sizeof(T)));
+      capacity = 2 * capacity + 4;
+    }
+    items[count++] = item;
+  }
+  void remove(T* item) { *item = items[--count]; }
+  void release() {
+    free(items);
+    *this = {};
+  }
+};
+
+struct Module : ModuleLayout {
+  List<Variable> variables;
+  List<Use> uses;
+
+  bool has_code(u64 pc) const { return pc - base >= code_start && pc - base < code_end; }
+};
+
+// A launch in progress.
+struct Grid {
+  Launch launch;
+  const Module* module;
+  List<Variable> shared;  // what the kernel uses, with dynamic shared memory at its size for this launch
+  u64 blocks;
+  int threads;
+  u64 next_block;
+  u64 faulted_block;  // the lowest so far, or else blocks: no block from here on need run
+  bool polled;        // some block has waited for memory to change
+  bool deadlocked;    // every block has, for so long that nothing will
+};
+
+enum class Meeting : int { masked, converged, whoever_comes };
+
+// A thread that has stopped in mid-kernel. A block's threads all run at the same addresses, on their core's one stack,
+// and are copied out while they wait: a few hundred bytes each, where a stack each would exhaust the process's mappings.
+struct Fiber {
+  char* stack;
+  unsigned size, capacity;  // size is 0 until it first stops
+  uint3 index;
+  int source;
+  Meeting meeting;
+  WarpOp op;
+  u64 mask, pc, furthest;
+  WarpResult result;  // its value is the lane's offer until the meeting
+};
+
+struct Warp {
+  u64 alive, ready, meeting, paused;  // lanes; the other live ones are at the barrier
+};
+
+struct Barrier {
+  u64 site, pc;
+  int first;
+  BarrierResult count, result;
+};
+
+struct BlockHistory;
+
+// What one system thread needs to run blocks.
+struct Core {
+  Grid* grid;
+  u64 block;
+  char* stack_top;
+  char* shared;  // the module's shared memory
+  char* area;
+  u64 area_bytes;
+  void* host_sp;
+
+  // A block is a plain loop until one of its threads has to wait. Then it is scheduled.
+  bool scheduled;
+  int current, warp, streak;
+  Barrier barrier;
+  Warp warps[max_warps];
+  int poller, polls;
+  bool changed;  // some thread did more in this round than poll
+
+  // For the watchdog.
+  pthread_t owner;
+  u64 steps, seen_steps, blocks_done;
+  bool stuck;
+
+  BlockHistory* history;
+  Fiber fibers[max_threads];
+};
+
+// Set while this system thread runs a block.
+extern GPUJOB_PER_CORE Core* running;
+// Where this system thread keeps a module's shared memory.
+extern GPUJOB_PER_CORE char* shared_area;
+
+inline int thread_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
+
+// switch.cc
+// Saves the registers, calls choose on another stack (or on this one, given null) and resumes what it returns.
+extern "C" void gpujob_switch(void* (*choose)(void* sp), void* stack);
+void* fresh_frame(char* stack_top, void (*start)());
+
+// block.cc
+void run_block(Core&);
+void pause_thread(bool polling);
+void poll_at(u64 pc);
+void wait_in_warp(Core&);
+Fiber& current_fiber(Core&);
+[[noreturn]] void abandon_block();
+
+// warp.cc
+bool hold_meeting(Core&, int warp);
+
+// shared.cc
+bool attach_shared(Core&);
+void poison_shared(const Core&);
+void check_shared_margins(const Core&);
+
+// pool.cc
+void run_grid(Grid&);
+void let_other_blocks_run(Core&);
+
+// memory.cc
+char* map_fenced(u64 bytes);
+void unmap_fenced(char* start, u64 bytes);
+const Region* find_region(u64 address);
+
+// launch.cc
+extern Facts facts;
+
+// fault.cc
+Actor actor(u64 pc, u64 block, int thread, Act act = Act::none);
+Fault fault_here(FaultKind, u64 pc);
+void find_callers(Fault&, const Module&, const u64* from, const u64* to);
+void locate(Fault&, u64 address);
+void record(const Core&, const Fault&);
+[[noreturn]] void fail(const Fault&);
+
+// signals.cc
+void catch_signals();
+void prepare_helper_thread();
+void preempt(pthread_t);
+
+// The sanitizer's view of a launch. Only a sanitized module's launches call these.
+namespace sanitizer {
+void begin_grid();
+void end_grid();
+void begin_block(Core&);
+void end_block(Core&);
+void thread_stops(Core&);
+void barrier_passed(Core&);
+void lanes_met(Core&, int warp, u64 lanes);
+void fence(Core&, bool whole_device);
+}  // namespace sanitizer
+
+}  // namespace gpujob

@@ -1,0 +1,123 @@
+// Shuffles, votes and the like. Lanes wait in a meeting until it is known who takes part; then each gets its result.
+#include "runtime.h"
+
+namespace gpujob {
+namespace {
+
+u64 combine(WarpOp op, u64 a, u64 b) {
+  switch (op) {
+    case WarpOp::min: return least<long long>(a, b);
+    case WarpOp::max: return most<long long>(a, b);
+    case WarpOp::bit_and: return a & b;
+    case WarpOp::bit_xor: return a ^ b;
+    case WarpOp::add: return a + b;
+    default: return a | b;
+  }
+}
+
+void exchange(Fiber* fibers, u64 group) {
+  const int first = __builtin_ctzll(group);
+  const WarpOp op = fibers[first].op;
+  u64 offers[max_lanes];
+  FOR_LANES(lane, group) {
+    const u64 offer = fibers[lane].result.value;
+    offers[lane] = op == WarpOp::ballot ? u64(offer != 0) << lane : offer;
+  }
+  u64 total = offers[first];
+  if (op != WarpOp::shuffle && op != WarpOp::match) {
+    FOR_LANES(lane, group & (group - 1)) total = combine(op, total, offers[lane]);
+  }
+  FOR_LANES(lane, group) {
+    Fiber& fiber = fibers[lane];
+    fiber.result = {total, group};
+    fiber.furthest = 0;
+    if (op == WarpOp::shuffle) {
+      // What a lane that takes no part gives is undefined on a GPU, so nothing may depend on it.
+      fiber.result.value = group >> fiber.source & 1 ? offers[fiber.source] : poison;
+    } else if (op == WarpOp::match) {
+      fiber.result.value = 0;
+      FOR_LANES(peer, group) fiber.result.value |= u64(offers[peer] == offers[lane]) << peer;
+    }
+  }
+}
+
+bool same_meeting(const Fiber& a, const Fiber& b) {
+  return a.meeting == b.meeting && a.op == b.op && a.mask == b.mask && (a.meeting != Meeting::converged || a.pc == b.pc);
+}
+
+// A GPU runs first the lanes that are furthest behind, so that they catch up with the others. A lane that has gone
+// round a loop again has passed the loop's end, and so is ahead of those still in its body.
+bool is_behind(const Fiber& a, const Fiber& b) { return a.furthest != b.furthest ? a.furthest < b.furthest : a.pc < b.pc; }
+
+u64 group_of(const Fiber* fibers, u64 among, const Fiber& member) {
+  u64 group = 0;
+  FOR_LANES(lane, among) group |= u64(same_meeting(fibers[lane], member)) << lane;
+  return group;
+}
+
+// Returns the lanes of a meeting that has no one else to wait for, or 0.
+u64 complete_meeting(const Warp& warp, const Fiber* fibers) {
+  u64 converged = 0, open = 0;
+  for (u64 left = warp.meeting; left;) {
+    const Fiber& first = fibers[__builtin_ctzll(left)];
+    const u64 group = group_of(fibers, left, first);
+    if (group == (first.mask & warp.alive)) return group;
+    if (first.meeting == Meeting::converged) converged |= group;
+    if (first.meeting == Meeting::whoever_comes) open |= group;
+    left &= ~group;
+  }
+  if (!converged) return warp.paused ? 0 : open;
+  const Fiber* last = &fibers[__builtin_ctzll(converged)];
+  FOR_LANES(lane, converged) {
+    if (is_behind(fibers[lane], *last)) last = &fibers[lane];
+  }
+  FOR_LANES(lane, warp.paused) {
+    if (fibers[lane].furthest <= last->furthest) return 0;
+  }
+  return group_of(fibers, converged, *last);
+}
+
+inline WarpResult meet(Meeting meeting, WarpOp op, u64 value, int source, u64 mask, u64 pc) {
+  Core& core = *running;
+  Fiber& fiber = current_fiber(core);
+  fiber.meeting = meeting;
+  fiber.op = op;
+  fiber.source = source;
+  fiber.mask = mask;
+  fiber.pc = pc;
+  fiber.result.value = value;
+  wait_in_warp(core);
+  return fiber.result;
+}
+
+}  // namespace
+
+// Holds a meeting in a warp none of whose lanes is ready, if one can be held.
+bool hold_meeting(Core& core, int index) {
+  Warp& warp = core.warps[index];
+  Fiber* fibers = core.fibers + index * core.grid->module->warp_size;
+  const u64 group = complete_meeting(warp, fibers);
+  if (!group) return false;
+  exchange(fibers, group);
+  warp.meeting &= ~group;
+  warp.ready = group;
+  if (core.grid->module->sanitized) sanitizer::lanes_met(core, index, group);
+  return true;
+}
+
+EXPORT WarpResult gpujob_warp_masked(WarpOp op, u64 value, int source, u64 mask) noexcept {
+  if (!(mask >> (thread_rank() & (running->grid->module->warp_size - 1)) & 1)) {
+    Fault fault = fault_here(FaultKind::lane_outside_mask, CALLER);
+    fault.value = mask;
+    fail(fault);
+  }
+  return meet(Meeting::masked, op, value, source, mask, CALLER);
+}
+
+EXPORT WarpResult gpujob_warp_converged(WarpOp op, u64 value, int source) noexcept {
+  return meet(Meeting::converged, op, value, source, ~0ull, CALLER);
+}
+
+EXPORT void gpujob_warp_sync() noexcept { meet(Meeting::whoever_comes, WarpOp::ballot, 0, 0, ~0ull, CALLER); }
+
+}  // namespace gpujob

@@ -1,0 +1,87 @@
+package hostcc
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpujob/gpujob/internal/codeobject"
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/dtype"
+	"github.com/gpujob/gpujob/internal/kernelsource"
+)
+
+// describe fills in an image's kernels and globals from the tables that entry.h has the compiler make.
+func (w *names) describe(o *object, image *device.Image) error {
+	image.Kernels, image.Globals = map[string]*device.Signature{}, map[string]*device.Global{}
+	for at, n := range w.all {
+		suffix := "_" + strconv.Itoa(at)
+		if n.isKernel {
+			signature, err := w.signature(o, n, suffix)
+			if err != nil {
+				return err
+			}
+			image.Kernels[n.Text] = signature
+			continue
+		}
+		facts := o.words("gpujob_global" + suffix)
+		if len(facts) != 3 || o.referent("gpujob_global"+suffix) == "" {
+			return diag.At(n.Pos, "%q is not a __device__ or __constant__ variable", n.Text)
+		}
+		image.Globals[n.Text] = &device.Global{Name: n.id, Symbol: "gpujob_global" + suffix, Bytes: facts[1], ReadOnly: facts[2] != 0, Indirect: true}
+	}
+	return nil
+}
+
+func (w *names) signature(o *object, n name, suffix string) (*device.Signature, error) {
+	symbol := "gpujob_kernel" + suffix
+	params, err := codeobject.ParamTypes(o.referent("gpujob_signature" + suffix))
+	table := o.words("gpujob_parameters" + suffix)
+	const columns = 4
+	if err != nil || len(table) != (len(params)+1)*columns {
+		return nil, diag.At(n.Pos, "cannot tell the parameters of kernel %q", n.Text)
+	}
+	declared := slices.DeleteFunc(w.declarations(n), func(k kernelsource.Kernel) bool { return len(k.Params) != len(params) })
+	for at := range params {
+		row, param := table[at*columns:], &params[at]
+		param.CType = spellTypes(param.CType)
+		param.Offset, param.Size, param.Kind, param.Pointee = int(row[0]), int(row[1]), cmp.Or(kindOf(row[2]), dtype.Struct), kindOf(row[3])
+		if param.Pointee == dtype.I8 || param.Pointee == dtype.U8 {
+			param.Pointee = dtype.None
+		}
+		if len(declared) == 1 {
+			param.Name = declared[0].Params[at].Name
+		}
+	}
+	resources := device.Resources{Registers: device.Unknown, LocalBytes: device.Unknown, MaxThreads: device.Unknown, SharedBytes: o.staticShared(symbol)}
+	if bounds := o.words("gpujob_bounds" + suffix); len(bounds) == 1 && bounds[0] > 0 {
+		resources.MaxThreads = bounds[0]
+	}
+	return &device.Signature{Name: n.id, Symbol: symbol, Params: params, Resources: resources}, nil
+}
+
+// kindOf reads a result of entry.h's kind_of.
+func kindOf(code int64) dtype.Kind {
+	family := map[int64][]dtype.Kind{
+		'i': {dtype.I8, dtype.I16, dtype.I32, dtype.I64}, 'u': {dtype.U8, dtype.U16, dtype.U32, dtype.U64},
+		'f': {dtype.F32, dtype.F64}, 'h': {dtype.F16}, 'g': {dtype.BF16}, 'b': {dtype.Bool}, 'p': {dtype.Ptr},
+	}[code>>8]
+	if n := slices.IndexFunc(family, func(k dtype.Kind) bool { return int64(k.Size()) == code&0xFF }); n >= 0 {
+		return family[n]
+	}
+	return dtype.None
+}
+
+// spellTypes gives the prelude's types the names that users know them by.
+func spellTypes(text string) string {
+	vector := regexp.MustCompile(`HIP_vector_type<([a-z ]+), (\d)u?>`)
+	text = vector.ReplaceAllStringFunc(text, func(written string) string {
+		match := vector.FindStringSubmatch(written)
+		return strings.NewReplacer("unsigned ", "u", " ", "").Replace(match[1]) + match[2]
+	})
+	return strings.NewReplacer("gpujob::Float16<5>", "__half", "gpujob::Float16Pair<5>", "__half2",
+		"gpujob::Float16<8>", "__nv_bfloat16", "gpujob::Float16Pair<8>", "__nv_bfloat162").Replace(text)
+}

@@ -1,6 +1,7 @@
 package dynlib
 
 import (
+	"encoding/binary"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -67,3 +68,11 @@ var fflush = sync.OnceValue(func() uintptr { return Handle(purego.RTLD_DEFAULT).
 
 // FlushOutput writes out what C has printed, which it holds back when standard output is a pipe.
 func FlushOutput() { purego.SyscallN(fflush(), 0) }
+
+// BufferOutputByLine makes C's standard output hold back no whole line.
+func BufferOutputByLine() {
+	const lineBuffered = 1 // _IOLBF
+	c := Handle(purego.RTLD_DEFAULT)
+	stream := binary.NativeEndian.Uint64(Bytes(c.Symbol("stdout"), 8))
+	purego.SyscallN(c.Symbol("setvbuf"), uintptr(stream), 0, lineBuffered, 0)
+}

@@ -3,6 +3,7 @@ package play
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/gpujob/gpujob/internal/arrayfile"
 	"github.com/gpujob/gpujob/internal/bind"
@@ -21,9 +22,34 @@ type check struct {
 	before *contents.Array // the checked array when the step began, if that was cheap to keep
 }
 
+// prepareChecks compiles the step's rules, if the shapes that its action leaves can be known beforehand. Otherwise any
+// array may turn out to be read.
+func (s *step) prepareChecks(job *plan.Job) error {
+	after := s.scope.Arrays
+	if s.Swap != nil {
+		after, _ = bind.Swapped(after, s.Swap[0].Text, s.Swap[1].Text)
+	}
+	if s.checksWait = s.For != nil && s.Verify != nil && reshapes(s.For.Steps, after); !s.checksWait {
+		return s.compileChecks(after)
+	}
+	for _, array := range job.Arrays {
+		s.checkReads = append(s.checkReads, formula.Read{Array: array.Name})
+	}
+	return nil
+}
+
+func reshapes(steps []*plan.Step, arrays map[string]formula.ArrayType) bool {
+	for s := range plan.Walk(steps) {
+		if s.Swap != nil && !slices.Equal(arrays[s.Swap[0].Text].Shape, arrays[s.Swap[1].Text].Shape) {
+			return true
+		}
+	}
+	return false
+}
+
 // compileChecks compiles the step's rules for arrays that have these shapes after its action.
 func (s *step) compileChecks(after map[string]formula.ArrayType) error {
-	s.checks, s.checkReads = nil, nil
+	s.checks = nil
 	for _, rule := range s.Verify {
 		scope, over := *s.scope, after[rule.Array.Text]
 		scope.Over = &over
@@ -32,7 +58,9 @@ func (s *step) compileChecks(after map[string]formula.ArrayType) error {
 			return err
 		}
 		s.checks = append(s.checks, &check{Check: compiled, rule: rule})
-		s.checkReads = append(s.checkReads, compiled.Reads()...)
+		if !s.checksWait {
+			s.checkReads = append(s.checkReads, compiled.Reads()...)
+		}
 	}
 	return nil
 }
@@ -56,7 +84,7 @@ func (r *run) keepStartingContents(s *step) (err error) {
 }
 
 func (r *run) runChecks(s *step) error {
-	if s.For != nil && s.layout != r.layout { // the loop swapped arrays of different shapes
+	if s.checksWait {
 		if err := s.compileChecks(r.scope.Arrays); err != nil {
 			return err
 		}

@@ -42,6 +42,7 @@ type compiled struct {
 	call        *bind.Call
 	bounds      *bind.Numbers
 	checks      []*check
+	checksWait  bool // for the shapes that the action leaves
 	actionReads []formula.Read
 	checkReads  []formula.Read
 }
@@ -203,12 +204,8 @@ func (r *run) compile(s *step) (err error) {
 		}
 		s.actionReads = s.bounds.Reads
 	}
-	after := s.scope.Arrays
-	if s.Swap != nil {
-		after, _ = bind.Swapped(after, s.Swap[0].Text, s.Swap[1].Text)
-	}
 	s.hasBody = true
-	return s.compileChecks(after)
+	return s.prepareChecks(r.job)
 }
 
 func (r *run) actAndJudge(s *step) error {

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/dynlib"
 	"github.com/gpujob/gpujob/internal/play"
 	"github.com/gpujob/gpujob/internal/toolchain"
 )
@@ -23,7 +24,6 @@ type server struct {
 	hello
 	replies   sender
 	output    *os.File // the pipe behind standard output, which a library may close
-	flush     func()
 	board     play.Board
 	toolchain *toolchain.Toolchain
 	player    *play.Player
@@ -77,9 +77,7 @@ func (s *server) start() error {
 	if s.board, err = mapBoard(boardFD); err != nil {
 		return err
 	}
-	if s.flush, err = bufferOutputByLine(); err != nil {
-		return err
-	}
+	dynlib.BufferOutputByLine() // so that a crash loses no whole line
 	s.toolchain = toolchain.New(s.Config.Toolchain)
 	if s.Config.Device == "" {
 		s.reply(&reply{})
@@ -124,9 +122,7 @@ func (s *server) answer(r *request) {
 
 // reply closes the output so far with the marker, so that the owner can tell which step printed what.
 func (s *server) reply(r *reply) {
-	if s.flush != nil {
-		s.flush()
-	}
+	dynlib.FlushOutput()
 	if _, err := s.output.Write(s.Marker); err != nil {
 		s.die()
 	}

@@ -40,14 +40,14 @@ func (w *names) signature(o *object, n name, suffix string) (*device.Signature, 
 	symbol := "gpujob_kernel" + suffix
 	params, err := codeobject.ParamTypes(o.referent("gpujob_signature" + suffix))
 	table := o.words("gpujob_parameters" + suffix)
-	const columns = 4
+	const columns = 5
 	if err != nil || len(table) != (len(params)+1)*columns {
 		return nil, diag.At(n.Pos, "cannot tell the parameters of kernel %q", n.Text)
 	}
 	declared := slices.DeleteFunc(w.declarations(n), func(k kernelsource.Kernel) bool { return len(k.Params) != len(params) })
 	for at := range params {
 		row, param := table[at*columns:], &params[at]
-		param.CType = spellTypes(param.CType)
+		param.CType, param.Align = spellTypes(param.CType), int(row[4])
 		param.Offset, param.Size, param.Kind, param.Pointee = int(row[0]), int(row[1]), cmp.Or(kindOf(row[2]), dtype.Struct), kindOf(row[3])
 		if param.Pointee == dtype.I8 || param.Pointee == dtype.U8 {
 			param.Pointee = dtype.None

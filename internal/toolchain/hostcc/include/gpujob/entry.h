@@ -54,7 +54,7 @@ template <class T> struct Passed<T&> {
 };
 
 struct Parameter {
-  long long offset, size, kind, pointee;
+  long long offset, size, kind, pointee, alignment;
 };
 
 template <int count>
@@ -64,10 +64,10 @@ struct Parameters {
 
 template <class... T>
 constexpr Parameters<sizeof...(T)> lay_out() {
-  Parameters<sizeof...(T)> all{{{alignof(T), sizeof(T), kind_of<T>(), pointee_kind<T>}...}};
+  Parameters<sizeof...(T)> all{{{0, sizeof(T), kind_of<T>(), pointee_kind<T>, alignof(T)}...}};
   long long end = 0;
   for (int n = 0; n < int(sizeof...(T)); ++n) {
-    const long long alignment = all.at[n].offset;
+    const long long alignment = all.at[n].alignment;
     all.at[n].offset = (end + alignment - 1) / alignment * alignment;
     end = all.at[n].offset + all.at[n].size;
   }

@@ -1,0 +1,95 @@
+package slurm
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/gpujob/gpujob/result"
+)
+
+// record is what the queue says of a task.
+type record struct {
+	state    string
+	status   syscall.WaitStatus
+	restarts int
+	node     string
+	reason   string
+}
+
+// ending says in words how the task ended, and is empty while Slurm may yet run it.
+func (r record) ending() string {
+	switch r.state {
+	case "COMPLETED", "FAILED":
+		switch {
+		case r.reason == "JobLaunchFailure" && r.status.Signal() > syscall.SIGSYS: // Slurm's own error number, and no signal
+			return "could not be started"
+		case r.status.Signaled():
+			return fmt.Sprintf("was ended by signal %d (%v)", r.status.Signal(), r.status.Signal())
+		}
+		return fmt.Sprintf("exited with status %d", r.status.ExitStatus())
+	case "CANCELLED", "REVOKED":
+		return "was cancelled"
+	case "TIMEOUT", "DEADLINE":
+		return "ran out of time"
+	case "NODE_FAIL", "BOOT_FAIL":
+		return "was lost with its node"
+	case "OUT_OF_MEMORY":
+		return "ran out of memory"
+	case "PREEMPTED":
+		return "was preempted"
+	}
+	return ""
+}
+
+// promisesResult reports whether the task ended as gpujob does when it has written its result.
+func (r record) promisesResult() bool {
+	return (r.state == "COMPLETED" || r.state == "FAILED") && r.status.Exited() && r.status.ExitStatus() <= result.ExitMachine
+}
+
+// ownJobs are the options of squeue and scancel that choose the submission's jobs.
+func (s *Submission) ownJobs() []string {
+	return []string{"--name=" + s.Name, "--user=" + strconv.Itoa(s.User)}
+}
+
+// queue returns the records that Slurm still has, by job id.
+func (s *Submission) queue(ctx context.Context) (map[string]record, error) {
+	const format = "ArrayJobID:|,ArrayTaskID:|,State:|,exit_code:|,RestartCnt:|,NodeList:|,Reason:|"
+	output, err := call(ctx, "squeue", append(s.ownJobs(), "--noheader", "--all", "--array", "--states=all", "--Format="+format)...)
+	if err != nil {
+		return nil, err
+	}
+	records := map[string]record{}
+	for line := range strings.Lines(output) {
+		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "CLUSTER: ") {
+			continue
+		}
+		id, parsed, ok := parseRecord(line)
+		if !ok {
+			return nil, fmt.Errorf("squeue printed %q", line) // to pass over it would be to take its task for lost
+		}
+		records[id] = parsed
+	}
+	return records, nil
+}
+
+func parseRecord(line string) (id string, _ record, ok bool) {
+	fields := strings.SplitN(strings.TrimSuffix(line, "|"), "|", 7)
+	if len(fields) < 7 {
+		return "", record{}, false
+	}
+	if id = fields[0]; fields[1] != "N/A" {
+		id += "_" + fields[1]
+	}
+	status, errStatus := strconv.ParseUint(fields[3], 10, 32)
+	restarts, errRestarts := strconv.Atoi(fields[4])
+	return id, record{fields[2], syscall.WaitStatus(status), restarts, fields[5], fields[6]}, errStatus == nil && errRestarts == nil
+}
+
+// cancel ends every task, even when ctx has ended.
+func (s *Submission) cancel(ctx context.Context) error {
+	_, err := call(context.WithoutCancel(ctx), "scancel", s.ownJobs()...)
+	return err
+}

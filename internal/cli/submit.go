@@ -243,8 +243,11 @@ func (s *submitter) wait(ctx context.Context, submission *slurm.Submission, p *p
 		},
 		Ended: func(jobs []result.Job, share int) {
 			progress.close()
-			for n := range jobs {
-				p.job(&jobs[n])
+			for _, job := range jobs {
+				if job.Device.ID != "" {
+					job.Device.ID += " on " + job.Device.Host // in the text alone, whose headings have no host otherwise
+				}
+				p.job(&job)
 			}
 			for range share {
 				progress.advance(func() {})

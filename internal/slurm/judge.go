@@ -75,9 +75,6 @@ func (w *watch) take(part *result.Report, t *watched, a *attempt, isBest bool) {
 			job.Order = planned.Order
 		}
 		job.Device.Host = cmp.Or(t.Node, a.node, job.Device.Host)
-		if t.Node != "" && job.ExitStatus != result.ExitPassed {
-			job.Message = fmt.Sprintf("%s: %s", w.label(t.task), job.Message)
-		}
 		part.Jobs = append(part.Jobs, job)
 	}
 	if !isBest {

@@ -242,7 +242,7 @@ func TestFilesAreVettedAcrossTasks(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, text := range map[string]string{
 		"a.yaml": aJob + "  - save: {y: $device.npy}", "b.yaml": aJob + "  - save: {y: $device.npy}", "c.yaml": aJob + "  - save: {y: $job.npy}",
-		"d.yaml": "buffers: {y: {type: i32, shape: 1, init: {file: in.bin}}}\nsteps:\n  - verify: {y: 1}", "in.bin": "1234", "more/a.yaml": aJob,
+		"d.yaml": "buffers: {y: {type: i32, shape: [1], file: in.bin}}\nsteps:\n  - verify: {y: 1}", "in.bin": "1234", "more/a.yaml": aJob,
 	} {
 		testenv.Write(t, ".", name, text)
 	}

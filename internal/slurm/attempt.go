@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/gpujob/gpujob/internal/report"
@@ -28,6 +29,26 @@ type attempt struct {
 
 func (a *attempt) isComplete() bool { return a.result != nil && !a.result.Interrupted }
 
+// tellsOfSIGTERM reports whether a message is that of a worker, or of its child, that the signal ended. Slurm sends it to
+// all of a task's processes, and those may die of it before gpujob hears that it is being stopped.
+func tellsOfSIGTERM(message string) bool {
+	return strings.Contains(message, "ended by SIGTERM") || strings.Contains(message, "signal: terminated")
+}
+
+// isCutOff reports whether a job ended because its task was being stopped.
+func isCutOff(job result.Job) bool {
+	return job.ExitStatus == result.ExitInterrupted || job.Status == result.Error && tellsOfSIGTERM(job.Message)
+}
+
+func (a *attempt) read(path string) {
+	if a.result, a.damage = report.Read(path); a.damage != nil {
+		return
+	}
+	r, problems := a.result, len(a.result.Problems)
+	r.Problems = slices.DeleteFunc(r.Problems, func(problem result.Problem) bool { return tellsOfSIGTERM(problem.Message) })
+	r.Interrupted = r.Interrupted || len(r.Problems) < problems || slices.ContainsFunc(r.Jobs, isCutOff)
+}
+
 // scan brings the tasks' attempts up to date with the folder.
 func (w *watch) scan() error {
 	entries, err := os.ReadDir(w.Folder)
@@ -48,7 +69,7 @@ func (w *watch) scan() error {
 			a.node = string(node)
 		}
 		if parts[4] != "" && a.result == nil {
-			a.result, a.damage = report.Read(w.path(entry.Name()))
+			a.read(w.path(entry.Name()))
 		}
 	}
 	return err

@@ -19,12 +19,13 @@ import (
 )
 
 // The cluster's settings. Each node has two stand-in GPUs, which Slurm hands out and no driver can open.
+// cred_expire is also how long a requeued task waits, by default two minutes.
 const clusterConfig = `ClusterName=test
 SlurmctldHost={host}({address})
 SlurmctldPort={port0}
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SlurmUser=root
-AuthInfo=socket={folder}/munge.socket
+AuthInfo=socket={folder}/munge.socket,cred_expire=15
 StateSaveLocation={folder}/state
 SlurmdSpoolDir={folder}/spool-%n
 SlurmctldPidFile={folder}/controller.pid

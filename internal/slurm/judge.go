@@ -66,7 +66,7 @@ func (t *watched) best() (best *attempt) {
 func (w *watch) take(part *result.Report, t *watched, a *attempt, isBest bool) {
 	for _, job := range a.result.Jobs {
 		planned := w.planned[identityOf(&job)]
-		unfinished := a.result.Interrupted && (job.Status == result.Skipped || job.ExitStatus == result.ExitInterrupted)
+		unfinished := a.result.Interrupted && (job.Status == result.Skipped || isCutOff(job))
 		knownInvalid := planned != nil && !planned.isValid() && job.Status != result.Failed
 		if unfinished || knownInvalid || !isBest && job.Status != result.Failed {
 			continue

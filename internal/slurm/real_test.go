@@ -2,7 +2,6 @@ package slurm_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/cpu"
+	"github.com/gpujob/gpujob/internal/device/hiptest"
 	"github.com/gpujob/gpujob/internal/testenv"
 )
 
@@ -55,7 +55,7 @@ func TestOnARealCluster(t *testing.T) {
 	startCluster(t)
 	for name, test := range map[string]func(*testing.T){
 		"shards": testShards, "odd text": testOddText, "killed": testKilled, "cancelled": testCancelled, "requeued": testRequeued,
-		"each node": testEachNode, "no GPU": testNoGPU, "interrupted": testInterrupted, "detached": testDetached,
+		"each node": testEachNode, "GPUs": testGPUs, "no GPU": testNoGPU, "interrupted": testInterrupted, "detached": testDetached,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -98,7 +98,7 @@ func testKilled(t *testing.T) {
 	if err := syscall.Kill(process, syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
-	submit.ends(3, "was ended by signal 9", "its log is").reports("a:passed m:error z:passed")
+	submit.ends(3, "was ended by signal 9", "its log is").reports("a:error m:error z:passed") // z is in another shard
 }
 
 func testCancelled(t *testing.T) {
@@ -121,11 +121,6 @@ func testRequeued(t *testing.T) {
 		return slurmCommand(t, "squeue", "--noheader", "--format=%T", "--jobs="+job) == "PENDING"
 	})
 	testenv.Write(t, p.folder, "go", "")
-	eventually(t, "the task starts again", func() bool { // which Slurm would put off for two minutes
-		_ = exec.Command("scontrol", "update", "JobId="+job, "StartTime=now").Run() // it fails once the task runs
-		results, _ := filepath.Glob(p.path(".gpujob-slurm/*/1.[1-9].*"))
-		return results != nil
-	})
 	submit.ends(3, "was requeued").reports("a:passed m:passed z:passed")
 }
 
@@ -138,6 +133,13 @@ func testEachNode(t *testing.T) {
 		}
 	}
 	p.submit(".", "--device=cpu", "--each-node=n2,n9").ends(2, "node n9 did not run").reports("s:passed s:error")
+}
+
+func testGPUs(t *testing.T) {
+	toolkit := "--toolkit=" + hiptest.Toolkit(t)
+	p := newProject(t, "p", map[string]string{"a.yaml": passing})
+	p.submit(".", toolkit).ends(0, "a on hip:0 on n").reports("a:passed")
+	p.submit(".", toolkit, "--each-node=n2").ends(0, "a on hip:0 on n2", "a on hip:1 on n2").reports("a:passed a:passed")
 }
 
 func testNoGPU(t *testing.T) {

@@ -71,7 +71,7 @@ const (
 )
 
 // writes returns shell text that leaves an attempt's files. Its result has a letter for a and for b: passed, failed,
-// skipped, interrupted, on cpu, or - for absent. With no letters, there is no result.
+// skipped, interrupted, terminated, on cpu, or - for absent. With no letters, there is no result.
 func (r *rig) writes(restarts int, letters string) string {
 	mark := r.path(fmt.Sprintf("1.%d.abcdefgh", restarts))
 	script := fmt.Sprintf("printf n%d >'%s'; echo 'last words' >>'%s';", restarts+1, mark, r.path("1.log"))
@@ -87,6 +87,8 @@ func (r *rig) writes(restarts int, letters string) string {
 			job.Status, job.ExitStatus = result.Failed, result.ExitFailed
 		case 'i':
 			job.Status, job.ExitStatus = result.Error, result.ExitInterrupted
+		case 't':
+			job.Status, job.ExitStatus, job.Message = result.Error, result.ExitBadJob, "sh: signal: terminated"
 		case 's':
 			job.Status = result.Skipped
 		case 'c':
@@ -168,6 +170,8 @@ func TestWhatBecomesOfATask(t *testing.T) {
 		}, 3, lost, "was cancelled due to time limit"},
 		"out of time midway": {
 			func(r *rig) []string { return []string{r.writes(0, "pi") + running, listed("TIMEOUT|0|0")} }, 3, "a:passed b:error", "out of time"},
+		"the last job dies of Slurm's signal first": {
+			func(r *rig) []string { return []string{r.writes(0, "pt") + running, listed("TIMEOUT|0|0")} }, 3, "a:passed b:error", "out of time"},
 		"a failure before the time ran out": {
 			func(r *rig) []string { return []string{r.writes(0, "fi") + listed("TIMEOUT|0|0")} }, 1, "a:failed b:error", "out of time"},
 		"requeued, then complete": {func(r *rig) []string {

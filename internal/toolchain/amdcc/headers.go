@@ -35,7 +35,7 @@ func hipccHeaders() gpucc.Headers {
 	return gpucc.Hosted(include, device.HIP, parts)
 }
 
-// repairs are for CUDA source that defines what HIP has already.
+// repairs are for CUDA source that HIP's built-ins are in the way of.
 func repairs() []gpucc.Repair {
 	return []gpucc.Repair{
 		{
@@ -45,6 +45,13 @@ func repairs() []gpucc.Repair {
 			Before: func(name string) string {
 				return fmt.Sprintf("template <class... __A> __device__ inline auto gpujob__gpujob__%[1]s(__A... __a) -> decltype(%[1]s(__a...)) "+
 					"{ return %[1]s(__a...); }\n#undef %[1]s\n#define %[1]s gpujob__gpujob__%[1]s\n", name)
+			},
+		},
+		{
+			// CUDA's threadIdx is a uint3, which can be passed on as one.
+			Complaint: `no (?:viable|known) conversion from 'const __hip_builtin_(threadIdx|blockIdx|blockDim|gridDim)_t'`,
+			Before: func(name string) string {
+				return fmt.Sprintf("#include <gpujob/index.h>\n#define %[1]s (gpujob::index{%[1]s.x, %[1]s.y, %[1]s.z})\n", name)
 			},
 		},
 	}

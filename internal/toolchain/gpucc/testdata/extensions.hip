@@ -27,6 +27,11 @@ __global__ void check_extensions(int two) {
   const Range range = {.low = two, .high = ({ calls++; Range{1, 2, 3}.high; })};
   assert(range.low == 2 && range.step == 0 && range.high == 3 && calls == 2);
 
+  __const__ unsigned bits = 0x0c00 * two;
+  __asm__ __volatile__("" ::: "memory");
+  assert(__builtin_clz(bits) == 19 && __builtin_ctz(bits) == 11 && __builtin_ctzll(1ULL << 20 * two) == 40);
+  assert(__builtin_popcount(bits) == 2 && __builtin_bswap32(bits) == 0x180000 && __builtin_inff() > __FLT_MAX__);
+
   __shared__ uint64_t count;
   if (threadIdx.x == 0) count = UINT64_C(1) << 40;
   __syncthreads();

@@ -20,13 +20,6 @@ typedef cudaError_t hipError_t;
 typedef cudaPitchedPtr hipPitchedPtr;
 typedef cudaExtent hipExtent;
 GPUJOB_FALLBACK void abort() { __trap(); }
-
-namespace gpujob {
-template <class T> struct referred { using type = T; };
-template <class T> struct referred<T&> { using type = T; };
-}  // namespace gpujob
-#define __typeof__(...) typename gpujob::referred<decltype(__VA_ARGS__)>::type
-#define __typeof __typeof__
 #endif
 
 // clang's cache hints, which HIP source uses freely.

@@ -106,6 +106,16 @@ func (k Kind) LoadInts(to []int64, from []byte, stride int) {
 
 // StoreInts is Store for each of from, as a signed integer, stride bytes apart.
 func (k Kind) StoreInts(to []byte, from []int64, stride int) {
+	if stride == 4 {
+		done := 0
+		switch k {
+		case I32, U32:
+			done = storeInts32(to[:4*len(from)], from)
+		case F32:
+			done = storeIntsAsFloats32(to[:4*len(from)], from)
+		}
+		to, from = to[4*done:], from[done:]
+	}
 	switch k {
 	case I8, U8:
 		for n, v := range from {

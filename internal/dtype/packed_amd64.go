@@ -8,3 +8,11 @@ func loadPacked32(to []float64, from []byte) (done int)
 
 //go:noescape
 func storePacked32(to []byte, from []float64) (done int)
+
+// These do the same for integers, which become f32s or 32-bit integers. The first stops at one that is not an i32.
+
+//go:noescape
+func storeIntsAsFloats32(to []byte, from []int64) (done int)
+
+//go:noescape
+func storeInts32(to []byte, from []int64) (done int)

@@ -115,3 +115,18 @@ func TestBlocksMatchSingleValues(t *testing.T) {
 		}
 	}
 }
+
+func TestIntegersAroundTheEndsOfI32BecomeTheNearestF32(t *testing.T) {
+	for _, edge := range []int64{1<<24 + 1, math.MaxInt32, math.MaxInt32 + 1, math.MinInt32, math.MinInt32 - 1, 1 << 32, -1 << 32} {
+		for place := range 9 {
+			ints, got := []int64{-4, -3, -2, -1, 0, 1, 2, 1<<24 + 3, -1<<24 - 3}, make([]byte, 4*9)
+			ints[place] = edge
+			dtype.F32.StoreInts(got, ints, 4)
+			for n, v := range ints {
+				if stored := dtype.F32.Load(got[4*n:]).Float(); stored != float64(float32(v)) {
+					t.Errorf("with %d at %d, %d is stored as %v", edge, place, v, stored)
+				}
+			}
+		}
+	}
+}

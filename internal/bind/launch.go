@@ -24,6 +24,8 @@ type Launch struct {
 	offsets     []*number
 	arguments   []*argument
 	packed      []byte
+	evaluated   bool // so what is constant is in place
+	fixedSize   bool
 }
 
 // CompileLaunch checks the number, sizes and types of a launch's arguments.
@@ -50,6 +52,7 @@ func CompileLaunch(written *plan.Launch, signature *device.Signature, target *de
 		l.arguments, size = append(l.arguments, a), max(size, param.Offset+param.Size)
 	}
 	l.packed, l.Reads = make([]byte, size), c.reads
+	l.fixedSize = allConstant(l.grid...) && allConstant(l.block...) && l.shared.isConstant
 	return l, c.problems.Err()
 }
 
@@ -58,10 +61,12 @@ func (l *Launch) parameter(n int) parameter {
 }
 
 // Evaluate sets the launch's extents, shared memory and arguments, which last until the next call. Grid may have an
-// extent of 0, and there is then nothing to launch.
+// extent of 0, and there is then nothing to launch. Each call must be given the same launch and resources.
 func (l *Launch) Evaluate(launch *device.Launch, resources *device.Resources, in *fill.Inputs) error {
-	if err := l.size(launch, resources, in); err != nil {
-		return err
+	if !l.evaluated || !l.fixedSize {
+		if err := l.size(launch, resources, in); err != nil {
+			return err
+		}
 	}
 	for n := range l.offsets {
 		if err := l.checkOffset(n, in); err != nil {
@@ -69,18 +74,21 @@ func (l *Launch) Evaluate(launch *device.Launch, resources *device.Resources, in
 		}
 	}
 	for _, a := range l.arguments {
+		if l.evaluated && a.Scalar != nil && a.number.isConstant {
+			continue
+		}
 		if err := a.pack(l.packed, in); err != nil {
 			return err
 		}
 	}
-	launch.Args = l.packed
+	launch.Args, l.evaluated = l.packed, true
 	return nil
 }
 
 // checkConstants finds, before anything runs, the mistakes that Evaluate would find whatever its inputs.
 func (l *Launch) checkConstants() error {
 	var problems diag.List
-	if allConstant(l.grid...) && allConstant(l.block...) && l.shared.isConstant {
+	if l.fixedSize {
 		problems.Add(l.size(&device.Launch{}, &l.signature.Resources, nil))
 	}
 	for n, offset := range l.offsets {

@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"slices"
+
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/dtype"
 	"github.com/gpujob/gpujob/internal/fill"
@@ -22,11 +24,12 @@ type number struct {
 	program    *formula.Program
 	constant   dtype.Number
 	isConstant bool
+	variable   int // the loop whose variable is the whole formula, as is common; otherwise -1
 }
 
 // number compiles a formula. One that was left out is 0.
 func (c *compiler) number(written *plan.Formula, role string) *number {
-	n := &number{written: written, role: role, constant: dtype.Int(0), isConstant: true}
+	n := &number{written: written, role: role, constant: dtype.Int(0), isConstant: true, variable: -1}
 	if written == nil {
 		return n
 	}
@@ -38,6 +41,9 @@ func (c *compiler) number(written *plan.Formula, role string) *number {
 	c.reads = append(c.reads, program.Reads()...)
 	n.program = program
 	n.constant, n.isConstant = program.Constant()
+	if written.Expr.Op == formula.Name {
+		n.variable = slices.Index(c.scope.Variables, written.Expr.Text)
+	}
 	return n
 }
 
@@ -51,8 +57,11 @@ func (c *compiler) numbers(written []*plan.Formula, role string) []*number {
 
 // value needs no inputs for a constant.
 func (n *number) value(in *fill.Inputs) (dtype.Number, error) {
-	if n.isConstant {
+	switch {
+	case n.isConstant:
 		return n.constant, nil
+	case n.variable >= 0:
+		return dtype.Int(in.Variables[n.variable]), nil
 	}
 	return n.program.Value(&in.Inputs)
 }

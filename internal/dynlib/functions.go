@@ -10,28 +10,21 @@ import (
 // Functions calls a library's functions by name. Each is looked up when it is first wanted, which keeps start-up short.
 type Functions struct {
 	handle    Handle
-	mutex     sync.RWMutex
-	addresses map[string]uintptr
+	addresses sync.Map // by name; reading takes no lock, which a loop of launches would feel
 }
 
 // Functions returns the library's functions.
-func (h Handle) Functions() *Functions {
-	return &Functions{handle: h, addresses: map[string]uintptr{}}
-}
+func (h Handle) Functions() *Functions { return &Functions{handle: h} }
 
 // Has reports whether the library has the function.
 func (f *Functions) Has(name string) bool { return f.address(name) != 0 }
 
 func (f *Functions) address(name string) uintptr {
-	f.mutex.RLock()
-	address, known := f.addresses[name]
-	f.mutex.RUnlock()
-	if !known {
-		address = f.handle.Symbol(name)
-		f.mutex.Lock()
-		f.addresses[name] = address
-		f.mutex.Unlock()
+	if known, ok := f.addresses.Load(name); ok {
+		return known.(uintptr)
 	}
+	address := f.handle.Symbol(name)
+	f.addresses.Store(name, address)
 	return address
 }
 

@@ -101,9 +101,7 @@ func (r *run) initialise(a *array) error {
 		if a.module != nil {
 			return nil
 		}
-		err := r.store(a, &contents.Array{Type: a.Type, Shape: a.Shape, Source: fill.Poison(a.Type)}, true)
-		a.poisoned = true
-		return err
+		return r.poison(a)
 	}
 	values, err := r.compileValues(a.Name, a.Init, r.scope)
 	if err != nil {
@@ -124,6 +122,24 @@ func (r *run) initialise(a *array) error {
 		return err
 	}
 	return r.store(a, a.initial, true)
+}
+
+// poison fills an output. A GPU is sent only the start of a large one, which it doubles far faster than its bus could.
+func (r *run) poison(a *array) error {
+	whole := &contents.Array{Type: a.Type, Shape: a.Shape, Source: fill.Poison(a.Type)}
+	sent := whole
+	if a.bytes() > smallArray && r.info.Kind != device.CPU {
+		sent = &contents.Array{Type: a.Type, Shape: dtype.Shape{min(contents.Block, a.shape.Count())}, Source: whole.Source}
+	}
+	err := r.store(a, sent, true)
+	for done := sent.Bytes(); done < a.bytes() && err == nil; done *= 2 {
+		err = r.queue.Copy(a.start+device.Pointer(done), a.start, min(done, a.bytes()-done))
+	}
+	if a.poisoned = true; sent == whole || err != nil {
+		return err
+	}
+	a.known = whole
+	return r.queue.Wait()
 }
 
 // values is a compiled `init` or `write`.

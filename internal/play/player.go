@@ -3,6 +3,7 @@ package play
 
 import (
 	"cmp"
+	"sync"
 	"time"
 
 	"github.com/gpujob/gpujob/internal/bind"
@@ -143,22 +144,23 @@ func (r *run) abandon(err error) {
 }
 
 // prepare builds the modules while it fills the arrays, and returns each step's mistakes against the modules.
-func (r *run) prepare(emit func(Event)) ([]error, error) {
+func (r *run) prepare(emit func(Event)) (mistakes []error, _ error) {
 	r.begin(Compiling)
 	r.modules = startBuilds(r.job, r.info, r.build)
-	filled := make(chan error, 1)
-	go func() { filled <- r.createArrays() }()
-
-	var mistakes []error
-	images, err := awaitBuilds(r.modules)
-	if err == nil {
-		emit(Event{Modules: describeModules(r.job, images)})
-		mistakes, err = bind.CheckJob(r.job, images, &r.info)
-	}
-	r.begin(Filling)
 	var problems diag.List
+	var checking sync.WaitGroup
+	checking.Go(func() {
+		images, err := awaitBuilds(r.modules)
+		if err == nil {
+			emit(Event{Modules: describeModules(r.job, images)})
+			mistakes, err = bind.CheckJob(r.job, images, &r.info)
+		}
+		problems.Add(err)
+		r.begin(Filling)
+	})
+	err := r.createArrays()
+	checking.Wait()
 	problems.Add(err)
-	problems.Add(<-filled)
 	return mistakes, problems.Err()
 }
 

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"errors"
 	"os"
 	"syscall"
 
@@ -39,23 +40,27 @@ func serve() {
 	if decoder.Decode(&s.hello) != nil {
 		os.Exit(1)
 	}
-	requests := make(chan *request)
-	go func() {
-		for {
-			next := new(request)
-			if decoder.Decode(next) != nil {
-				s.die()
-			}
-			requests <- next
-		}
-	}()
+	go s.dieWithOwner()
 	if err := s.start(); err != nil {
 		s.reply(&reply{Problems: diag.All(err)})
 		s.die()
 	}
-	for next := range requests {
-		s.answer(next)
+	for {
+		var next request
+		if decoder.Decode(&next) != nil {
+			s.die()
+		}
+		s.answer(&next)
 		s.board.Begin(play.Idle, s.Config.HostTimeout)
+	}
+}
+
+// dieWithOwner waits for the owner's end of the pipe to close, which poll reports even when asked for no event.
+func (s *server) dieWithOwner() {
+	for {
+		if _, err := unix.Poll([]unix.PollFd{{Fd: requestsFD}}, -1); !errors.Is(err, unix.EINTR) {
+			s.die()
+		}
 	}
 }
 

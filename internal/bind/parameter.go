@@ -102,7 +102,7 @@ func (p parameter) acceptStruct(a *argument) error {
 		size = roundUp(a.size, p.Align)
 	}
 	if size != p.Size {
-		return diag.At(a.Pos, "%s has %d bytes, and this struct has %d", p, p.Size, size).
+		return diag.At(a.Pos, "%s has %d bytes, and this struct has %d", p, p.Size, a.size).
 			WithHint("write every field with its type, in the kernel's order, and any padding that alignas adds as fields too")
 	}
 	return nil

@@ -118,12 +118,7 @@ func (r *run) runCheck(s *step, c *check) error {
 		in.GridThreads = in.BlockThreads * grid[0] * grid[1] * grid[2]
 		in.MayFuse = !s.module.NoFMA
 	}
-	var verdict result.Check
-	if r.options.Update && c.rule.Golden() != nil {
-		verdict, err = r.keepGolden(c.rule, actual)
-	} else {
-		verdict, err = c.Run(in)
-	}
+	verdict, err := r.judge(c, in)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,10 @@ package play
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/gpujob/gpujob/internal/arrayfile"
@@ -17,6 +20,20 @@ import (
 type golden struct {
 	path  string
 	array *contents.Array
+}
+
+// judge runs a check, unless --update is to write its golden file.
+func (r *run) judge(c *check, in *verify.Inputs) (result.Check, error) {
+	if file := c.rule.Golden(); file != nil {
+		if r.options.Update {
+			return r.keepGolden(c.rule, in.Actual)
+		}
+		if _, err := os.Stat(file.Path); errors.Is(err, fs.ErrNotExist) {
+			return result.Check{}, diag.At(c.rule.Equals.Pos, "the golden file %s does not exist", file.Path).
+				WithHint("`gpujob run --update` writes it from what the device produces")
+		}
+	}
+	return c.Run(in)
 }
 
 // keepGolden stands in for a golden rule's check under --update.

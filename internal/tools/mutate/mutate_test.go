@@ -18,14 +18,14 @@ func TestEachFateIsToldApart(t *testing.T) {
   __syncthreads();
   *(y+t) = 2 + t;
   *(unchecked+t) = 7 - t;
-  if (x[t] == 1) return;
+  if (!x[t]) *y = 9;
 }`)
 	testenv.Write(t, folder, "k.yaml", `tags: [gallery]
 buffers:
   x: {type: i32, count: 4, init: 1}
   y: {type: i32, count: 4}
   unchecked: {type: i32, count: 4}
-modules: {m: {source: k.hip, options: [-O0]}}
+modules: {m: {source: k.hip}}
 steps:
   - launch: {kernel: k, grid: 1, block: 4, args: [x, y, unchecked]}
     verify: {y: 2 + i}

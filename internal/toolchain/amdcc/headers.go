@@ -48,6 +48,11 @@ func repairs() []gpucc.Repair {
 			},
 		},
 		{
+			// `float4 sum = {0};` fills a plain struct.
+			Complaint: `chosen constructor is explicit in copy-initialization`,
+			Before:    func(string) string { return "#include <gpujob/plain_vectors.h>\n" },
+		},
+		{
 			// CUDA's threadIdx is a uint3, which can be passed on as one.
 			Complaint: `no (?:viable|known) conversion from 'const __hip_builtin_(threadIdx|blockIdx|blockDim|gridDim)_t'`,
 			Before: func(name string) string {

@@ -9,7 +9,7 @@ import (
 // refusal, so source that compiles as written is never changed.
 type Repair struct {
 	Complaint string // a regular expression for the compiler's log
-	// Before returns what to put before the source, given the complaint's first group.
+	// Before returns what to put before the source, given the complaint's last group.
 	Before func(name string) string
 	// Edit, in its place, returns the source with the same lines.
 	Edit func(text string) string
@@ -24,7 +24,7 @@ func repair(source *draft, repairs []Repair, log string) bool {
 				source.text = r.Edit(source.text)
 				break
 			}
-			if text := r.Before(match[1]); !strings.Contains(source.before, text) {
+			if text := r.Before(match[len(match)-1]); !strings.Contains(source.before, text) {
 				source.before += text
 			}
 		}

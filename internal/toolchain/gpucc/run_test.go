@@ -1,44 +1,68 @@
 package gpucc_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
 
 	"github.com/gpujob/gpujob/internal/device"
 	amddevice "github.com/gpujob/gpujob/internal/device/amd"
+	"github.com/gpujob/gpujob/internal/device/cpu"
 	nvidiadevice "github.com/gpujob/gpujob/internal/device/nvidia"
 	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/testenv"
+	"github.com/gpujob/gpujob/internal/toolchain"
 )
 
 func TestOneSourceRunsOnAGPU(t *testing.T) {
-	r, open := nvidia(), nvidiadevice.Open
+	open := nvidiadevice.Open
 	if amddevice.Present() {
-		r, open = amd(), amddevice.Open
+		open = amddevice.Open
 	} else if !nvidiadevice.Present() {
 		t.Skip("there is no GPU")
 	}
-	must := func(t *testing.T, err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	gpu, err := open(0, device.Options{})
 	must(t, err)
-	defer gpu.Close()
-	r.arch = gpu.Info().Arch
+	runTopics(t, gpu)
+}
+
+func TestOneSourceRunsOnTheCPU(t *testing.T) {
+	for _, lanes := range []int{32, 64} {
+		t.Run(fmt.Sprint(lanes), func(t *testing.T) {
+			host, err := cpu.Open(device.Options{WarpSize: lanes})
+			testenv.Need(t, err)
+			runTopics(t, host)
+		})
+	}
+}
+
+// runTopics runs each kernel that checks itself, and closes the device.
+func runTopics(t *testing.T, d device.Device) {
+	defer d.Close()
+	t.Setenv("GPUJOB_CACHE", t.TempDir())
+	tools := toolchain.New(toolchain.Options{})
+	defer tools.Close()
 	for _, topic := range topics {
 		t.Run(topic, func(t *testing.T) {
-			image := r.mustBuild(t, fromFile(plan.Source, filepath.Join("testdata", topic+".hip"), "check_"+topic)).Image
-			module, err := gpu.Load(&image, []device.Via{device.ViaParams})
+			source := fromFile(plan.Source, filepath.Join("testdata", topic+".hip"), "check_"+topic)
+			image, err := tools.Build(&source, d.Info())
+			must(t, err)
+			module, err := d.Load(image, []device.Via{device.ViaParams})
 			must(t, err)
 			kernel, err := module.Kernel(image.Kernels["check_"+topic])
 			must(t, err)
-			must(t, gpu.Queue().Launch(&device.Launch{
+			must(t, d.Queue().Launch(&device.Launch{
 				Kernel: kernel, Via: device.ViaParams, Grid: device.Dim3{1, 1, 1}, Block: device.Dim3{128, 1, 1},
 				Shared: 4, Args: []byte{2, 0, 0, 0},
 			}))
-			must(t, gpu.Queue().Wait())
+			must(t, d.Queue().Wait())
 		})
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }

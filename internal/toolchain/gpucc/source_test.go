@@ -251,3 +251,10 @@ func TestEmittedCodeHoldsOnlyTheSourcesKernels(t *testing.T) {
 		t.Errorf("the fatbin has %q", got)
 	}
 }
+
+func TestVectorFromFewValues(t *testing.T) {
+	code := amd().mustEmit(t, fromCode("__global__ void k(float* x) { float4 v = {7}; *x = v.x + v.w; }", "k"), "ir")
+	if !bytes.Contains(code, []byte("store float 7.0")) {
+		t.Errorf("the other fields are not zero:\n%s", code)
+	}
+}

@@ -43,7 +43,7 @@ func hipParts(inToolkit func(header string) bool) []gpucc.Part {
 
 func nvrtcHeaders(folders []string) gpucc.Headers {
 	inToolkit := func(header string) bool { return gpucc.Find(header, folders) != "" }
-	gnu := gpucc.Part{Header: "gnu.h", When: `__(builtin_\w+|typeof(__)?|(asm|const|volatile|signed|extension|INT_MAX|FLT_\w+|DBL_\w+)__)`}
+	gnu := gpucc.Part{Header: "gnu.h", When: `register|__(builtin_\w+|typeof(__)?|(asm|const|volatile|signed|extension|INT_MAX|FLT_\w+|DBL_\w+)__)`}
 	return gpucc.Freestanding(include, append([]gpucc.Part{{Header: "hip_spelling.h"}, {Header: "maths.h"}}, hipParts(inToolkit)...), []gpucc.Part{gnu})
 }
 

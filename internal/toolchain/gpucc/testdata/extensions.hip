@@ -20,9 +20,10 @@ static_assert(std::is_same_v<std::int64_t, long> && std::is_same_v<uintptr_t, si
 static_assert(std::is_same_v<decltype(UINT64_MAX + INT64_C(1)), uint64_t> && INT64_MIN < 0, "");
 
 __global__ void check_extensions(int two) {
-  int calls = 0, values[2] = {5, 1};
+  int calls = 0;
+  const int values[2] = {5, 1};
   const int least = SMALLER(values[calls++], two + 0.5f) * 2;
-  const int total = SUM_TO(two * 2);
+  register int total = SUM_TO(two * 2);
   assert(least == 5 && calls == 1 && total == 10);
   const Range range = {.low = two, .high = ({ calls++; Range{1, 2, 3}.high; })};
   assert(range.low == 2 && range.step == 0 && range.high == 3 && calls == 2);

@@ -19,7 +19,7 @@ __global__ void check_hip_spelling(int two) {
   assert((-v).w == -4 && v == make_float4(1, 2, 3, 4) && (physics::Body{v} + physics::Body{v}).at.z == 6);
   assert((make_int2(5, 6) % make_int2(two, 4)).y == 2 && (make_uint3(1, 2, 3) << make_uint3(1, 1, 1)).z == 6);
   assert(hipCreal(hipCmul(make_hipDoubleComplex(0, two), make_hipDoubleComplex(0, 1))) == -2 && HIP_PI_F > 3.14f);
-  assert(__bitextract_u32(0xabcd, 4, 8) == 0xbc);
+  assert(__bitextract_u32(0xabcd, 4, 8) == 0xbc && __bitinsert_u32(0xabcd, 0x110 + two, 4, 8) == 0xa12d && __bitextract_u64(0xabULL << 40, 44, 8) == 0xa);
 
   __shared__ float most;
   __shared__ unsigned long count;

@@ -13,6 +13,7 @@ template <class T> struct referred<T&> { using type = T; };
 #define __signed__ signed
 #define __volatile__ volatile
 #define __extension__
+#define register
 
 #define __builtin_clz __clz
 #define __builtin_clzll __clzll

@@ -82,6 +82,8 @@ GPUJOB_ATOMICS(_system)
 GPUJOB_ATOMIC(atomicAddNoRet, gpujob::atomic_add(address, value))
 GPUJOB_ATOMIC(unsafeAtomicAdd, gpujob::atomic_add(address, value))
 GPUJOB_ATOMIC(safeAtomicAdd, gpujob::atomic_add(address, value))
+GPUJOB_ATOMIC(safeAtomicMin, atomicMin(address, value))
+GPUJOB_ATOMIC(safeAtomicMax, atomicMax(address, value))
 GPUJOB_ATOMIC(unsafeAtomicMin, atomicMin(address, value))
 GPUJOB_ATOMIC(unsafeAtomicMax, atomicMax(address, value))
 

@@ -89,6 +89,8 @@ class thread_block_tile<Size, void> : public coalesced_group {
 };
 
 GPUJOB_INLINE thread_block this_thread_block() { return {}; }
+template <unsigned> struct block_tile_memory {};
+template <unsigned N> GPUJOB_INLINE thread_block this_thread_block(block_tile_memory<N>&) { return {}; }
 GPUJOB_INLINE grid_group this_grid() { return {}; }
 GPUJOB_FUNCTION coalesced_group coalesced_threads() { return {{__ballot(1)}, 0, 1}; }
 
@@ -136,11 +138,17 @@ GPUJOB_INLINE T exclusive_scan(const coalesced_group& group, T value, Op op = {}
 template <class T, class Op>
 GPUJOB_INLINE T reduce(const coalesced_group& group, T value, Op op) { return group.shfl(inclusive_scan(group, value, op), group.size() - 1); }
 
+template <class Group, class F, class... A>
+GPUJOB_INLINE void invoke_one(const Group& group, F f, A&&... arguments) {
+  if (group.thread_rank() == 0) f(static_cast<A&&>(arguments)...);
+}
+
 // The copy is done at once; wait is the barrier that makes it visible.
 template <class Group>
 GPUJOB_INLINE void memcpy_async(const Group& group, void* to, const void* from, size_t bytes) {
   for (size_t n = group.thread_rank(); n < bytes; n += group.size()) static_cast<char*>(to)[n] = static_cast<const char*>(from)[n];
 }
+template <unsigned> GPUJOB_INLINE void wait_prior(const thread_group& group, unsigned line = __builtin_LINE()) { group.sync(line); }
 GPUJOB_INLINE void wait(const thread_group& group, unsigned line = __builtin_LINE()) { group.sync(line); }
 
 }  // namespace cooperative_groups

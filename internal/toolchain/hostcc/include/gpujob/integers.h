@@ -65,7 +65,13 @@ GPUJOB_FUNCTION unsigned __byte_perm(unsigned x, unsigned y, unsigned selector) 
   for (int n = 0; n < 4; ++n) result |= ((gpujob::u64(y) << 32 | x) >> (selector >> 4 * n & 7) * 8 & 0xFF) << 8 * n;
   return result;
 }
-GPUJOB_FUNCTION unsigned __bitextract_u32(unsigned x, unsigned start, unsigned width) { return x >> (start & 31) & ((1u << (width & 31)) - 1); }
+#define GPUJOB_BIT_FIELDS(bits, T)                                                                                                         \
+  GPUJOB_FUNCTION T __bitextract_u##bits(T x, unsigned start, unsigned width) { return x >> start % bits & ((T(1) << width % bits) - 1); } \
+  GPUJOB_FUNCTION T __bitinsert_u##bits(T x, T field, unsigned start, unsigned width) {                                                    \
+    return x ^ (__bitextract_u##bits(x >> start % bits ^ field, 0, width) << start % bits);                                                \
+  }
+GPUJOB_BIT_FIELDS(32, unsigned)
+GPUJOB_BIT_FIELDS(64, gpujob::u64)
 GPUJOB_FUNCTION unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned n) { return (gpujob::u64(high) << 32 | low) << umin(n, 32) >> 32; }
 GPUJOB_FUNCTION unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned n) { return (gpujob::u64(high) << 32 | low) >> umin(n, 32); }
 GPUJOB_FUNCTION unsigned __funnelshift_l(unsigned low, unsigned high, unsigned n) { return __funnelshift_lc(low, high, n & 31); }
@@ -100,12 +106,18 @@ GPUJOB_SIGNED(__vaddss, packed, gpujob::saturated<Lane>(a + b))
 GPUJOB_SIGNED(__vsubss, packed, gpujob::saturated<Lane>(a - b))
 GPUJOB_UNSIGNED(__vaddus, packed, gpujob::saturated<Lane>(a + b))
 GPUJOB_UNSIGNED(__vsubus, packed, gpujob::saturated<Lane>(a - b))
-GPUJOB_UNSIGNED(__vavgu, packed, (a + b + 1) >> 1)
+GPUJOB_EITHER(__vavg, packed, (a + b + (a + b >= 0)) >> 1)
+GPUJOB_UNSIGNED(__vhaddu, packed, (a + b) >> 1)
+GPUJOB_UNSIGNED(__vseteq, packed, int(a == b))
+GPUJOB_UNSIGNED(__vsetne, packed, int(a != b))
 GPUJOB_UNSIGNED(__vcmpeq, packed, -(a == b))
 GPUJOB_UNSIGNED(__vcmpne, packed, -(a != b))
 GPUJOB_SIGNED(__vabs, packed, a < 0 ? -a : a)
-GPUJOB_EITHER(__vcmpgt, packed, -(a > b))
-GPUJOB_EITHER(__vcmplt, packed, -(a < b))
+GPUJOB_SIGNED(__vabsss, packed, gpujob::saturated<Lane>(a < 0 ? -a : a))
+GPUJOB_SIGNED(__vneg, packed, -a)
+GPUJOB_SIGNED(__vnegss, packed, gpujob::saturated<Lane>(-a))
+#define GPUJOB_ORDER(name, op) GPUJOB_EITHER(__vcmp##name, packed, -(a op b)) GPUJOB_EITHER(__vset##name, packed, int(a op b))
+GPUJOB_ORDER(lt, <) GPUJOB_ORDER(le, <=) GPUJOB_ORDER(gt, >) GPUJOB_ORDER(ge, >=)
 GPUJOB_EITHER(__vmax, packed, a > b ? a : b)
 GPUJOB_EITHER(__vmin, packed, a < b ? a : b)
 GPUJOB_EITHER(__vabsdiff, packed, a > b ? a - b : b - a)
@@ -115,5 +127,15 @@ GPUJOB_FUNCTION int __dp4a(int a, int b, int sum) { return gpujob_dot(a, b) + su
 GPUJOB_FUNCTION unsigned __dp4a(unsigned a, unsigned b, unsigned sum) { return gpujob_dot<unsigned char>(a, b) + sum; }
 template <class T, class Sum>
 GPUJOB_INLINE Sum __dp4a(HIP_vector_type<T, 4> a, HIP_vector_type<T, 4> b, Sum sum) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w + sum; }
+
+#define GPUJOB_WORDS(suffix, T, Half, Byte)                                                                       \
+  GPUJOB_FUNCTION T __dp2a_lo(T a, T b, T sum) { return Half(a) * Byte(b) + Half(a >> 16) * Byte(b >> 8) + sum; } \
+  GPUJOB_FUNCTION T __dp2a_hi(T a, T b, T sum) { return __dp2a_lo(a, b >> 16, sum); }                             \
+  GPUJOB_FUNCTION T __vimax3_##suffix(T a, T b, T c) { return max(max(a, b), c); }                                \
+  GPUJOB_FUNCTION T __vimin3_##suffix(T a, T b, T c) { return min(min(a, b), c); }                                \
+  GPUJOB_FUNCTION T __viaddmax_##suffix(T a, T b, T c) { return max(a + b, c); }                                  \
+  GPUJOB_FUNCTION T __viaddmin_##suffix(T a, T b, T c) { return min(a + b, c); }
+GPUJOB_WORDS(s32, int, (short), (signed char))
+GPUJOB_WORDS(u32, unsigned, (unsigned short), (unsigned char))
 
 }  // namespace gpujob_builtins

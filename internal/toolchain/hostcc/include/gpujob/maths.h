@@ -173,6 +173,9 @@ GPUJOB_EXTRA(normcdfinv, -M_SQRT2 * erfcinv(2 * x))
 GPUJOB_NORMS(double, )
 GPUJOB_NORMS(float, f)
 
+GPUJOB_FUNCTION double powi(double x, int n) { return __builtin_pow(x, n); }
+GPUJOB_FUNCTION float powif(float x, int n) { return powi(x, n); }
+GPUJOB_FUNCTION double fdivide(double a, double b) { return a / b; }
 GPUJOB_FUNCTION float fdividef(float a, float b) { return a / b; }
 GPUJOB_FUNCTION float __fdividef(float a, float b) { return a / b; }
 GPUJOB_FUNCTION float __saturatef(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }

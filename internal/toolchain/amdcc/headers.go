@@ -35,7 +35,7 @@ func hipccHeaders() gpucc.Headers {
 	return gpucc.Hosted(include, device.HIP, parts)
 }
 
-// repairs are for CUDA source that HIP's built-ins are in the way of.
+// repairs are for CUDA source that HIP's built-ins lack something for, or are in the way of.
 func repairs() []gpucc.Repair {
 	return []gpucc.Repair{
 		{
@@ -51,6 +51,10 @@ func repairs() []gpucc.Repair {
 			// `float4 sum = {0};` fills a plain struct.
 			Complaint: `chosen constructor is explicit in copy-initialization`,
 			Before:    func(string) string { return "#include <gpujob/plain_vectors.h>\n" },
+		},
+		{
+			Complaint: `undefined symbol: operator (new|delete)`,
+			Before:    func(string) string { return "#include <gpujob/allocation.h>\n" },
 		},
 		{
 			// CUDA's threadIdx is a uint3, which can be passed on as one.

@@ -92,12 +92,12 @@ func Hosted(vendor fs.FS, kind device.Kind, parts []Part) Headers {
 	return headers
 }
 
-// wideIntegers is not for source that declares the types itself, nor beside the toolkit's headers that do.
+// wideIntegers is not for source that makes them long long itself, nor beside the toolkit's headers that do.
 func wideIntegers() Part {
 	const name = `u?int(64|ptr|max|_least64|_fast64)_t`
 	return Part{
 		Header: "wide_integers.h", When: name,
-		Unless: `\btypedef\b[^;]*\b` + name + `\s*;|\busing\s+` + name + `\s*=|` +
+		Unless: `\btypedef\b[^;]*long\s+long[^;]*\b` + name + `\s*;|\busing\s+` + name + `\s*=[^;]*long\s+long|` +
 			`#\s*include\s*[<"](cuda/|cuda_(pipeline|awbarrier)|cooperative_groups/|cub/|cute|cutlass|curand|hiprand|roc)`,
 	}
 }

@@ -252,6 +252,18 @@ func TestEmittedCodeHoldsOnlyTheSourcesKernels(t *testing.T) {
 	}
 }
 
+func TestWhatProgramsDeclareAndCall(t *testing.T) {
+	each(t, func(t *testing.T, r rig) {
+		for _, code := range []string{
+			"typedef long int64_t;\n__global__ void k(int64_t*) {}",
+			"typedef unsigned long long uint64_t;\n__global__ void k(uint64_t*) {}",
+			"__global__ void k(int** p) { p[0] = new int[3]; p[1] = new int; delete[] p[2]; delete p[3]; }",
+		} {
+			r.mustBuild(t, fromCode(code, "k"))
+		}
+	}, amd(), nvidia())
+}
+
 func TestVectorFromFewValues(t *testing.T) {
 	code := amd().mustEmit(t, fromCode("__global__ void k(float* x) { float4 v = {7}; *x = v.x + v.w; }", "k"), "ir")
 	if !bytes.Contains(code, []byte("store float 7.0")) {

@@ -44,6 +44,7 @@ type outcome struct {
 	Verdict verdict
 	Cause   string // the same for every file that has this problem
 	Detail  string
+	Part    bool // it compiles, but only as a part of another source file that includes it
 	Guessed bool // it compiles, with template arguments of the survey's for some kernel
 }
 
@@ -85,11 +86,25 @@ func serve(arch string, request io.Reader) error {
 	if err != nil {
 		return err
 	}
-	answer, err := json.Marshal(compile(s.module(), target))
+	answer, err := json.Marshal(judge(s, target))
 	if err == nil {
 		_, err = fmt.Printf("\n%s", answer)
 	}
 	return err
+}
+
+func judge(s sample, target device.Info) outcome {
+	alone := compile(s.module(), target)
+	if alone.Verdict != fails {
+		return alone
+	}
+	if program, found := s.program(); found {
+		if whole := compile(program.module(), target); whole.Verdict == compiles {
+			whole.Part = true
+			return whole
+		}
+	}
+	return alone
 }
 
 func compile(module *plan.Module, target device.Info) outcome {

@@ -32,7 +32,7 @@ func draw(checkouts []string, seed uint64, count int) ([]sample, error) {
 			return nil, err
 		}
 		err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Type().IsRegular() && slices.Contains([]string{".cu", ".hip", ".cpp", ".cc"}, filepath.Ext(path)) {
+			if err == nil && entry.Type().IsRegular() && isSource(path) {
 				all = append(all, sample{path, includeFolders(root, filepath.Dir(path))})
 			}
 			return err
@@ -49,6 +49,28 @@ func draw(checkouts []string, seed uint64, count int) ([]sample, error) {
 		}
 	}
 	return drawn, nil
+}
+
+func isSource(path string) bool {
+	return slices.Contains([]string{".cu", ".hip", ".cpp", ".cc"}, filepath.Ext(path))
+}
+
+// program returns the outermost source file, beside s or one folder up, that includes s.
+func (s sample) program() (outermost sample, found bool) {
+	most := 0
+	for _, folder := range []string{filepath.Dir(s.Path), filepath.Dir(filepath.Dir(s.Path))} {
+		entries, _ := os.ReadDir(folder) // one that cannot be read has no such file
+		for _, entry := range entries {
+			other := sample{filepath.Join(folder, entry.Name()), s.Include}
+			if !isSource(other.Path) || other.Path == s.Path {
+				continue
+			}
+			if unit, err := kernelsource.Describe(other.module(), kernelsource.Platform{}); err == nil && len(unit.Read) > most && slices.Contains(unit.Read, s.Path) {
+				outermost, most = other, len(unit.Read)
+			}
+		}
+	}
+	return outermost, most > 0
 }
 
 // definesKernel also holds for a file that gpujob cannot read, so that this counts as a failure.

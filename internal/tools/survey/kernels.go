@@ -33,14 +33,17 @@ func kernelNames(source *kernelsource.Unit) (names []plan.Name, unnamed []kernel
 // guesses returns lists of template arguments that a user might give k.
 func guesses(k kernelsource.Kernel) [][]string {
 	var lists [][]string
-	for _, guess := range []struct{ typeName, value string }{{"float", "32"}, {"int", "4"}, {"float", "1"}, {"int", "256"}} {
+	for _, guess := range []struct{ firstType, laterTypes, value string }{
+		{"float", "float", "32"}, {"int", "int", "4"}, {"float", "int", "1"}, {"int", "std::plus<int>", "32"},
+	} {
 		var arguments []string
+		typeName := guess.firstType
 		for _, parameter := range k.Template {
 			if parameter.Default != "" {
 				break
 			}
 			if kind := strings.TrimRight(parameter.Type, ". "); kind == "class" || kind == "typename" {
-				arguments = append(arguments, guess.typeName)
+				arguments, typeName = append(arguments, typeName), guess.laterTypes
 			} else {
 				arguments = append(arguments, "("+k.Bind(kind, arguments)+")"+guess.value)
 			}

@@ -20,19 +20,22 @@ type tally struct {
 // share is those that compile.
 func report(tallies []*tally) string {
 	var text strings.Builder
-	text.WriteString("| target | compile | fail | share | vendor library | cannot run | guessed |\n")
-	text.WriteString(strings.Repeat("| --- ", 7) + "|\n")
+	text.WriteString("| target | compile | fail | share | vendor library | cannot run | as a part | guessed |\n")
+	text.WriteString(strings.Repeat("| --- ", 8) + "|\n")
 	for _, t := range tallies {
-		counts, guessed := map[verdict]int{}, 0
+		counts, parts, guessed := map[verdict]int{}, 0, 0
 		for _, o := range t.outcomes {
 			counts[o.Verdict]++
+			if o.Part {
+				parts++
+			}
 			if o.Guessed {
 				guessed++
 			}
 		}
 		share := 100 * counts[compiles] / max(counts[compiles]+counts[fails], 1)
-		fmt.Fprintf(&text, "| %s | %d | %d | %d%% | %d | %d | %d |\n",
-			t.arch, counts[compiles], counts[fails], share, counts[needsLibrary], counts[cannotRun], guessed)
+		fmt.Fprintf(&text, "| %s | %d | %d | %d%% | %d | %d | %d | %d |\n",
+			t.arch, counts[compiles], counts[fails], share, counts[needsLibrary], counts[cannotRun], parts, guessed)
 	}
 	for _, t := range tallies {
 		for _, v := range []verdict{fails, needsLibrary, cannotRun} {

@@ -43,6 +43,19 @@ func TestDraw(t *testing.T) {
 	}
 }
 
+func TestProgram(t *testing.T) {
+	folder := t.TempDir()
+	part := testenv.Write(t, folder, "kernels/k.cu", "__global__ void k(Real*) {}")
+	testenv.Write(t, folder, "kernels/all.cu", `#include "k.cu"`)
+	main := testenv.Write(t, folder, "main.cu", "typedef float Real;\n#include \"kernels/all.cu\"")
+	if got, found := (sample{Path: part}).program(); !found || got.Path != main {
+		t.Errorf("the part's program is %q", got.Path)
+	}
+	if got, found := (sample{Path: filepath.Join(folder, "kernels/other.cu")}).program(); found {
+		t.Errorf("a file that nothing includes has the program %q", got.Path)
+	}
+}
+
 func TestKernelNames(t *testing.T) {
 	path := testenv.Write(t, t.TempDir(), "k.cu", `
 template <class T> __global__ void used(T*) {}
@@ -85,7 +98,7 @@ func TestReport(t *testing.T) {
 		{Verdict: needsLibrary, Cause: "cub"}, {Verdict: cannotRun, Cause: "textures"},
 	}
 	got := report([]*tally{{arch: "cpu", outcomes: outcomes}})
-	for _, want := range []string{"| cpu | 1 | 3 | 25% | 1 | 1 | 1 |", "cpu, fail:\n   2  usual\n   1  rare\n", "   1  cub", "   1  textures"} {
+	for _, want := range []string{"| cpu | 1 | 3 | 25% | 1 | 1 | 0 | 1 |", "cpu, fail:\n   2  usual\n   1  rare\n", "   1  cub", "   1  textures"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in\n%s", want, got)
 		}

@@ -28,6 +28,8 @@ GPUJOB_FALLBACK void __nanosleep(unsigned nanoseconds) {
   for (unsigned slept = 0; slept < nanoseconds && slept < 1000000; slept += 40) __builtin_amdgcn_s_sleep(1);
 }
 GPUJOB_FALLBACK float __tanhf(float x) { return tanhf(x); }
+GPUJOB_FALLBACK void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
+GPUJOB_FALLBACK void sincospi(float x, float* sine, float* cosine) { sincospif(x, sine, cosine); }
 GPUJOB_FALLBACK double fdivide(double x, double y) { return x / y; }
 GPUJOB_FALLBACK unsigned __isShared(const void* p) { return __builtin_amdgcn_is_shared((const __attribute__((address_space(0))) void*)p); }
 GPUJOB_FALLBACK unsigned __isLocal(const void* p) { return __builtin_amdgcn_is_private((const __attribute__((address_space(0))) void*)p); }

@@ -27,6 +27,10 @@ __global__ void check_cuda_spelling(const __grid_constant__ int two) {
   assert(__fadd_ru(1, 1e-10f * two) == 1 + 0x1p-23f && __fadd_rd(1, 1e-10f * two) == 1 && __fmul_rz(3e38f, two) < CUDART_INF_F);
   assert(__ddiv_ru(1, two + 1) - __ddiv_rd(1, two + 1) == 0x1p-54 && __fsqrt_ru(two) > __fsqrt_rd(two));
 
+  float sine, cosine;
+  sincos(two - 2.0f, &sine, &cosine);
+  assert(sine == 0 && cosine == 1);
+
   const uint3 thread = threadIdx;
   const dim3 block = blockDim;
   assert(thread.x == threadIdx.x && thread.z == 0 && block.x == blockDim.x && block.y == 1);

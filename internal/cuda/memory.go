@@ -7,6 +7,9 @@ import (
 	"github.com/gpujob/gpujob/internal/dynlib"
 )
 
+// smallCopy is the size up to which the driver's blocking copy is quicker than waiting for an event.
+const smallCopy = 64 << 10
+
 // Pointer is an address on the device.
 type Pointer uint64
 
@@ -46,6 +49,9 @@ func (c *Context) CopyToDevice(to Pointer, from []byte) error {
 // CopyToHost returns when the copy is complete.
 func (c *Context) CopyToHost(to []byte, from Pointer) error {
 	defer runtime.KeepAlive(to)
+	if len(to) <= smallCopy {
+		return c.call("cuMemcpyDtoH_v2", uintptr(unsafe.Pointer(unsafe.SliceData(to))), uintptr(from), uintptr(len(to)))
+	}
 	if err := c.call("cuMemcpyDtoHAsync_v2", uintptr(unsafe.Pointer(unsafe.SliceData(to))), uintptr(from), uintptr(len(to)), 0); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 type driver struct {
 	device  cuda.Device
 	context *cuda.Context
+	retired *cuda.Module // the last to be unloaded, which the driver still holds
 }
 
 func (d *driver) Start() (err error) {

@@ -17,7 +17,7 @@ const defaultShared = 48 << 10
 
 type module struct {
 	*cuda.Module
-	context *cuda.Context
+	driver  *driver
 	kernels map[string]*kernel // one for each function, since what it has opted in to is the function's
 }
 
@@ -26,7 +26,17 @@ func (d *driver) Load(image *device.Image, _ []device.Via) (gpu.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	return module{loaded, d.context, map[string]*kernel{}}, nil
+	return module{loaded, d, map[string]*kernel{}}, nil
+}
+
+// Unload lags one module behind. With none left, the driver unmaps its memory for modules, and mapping that again
+// doubles the cost of the next.
+func (m module) Unload() error {
+	previous := m.driver.retired
+	if m.driver.retired = m.Module; previous == nil {
+		return nil
+	}
+	return previous.Unload()
 }
 
 // HasVariables looks only into a cubin. NVRTC stores the constants of gpujob's own headers as variables too.
@@ -69,6 +79,6 @@ func (m module) Global(global *device.Global) (device.Pointer, int64, error) {
 		return device.Pointer(address), size, err
 	}
 	var pointer [8]byte
-	err = m.context.CopyToHost(pointer[:], address)
+	err = m.driver.context.CopyToHost(pointer[:], address)
 	return device.Pointer(binary.LittleEndian.Uint64(pointer[:])), global.Bytes, err
 }

@@ -93,9 +93,9 @@ func (l *lab) cold(s start) start {
 
 func setN(n int) string { return "--set=N=" + strconv.Itoa(n) }
 
-// writeSuite makes a folder of copies of the main job, and returns its name.
-func (l *lab) writeSuite(jobs int) (string, error) {
-	job, err := work.ReadFile("work/main.yaml")
+// writeSuite makes a folder of copies of a job, and returns its name.
+func (l *lab) writeSuite(file string, jobs int) (string, error) {
+	job, err := os.ReadFile(l.path(file))
 	if err != nil {
 		return "", err
 	}

@@ -53,21 +53,25 @@ func square(l *lab) ([]row, error) {
 	}, nil
 }
 
-func suite(l *lab) ([]row, error) {
+// suite has two kinds of small job, since a module with variables is loaded afresh for each and one without is not.
+func suite(l *lab) (rows []row, err error) {
 	jobs := l.size(manyJobs)
-	folder, err := l.writeSuite(jobs)
-	if err != nil {
-		return nil, err
+	for _, kind := range []struct{ file, name string }{{"square.yaml", "squaring 1,024 floats"}, {"main.yaml", "the main job"}} {
+		folder, err := l.writeSuite(kind.file, jobs)
+		if err != nil {
+			return rows, err
+		}
+		took, err := medians(l.rounds, l.gpujob("run", folder).wall)
+		if err != nil {
+			return rows, err
+		}
+		each := took[0] / float64(jobs)
+		rows = append(rows, row{
+			"a suite of " + count(jobs) + " files, each " + kind.name, duration(each) + " a job, start-up included", "",
+			wants("2 ms a job", each <= 2e-3), wants("1 ms", each <= 1e-3),
+		})
 	}
-	took, err := medians(l.rounds, l.gpujob("run", folder).wall)
-	if err != nil {
-		return nil, err
-	}
-	each := took[0] / float64(jobs)
-	return []row{{
-		"a suite of " + count(jobs) + " files, each the main job", duration(each) + " a job, start-up included", "",
-		wants("2 ms a job", each <= 2e-3), wants("1 ms", each <= 1e-3),
-	}}, nil
+	return rows, nil
 }
 
 // launches also times the loop alone, where a quicker start cannot hide a slower launch.
@@ -140,7 +144,7 @@ func growth(l *lab) (rows []row, err error) {
 		return func(n int) (start, error) { return l.gpujob("run", file, setN(n)), nil }
 	}
 	suiteOf := func(jobs int) (start, error) {
-		folder, err := l.writeSuite(jobs)
+		folder, err := l.writeSuite("square.yaml", jobs)
 		return l.gpujob("run", folder), err
 	}
 	for _, grown := range []struct {

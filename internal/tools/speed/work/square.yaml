@@ -1,4 +1,4 @@
-params: {N: 1 << 28}
+params: {N: 1024}
 buffers:
   x: {type: f32, count: N, init: i}
   y: {type: f32, count: N}

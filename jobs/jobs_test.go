@@ -85,6 +85,9 @@ func TestEachJobNoticesAPlantedBug(t *testing.T) {
 func TestEveryJobCompilesForAMDAndNVIDIA(t *testing.T) {
 	testenv.NeedGPUCompilers(t)
 	gpujob(t, 0, "check", ".", "--arch", "gfx90a,gfx1030,sm_90")
-	// A library needs hipcc, and Debian's is older than these two.
+	// A library needs hipcc, and Debian's is older than these two; hipRTC still compiles that job's kernels.
 	gpujob(t, 0, "check", ".", "--arch", "gfx942,gfx1100", "--skip", "complex_loading_behavior")
+	for _, source := range []string{"kernels/vector_add.hip", "kernels/guest_library.hip"} {
+		gpujob(t, 0, "build", source, "--arch", "gfx942,gfx1100", "-o", os.DevNull)
+	}
 }

@@ -21,7 +21,7 @@ const (
 	caught    fate = "caught by the job"
 	sanitized fate = "caught with --sanitize"
 	harmless  fate = "changes nothing"
-	invalid   fate = "does not compile"
+	invalid   fate = "refused before it runs"
 	escaped   fate = "ESCAPED"
 )
 

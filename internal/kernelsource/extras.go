@@ -55,6 +55,9 @@ func (r *search) namespaceExists(d *declaration, depth int) bool {
 	if _, declared := r.namespaces[d.in.text(last)]; declared || slices.Equal(path, []string{"std"}) {
 		return true
 	}
+	if path[0] == "std" { // as in std::chrono, whose header has its name
+		return r.isProvided(func(header string) bool { return header == path[1] && !r.isForHost(header) })
+	}
 	for _, other := range r.byName[path[0]] {
 		if other.kind == alias && other.in.text(other.lo) == "namespace" && other.lo < d.lo {
 			return r.namespaceExists(other, depth+1)
@@ -95,11 +98,15 @@ func (r *search) leaveOutHeaders() []string {
 		library := libraryOfHeader(h.name)
 		unused := library != "" && !slices.Contains(used, library) &&
 			!slices.ContainsFunc(r.possible, func(name string) bool { return belongsTo(name, library) })
-		if unused || isInteropHeader(h.name) || !r.module.Offline && listed(hostHeaders, h.name) {
+		if unused || isInteropHeader(h.name) || r.isForHost(h.name) {
 			blank(h.line...)
 		}
 	}
 	return used
+}
+
+func (r *search) isForHost(header string) bool {
+	return !r.module.Offline && listed(hostHeaders, header)
 }
 
 // leaveOutComplaints removes each #error that is about the platform and guards only host code.

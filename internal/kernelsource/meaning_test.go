@@ -18,6 +18,7 @@ var meanings = []struct{ name, kernel, source string }{
 	{"host code all round", "", `
 #include <iostream>
 #include <vector>
+#include <cstdint>
 #include "absent.h"
 using namespace std;
 using namespace std::chrono;

@@ -96,9 +96,9 @@ func treeOf(symbol string) demangle.AST {
 	return tree
 }
 
-// hiddenScopes matches the scopes that compilers put around what has internal linkage.
+// hiddenScopes matches the scopes that compilers put around what has internal linkage, and the mark of a renaming.
 var hiddenScopes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\(anonymous namespace\)::|_INTERNAL_?\w+::`)
+	return regexp.MustCompile(`\(anonymous namespace\)::|_INTERNAL_?\w+::|` + renamed)
 })
 
 func spell(tree demangle.AST) string {
@@ -145,7 +145,7 @@ func (w *wanted) signature(e entity, found facts, object *codeobject.Object) (*d
 	signature := &device.Signature{Name: nameIn(found.subject), Symbol: kernel.Symbol, Resources: kernel.Resources}
 	for n, param := range kernel.Params {
 		declared, plain := types[1+n], types[1+count+n]
-		param.CType, param.Align, param.Kind, param.Pointee = declared.CType, found.numbers[n], plain.Kind, plain.Pointee
+		param.CType, param.Align, param.Kind, param.Pointee = strings.ReplaceAll(declared.CType, renamed, ""), found.numbers[n], plain.Kind, plain.Pointee
 		if param.Kind == dtype.None {
 			param.Kind = dtype.Struct
 		}

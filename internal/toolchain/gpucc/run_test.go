@@ -36,6 +36,17 @@ func TestOneSourceRunsOnTheCPU(t *testing.T) {
 	}
 }
 
+func TestErrorInATemplateOnTheCPU(t *testing.T) {
+	t.Setenv("GPUJOB_CACHE", t.TempDir())
+	target, err := cpu.Describe(device.Options{})
+	testenv.Need(t, err)
+	tools := toolchain.New(toolchain.Options{})
+	defer tools.Close()
+	source := fromCode("template <class T> __global__ void k(T* y) {\n  *y %= 2;\n}", "k<float>")
+	_, err = tools.Build(&source, target)
+	wantError(t, err, "job.yaml:11:", "invalid operands")
+}
+
 // runTopics runs each kernel that checks itself, and closes the device.
 func runTopics(t *testing.T, d device.Device) {
 	defer d.Close()

@@ -255,11 +255,16 @@ func TestEmittedCodeHoldsOnlyTheSourcesKernels(t *testing.T) {
 func TestWhatProgramsDeclareAndCall(t *testing.T) {
 	each(t, func(t *testing.T, r rig) {
 		for _, code := range []string{
+			"__global__ void k(int* p) { *p = []<class T>(T x) { return sizeof(T); }(*p); }",
 			"typedef long int64_t;\n__global__ void k(int64_t*) {}",
 			"typedef unsigned long long uint64_t;\n__global__ void k(uint64_t*) {}",
 			"__global__ void k(int** p) { p[0] = new int[3]; p[1] = new int; delete[] p[2]; delete p[3]; }",
 		} {
 			r.mustBuild(t, fromCode(code, "k"))
+		}
+		functor := r.mustBuild(t, fromCode("template <class F> __global__ void k(F) {}", "k<std::plus<int>>")).Image.Kernels["k<std::plus<int>>"]
+		if functor.Params[0].CType != "std::plus<int>" || strings.Contains(functor.Name, "gpujob") {
+			t.Errorf("got %s", summary(functor))
 		}
 	}, amd(), nvidia())
 }

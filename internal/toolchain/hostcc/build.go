@@ -192,7 +192,8 @@ func (b *build) explain(log string) error {
 	if err := b.names.refusals(log); err != nil {
 		return err
 	}
-	log, _, _ = strings.Cut(log, "\n"+namesFile+":")
+	// The entries' errors follow from the source's. They are also named, before its error, as what needs a template.
+	log = regexp.MustCompile(`\n`+namesFile+`:[\d:]+ error: `).Split(log, 2)[0]
 	err := backend.CompileErrors(spellTypes(strings.ReplaceAll(log, "gpujob_builtins::", "")), b.request.Module.Pos)
 	if b.isLibrary() {
 		return err

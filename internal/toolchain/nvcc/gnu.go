@@ -8,10 +8,11 @@ import (
 
 // This file gives NVRTC the GNU extensions that every other compiler of kernels has.
 
-// forDesignators returns options under which NVRTC takes `{.x = 1}`, or nil unless that may be what it has refused.
-func forDesignators(text, log string, options []string) []string {
+// newerStandard returns the options for C++20 if NVRTC has refused a part of it, such as `{.x = 1}`, and otherwise nil.
+func newerStandard(text, log string, options []string) []string {
+	designates := strings.Contains(log, "error: expected an expression") && regexp.MustCompile(`[{,][\s\\]*\.\w+\s*[={]`).MatchString(text)
 	at := slices.Index(options, "-std=c++17")
-	if at < 0 || !strings.Contains(log, "error: expected an expression") || !regexp.MustCompile(`[{,][\s\\]*\.\w+\s*[={]`).MatchString(text) {
+	if at < 0 || !designates && !strings.Contains(log, "a C++20 feature") {
 		return nil
 	}
 	return slices.Replace(slices.Clone(options), at, at+1, "-std=c++20")

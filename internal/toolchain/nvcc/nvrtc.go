@@ -60,7 +60,7 @@ func newNVRTC(request *backend.Request, product string) (*gpucc.Compiler, error)
 	}
 	run := func(unit gpucc.Unit) (gpucc.Result, error) {
 		result, err := library.CompileRTC(unit, options, getter)
-		if newer := forDesignators(unit.Text, result.Log, options); newer != nil {
+		if newer := newerStandard(unit.Text, result.Log, options); newer != nil {
 			result, err = library.CompileRTC(unit, newer, getter)
 		}
 		if product == gpucc.Assembly {

@@ -24,7 +24,7 @@ type Launch struct {
 	offsets     []*number
 	arguments   []*argument
 	packed      []byte
-	evaluated   bool // so what is constant is in place
+	varying     []*argument // those that a loop's variable or an array's contents can change
 	fixedSize   bool
 }
 
@@ -50,6 +50,9 @@ func CompileLaunch(written *plan.Launch, signature *device.Signature, target *de
 		a := c.argument(written.Args[n])
 		c.problems.Add(l.parameter(n).accept(a))
 		l.arguments, size = append(l.arguments, a), max(size, param.Offset+param.Size)
+		if a.number == nil || !a.number.isConstant {
+			l.varying = append(l.varying, a)
+		}
 	}
 	l.packed, l.Reads = make([]byte, size), c.reads
 	l.fixedSize = allConstant(l.grid...) && allConstant(l.block...) && l.shared.isConstant
@@ -61,27 +64,36 @@ func (l *Launch) parameter(n int) parameter {
 }
 
 // Evaluate sets the launch's extents, shared memory and arguments, which last until the next call. Grid may have an
-// extent of 0, and there is then nothing to launch. Each call must be given the same launch and resources.
+// extent of 0, and there is then nothing to launch.
 func (l *Launch) Evaluate(launch *device.Launch, resources *device.Resources, in *fill.Inputs) error {
-	if !l.evaluated || !l.fixedSize {
+	launch.Args = l.packed
+	if err := l.size(launch, resources, in); err != nil {
+		return err
+	}
+	return l.pack(l.arguments, in)
+}
+
+// Update is Evaluate for a launch that it has set before, if no array has moved since.
+func (l *Launch) Update(launch *device.Launch, resources *device.Resources, in *fill.Inputs) error {
+	if !l.fixedSize {
 		if err := l.size(launch, resources, in); err != nil {
 			return err
 		}
 	}
+	return l.pack(l.varying, in)
+}
+
+func (l *Launch) pack(arguments []*argument, in *fill.Inputs) error {
 	for n := range l.offsets {
 		if err := l.checkOffset(n, in); err != nil {
 			return err
 		}
 	}
-	for _, a := range l.arguments {
-		if l.evaluated && a.Scalar != nil && a.number.isConstant {
-			continue
-		}
+	for _, a := range arguments {
 		if err := a.pack(l.packed, in); err != nil {
 			return err
 		}
 	}
-	launch.Args, l.evaluated = l.packed, true
 	return nil
 }
 

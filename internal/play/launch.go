@@ -65,10 +65,7 @@ func (r *run) playLaunch(s *step) error {
 	if s.Launch.AtMost != nil {
 		r.checkLimits(s)
 	}
-	if slices.Contains(launch.Grid[:], 0) {
-		return nil
-	}
-	if r.timer.recording() {
+	if r.timer.recording() && !s.isEmpty() {
 		recorded := *launch
 		recorded.Args = slices.Clone(launch.Args)
 		r.timer.record(true, func() error { return r.queue.Launch(&recorded) })
@@ -76,7 +73,12 @@ func (r *run) playLaunch(s *step) error {
 	return r.enqueue(s)
 }
 
+func (s *step) isEmpty() bool { return slices.Contains(s.launching.Grid[:], 0) }
+
 func (r *run) enqueue(s *step) error {
+	if s.isEmpty() {
+		return nil
+	}
 	if r.batch.launches > 0 && cmp.Or(s.Timeout, r.options.Timeout) < r.batch.limit {
 		if err := r.settle(); err != nil {
 			return err

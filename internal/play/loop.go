@@ -32,12 +32,20 @@ func (r *run) playLoop(s *step) error {
 		r.loopDeadline, r.scope.Variables, r.variables = outerDeadline, outerVariables, r.variables[:s.depth]
 	}()
 
-	until := untilCondition{layout: r.layout}
+	until, playPass := untilCondition{layout: r.layout}, r.playPass
 	for value := range passes {
 		r.variables[s.depth] = value
 		r.board.setPass(s.depth, value)
-		if err := r.playPass(s); err != nil || s.report.Status == result.Failed {
+		s.report.Passes++
+		if err := playPass(s); err != nil || s.report.Status == result.Failed {
 			return err
+		}
+		r.board.enter(s.depth, s.index)
+		if r.batch.launches == 0 && time.Now().After(r.loopDeadline) {
+			return Looping.TimedOut(0)
+		}
+		if s.report.Passes == 1 && r.onlyLaunches(s) {
+			playPass = r.launchAgain
 		}
 		if s.For.Until != nil {
 			if done, err := r.isDone(s, &until); err != nil || done {
@@ -80,7 +88,6 @@ func (s *step) passes() (iter.Seq[int64], error) {
 
 // playPass plays the steps inside a loop once. After a failure, the board still shows the step that failed.
 func (r *run) playPass(s *step) error {
-	s.report.Passes++
 	for _, inner := range s.inner {
 		err := r.play(inner)
 		s.report.Benches = append(s.report.Benches, inner.report.Benches...)
@@ -94,9 +101,29 @@ func (r *run) playPass(s *step) error {
 			return err
 		}
 	}
-	r.board.enter(s.depth, s.index)
-	if r.batch.launches == 0 && time.Now().After(r.loopDeadline) {
-		return Looping.TimedOut(0)
+	return nil
+}
+
+// onlyLaunches reports whether the steps of a loop, which has had a pass, read no array and do nothing but launch.
+func (r *run) onlyLaunches(s *step) bool {
+	return !r.prover.rehearsing && !r.timer.recording() && !slices.ContainsFunc(s.inner, func(inner *step) bool {
+		return inner.Launch == nil || inner.If != nil || inner.Verify != nil || len(inner.actionReads) > 0
+	})
+}
+
+// launchAgain is playPass for the later passes of such a loop. The long way round adds a sixth to the time of a short
+// launch.
+func (r *run) launchAgain(s *step) error {
+	for _, inner := range s.inner {
+		r.board.enter(inner.depth, inner.index)
+		err := inner.launch.Update(&inner.launching, &inner.kernel.resources, &inner.actionInputs)
+		if err == nil {
+			err = r.enqueue(inner)
+		}
+		if err != nil {
+			s.adoptFailure(inner)
+			return err
+		}
 	}
 	return nil
 }

@@ -1,16 +1,24 @@
 package dtype
 
-// These convert adjacent f32s four at a time with SSE2, which every amd64 has. They stop at a NaN, and return how
-// many they did. The bytes must be long enough for all the floats.
+import "golang.org/x/sys/cpu"
 
+var hasAVX2 = cpu.X86.HasAVX2 //nolint:unused // the assembly reads it
+
+// These convert adjacent 32-bit scalars eight at a time, where the processor has AVX2, and return how many they did.
+// The bytes must be long enough for all the scalars.
+
+// loadPacked32 stops at a NaN.
+//
 //go:noescape
 func loadPacked32(to []float64, from []byte) (done int)
 
+// storePacked32 stops at a NaN.
+//
 //go:noescape
 func storePacked32(to []byte, from []float64) (done int)
 
-// These do the same for integers, which become f32s or 32-bit integers. The first stops at one that is not an i32.
-
+// storeIntsAsFloats32 stops at an integer that is not an i32.
+//
 //go:noescape
 func storeIntsAsFloats32(to []byte, from []int64) (done int)
 

@@ -56,16 +56,21 @@ func indexNode[T lane](kind dtype.Kind) *node {
 	return n
 }
 
-// sequence fills values from first on. It counts in fours, so that floats do not each wait for the last addition.
+// sequence fills values from first on.
 func sequence[T lane](values []T, first, step T) []T {
-	a, b, c, d, stride := first, first+step, first+2*step, first+3*step, 4*step
-	rest := values
-	for ; len(rest) >= 4; rest = rest[4:] {
-		rest[0], rest[1], rest[2], rest[3] = a, b, c, d
-		a, b, c, d = a+stride, b+stride, c+stride, d+stride
+	var before [8]T
+	for n := range before {
+		before[n] = first + T(n-len(before))*step
 	}
-	for n := range rest {
-		rest[n], a = a, a+step
+	done := 0
+	switch values := any(values).(type) {
+	case []int64:
+		done = packedCountInts(values, any(&before).(*[8]int64), int64(8*step))
+	case []float64:
+		done = packedCount(values, any(&before).(*[8]float64), float64(8*step))
+	}
+	for n := done; n < len(values); n++ {
+		values[n] = first + T(n)*step
 	}
 	return values
 }

@@ -12,14 +12,15 @@ import (
 	"github.com/gpujob/gpujob/internal/plan"
 )
 
-// sample is a source file, with the folders that its user would give under `include`.
+// sample is a source file, with what its user would give under `include` and `options`.
 type sample struct {
 	Path    string
 	Include []string
+	Options []string
 }
 
 func (s sample) module() *plan.Module {
-	return &plan.Module{Name: "sample", Kind: plan.Source, Files: []plan.Name{{Text: s.Path}}, Include: s.Include}
+	return &plan.Module{Name: "sample", Kind: plan.Source, Files: []plan.Name{{Text: s.Path}}, Include: s.Include, Options: s.Options}
 }
 
 // draw returns up to count source files that define a kernel, themselves or in their own headers. Each such file is
@@ -33,7 +34,7 @@ func draw(checkouts []string, seed uint64, count int) ([]sample, error) {
 		}
 		err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Type().IsRegular() && isSource(path) {
-				all = append(all, sample{path, includeFolders(root, filepath.Dir(path))})
+				all = append(all, sample{path, includeFolders(root, filepath.Dir(path)), makeOptions(root, filepath.Dir(path))})
 			}
 			return err
 		})
@@ -61,7 +62,7 @@ func (s sample) program() (outermost sample, found bool) {
 	for _, folder := range []string{filepath.Dir(s.Path), filepath.Dir(filepath.Dir(s.Path))} {
 		entries, _ := os.ReadDir(folder) // one that cannot be read has no such file
 		for _, entry := range entries {
-			other := sample{filepath.Join(folder, entry.Name()), s.Include}
+			other := sample{filepath.Join(folder, entry.Name()), s.Include, s.Options}
 			if !isSource(other.Path) || other.Path == s.Path {
 				continue
 			}
@@ -79,7 +80,7 @@ func definesKernel(s sample) bool {
 	return err != nil || slices.ContainsFunc(unit.Kernels, func(k kernelsource.Kernel) bool { return k.Defined })
 }
 
-// includeFolders stands in for the build files: the folders of headers from the file's own up to the checkout, and
+// includeFolders stands in for what the build files work out: the folders of headers from the file's own up to the checkout, and
 // for a HeCBench program in HIP those of its twin in CUDA, whose headers it shares.
 func includeFolders(root, folder string) []string {
 	var folders []string

@@ -43,6 +43,22 @@ func TestDraw(t *testing.T) {
 	}
 }
 
+func TestMakeOptions(t *testing.T) {
+	root := t.TempDir()
+	testenv.Write(t, root, "a/Makefile", `# -DCOMMENT
+FLAGS := -DPLAIN -DN=32 -I../b -I inc \
+         -I$(SDK) -I/usr/x -Isrc/$(X) -DM=$(M) -D__HIP_PLATFORM_AMD__
+ifeq ($(DEBUG),yes)
+  FLAGS += -DDEBUG
+endif
+FLAGS +=-DLAST
+`)
+	want := []string{"-DPLAIN", "-DN=32", "-I" + filepath.Join(root, "b"), "-I" + filepath.Join(root, "a/inc"), "-DLAST"}
+	if diff := cmp.Diff(want, makeOptions(root, filepath.Join(root, "a/src"))); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestProgram(t *testing.T) {
 	folder := t.TempDir()
 	part := testenv.Write(t, folder, "kernels/k.cu", "__global__ void k(Real*) {}")

@@ -17,7 +17,7 @@ const timedFloats = 1 << 26
 func benchAccuracy(l *lab) (rows []row, err error) {
 	median := func(s result.Step) float64 { return s.Benches[0].MedianSeconds }
 	for _, floats := range []int{l.size(timedFloats), l.size(timedFloats / 64)} {
-		took, err := medians((l.rounds+1)/2, l.gpujob("bench", "square.yaml", setN(floats), "--json=-").reported(median),
+		took, err := medians(l.rounds, l.gpujob("bench", "square.yaml", setN(floats), "--json=-").reported(median),
 			l.cpp("time", strconv.Itoa(floats)).printed)
 		if err != nil {
 			return rows, err

@@ -182,25 +182,6 @@ func (b *build) repair(log string) bool {
 	return b.names.repair(log)
 }
 
-func (b *build) explain(log string) error {
-	if header := regexp.MustCompile(`/include/(hip/[\w/.]+):`).FindStringSubmatch(log); header != nil && !strings.Contains(header[1], "gpujob") {
-		if _, standsIn := standIns()[header[1]]; !standsIn {
-			return diag.At(b.request.Module.Pos, "the source includes <%s>, which the cpu device does not have", header[1]).
-				WithHint("add `requires: {device: gpu}` to the job")
-		}
-	}
-	if err := b.names.refusals(log); err != nil {
-		return err
-	}
-	// The entries' errors follow from the source's. They are also named, before its error, as what needs a template.
-	log = regexp.MustCompile(`\n`+namesFile+`:[\d:]+ error: `).Split(log, 2)[0]
-	err := backend.CompileErrors(spellTypes(strings.ReplaceAll(log, "gpujob_builtins::", "")), b.request.Module.Pos)
-	if b.isLibrary() {
-		return err
-	}
-	return b.request.Source.Explain(err)
-}
-
 func (b *build) link(object *object, runtime []byte) ([]byte, error) {
 	objectPath, runtimePath, output := b.path("module.o"), b.path("runtime.so"), b.path("module.so")
 	if err := errors.Join(os.WriteFile(objectPath, object.adjusted(), 0o600), os.WriteFile(runtimePath, runtime, 0o600)); err != nil {
@@ -214,16 +195,4 @@ func (b *build) link(object *object, runtime []byte) ([]byte, error) {
 		return nil, err
 	}
 	return os.ReadFile(output)
-}
-
-func (b *build) explainLink(log string) error {
-	var problems diag.List
-	for _, match := range regexp.MustCompile("undefined (?:reference to [`']|symbol: )([^'\n]+)").FindAllStringSubmatch(log, -1) {
-		problems.Add(diag.At(b.request.Module.Pos, "%s is declared and used, but not defined", spellTypes(match[1])).
-			WithHint("add the file that defines it to the module's `source`"))
-	}
-	if len(problems) == 0 {
-		return backend.CompileErrors(log, b.request.Module.Pos)
-	}
-	return problems.Err()
 }

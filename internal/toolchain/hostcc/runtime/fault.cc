@@ -7,6 +7,20 @@ namespace {
 pthread_mutex_t recording = PTHREAD_MUTEX_INITIALIZER;
 Fault recorded;
 
+// Collects the module's return addresses, in case a fault's own is in a function that is not the user's.
+_Unwind_Reason_Code add_caller(_Unwind_Context* frame, void* data) {
+  auto& callers = static_cast<Fault*>(data)->callers;
+  int interrupted = 0;
+  const u64 pc = _Unwind_GetIPInfo(frame, &interrupted);
+  if (!running->grid->module->has_code(pc)) return callers[0] ? _URC_END_OF_STACK : _URC_NO_REASON;
+  for (u64& caller : callers) {
+    if (caller) continue;
+    caller = pc + interrupted;
+    return _URC_NO_REASON;
+  }
+  return _URC_END_OF_STACK;
+}
+
 }  // namespace
 
 Actor actor(u64 pc, u64 block, int thread, Act act) {
@@ -18,21 +32,7 @@ Actor actor(u64 pc, u64 block, int thread, Act act) {
 Fault fault_here(FaultKind kind, u64 pc) {
   Fault fault{kind};
   fault.self = actor(pc, running->block, thread_rank());
-  // In case pc is in a function that is not the user's.
-  const Module& module = *running->grid->module;
-  const u64* top = reinterpret_cast<const u64*>(running->stack_top);
-  const u64* frame = static_cast<const u64*>(__builtin_frame_address(0));
-  if (u64(top - frame) < stack_bytes / sizeof *top) find_callers(fault, module, frame, top);
   return fault;
-}
-
-// Takes the first words on the stack that point into the module's code for return addresses.
-void find_callers(Fault& fault, const Module& module, const u64* from, const u64* to) {
-  u64* caller = fault.callers;
-  while (*caller) ++caller;
-  for (; from < to && caller < fault.callers + sizeof fault.callers / sizeof *caller; ++from) {
-    if (module.has_code(*from)) *caller++ = *from;
-  }
 }
 
 void locate(Fault& fault, u64 address) {
@@ -54,7 +54,8 @@ void record(const Core& core, const Fault& fault) {
   recorded.dynamic_bytes = grid.launch.dynamic_bytes;
 }
 
-void fail(const Fault& fault) {
+void fail(Fault fault) {
+  if (!fault.callers[0]) _Unwind_Backtrace(add_caller, &fault);
   record(*running, fault);
   abandon_block();
 }

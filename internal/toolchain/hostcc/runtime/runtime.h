@@ -12,6 +12,7 @@
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
+#include <unwind.h>
 
 struct uint3 {
   unsigned x, y, z;
@@ -215,10 +216,9 @@ extern Facts facts;
 // fault.cc
 Actor actor(u64 pc, u64 block, int thread, Act act = Act::none);
 Fault fault_here(FaultKind, u64 pc);
-void find_callers(Fault&, const Module&, const u64* from, const u64* to);
 void locate(Fault&, u64 address);
 void record(const Core&, const Fault&);
-[[noreturn]] void fail(const Fault&);
+[[noreturn]] void fail(Fault);
 
 // signals.cc
 void catch_signals();

@@ -13,15 +13,16 @@ int interrupt_signal() { return SIGRTMIN + 5; }
 int pause_signal() { return SIGRTMIN + 6; }
 
 struct Registers {
-  u64 pc, sp, link;
+  u64 pc;
+  const u64* return_address;  // just after a call
 };
 
 Registers registers(const void* context) {
   const mcontext_t& saved = static_cast<const ucontext_t*>(context)->uc_mcontext;
 #if defined(__x86_64__)
-  return {u64(saved.gregs[REG_RIP]), u64(saved.gregs[REG_RSP]), 0};
+  return {u64(saved.gregs[REG_RIP]), reinterpret_cast<const u64*>(saved.gregs[REG_RSP])};
 #else
-  return {saved.pc, saved.sp, saved.regs[30]};
+  return {saved.pc, &saved.regs[30]};
 #endif
 }
 
@@ -45,10 +46,8 @@ void on_fault(int signal, siginfo_t* info, void* context) {
   const Registers at = registers(context);
   Fault fault = fault_here(classify(signal, *info), at.pc + 1);
   locate(fault, reinterpret_cast<u64>(info->si_addr));
-  fault.callers[0] = at.link;
-  const u64 top = reinterpret_cast<u64>(running->stack_top);
-  if (top - at.sp <= stack_bytes)
-    find_callers(fault, *running->grid->module, reinterpret_cast<const u64*>(at.sp), reinterpret_cast<const u64*>(top));
+  // After a call through a bad pointer there is no code to unwind from.
+  if (signal == SIGSEGV && at.pc == reinterpret_cast<u64>(info->si_addr)) fault.callers[0] = *at.return_address;
   pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);
   fail(fault);
 }

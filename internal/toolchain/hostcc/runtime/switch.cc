@@ -82,5 +82,6 @@ constexpr int frame_words = 20, return_word = 1;
 void* gpujob::fresh_frame(char* stack_top, void (*start)()) {
   auto* frame = reinterpret_cast<void (**)()>(stack_top) - frame_words;
   frame[return_word] = start;
+  frame[frame_words - 1] = nullptr;  // on x86-64, where an unwinder looks for start's caller
   return frame;
 }

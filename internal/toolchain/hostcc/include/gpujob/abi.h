@@ -48,6 +48,12 @@ struct Facts {
 
 #pragma GCC visibility push(default)
 #define GPUJOB_PER_CORE __thread __attribute__((tls_model("initial-exec")))
+// Where a call stands tells the runtime who meets whom, so two must not be merged.
+#if __has_attribute(nomerge)
+#define GPUJOB_MEETING __attribute__((nomerge))
+#else
+#define GPUJOB_MEETING
+#endif
 
 extern GPUJOB_PER_CORE uint3 threadIdx __asm__("gpujob_thread_idx");
 extern GPUJOB_PER_CORE GPUJOB_FIXED uint3 blockIdx __asm__("gpujob_block_idx");
@@ -58,11 +64,11 @@ extern "C" {
 extern GPUJOB_PER_CORE unsigned gpujob_row_end;
 
 // The low half of site is the barrier's line.
-gpujob::BarrierResult gpujob_barrier(gpujob::u64 site, int predicate) noexcept;
+GPUJOB_MEETING gpujob::BarrierResult gpujob_barrier(gpujob::u64 site, int predicate) noexcept;
 // Meets the lanes of mask. The lane argument is a shuffle's source.
-gpujob::WarpResult gpujob_warp_masked(gpujob::WarpOp, gpujob::u64 value, int lane, gpujob::u64 mask) noexcept;
+GPUJOB_MEETING gpujob::WarpResult gpujob_warp_masked(gpujob::WarpOp, gpujob::u64 value, int lane, gpujob::u64 mask) noexcept;
 // Meets the lanes that a GPU would be running this instruction for.
-gpujob::WarpResult gpujob_warp_converged(gpujob::WarpOp, gpujob::u64 value, int lane) noexcept;
+GPUJOB_MEETING gpujob::WarpResult gpujob_warp_converged(gpujob::WarpOp, gpujob::u64 value, int lane) noexcept;
 // Meets every lane that can still come.
 void gpujob_warp_sync() noexcept;
 // Tells that an atomic left memory as it was: the thread may be waiting for another.

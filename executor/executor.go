@@ -16,6 +16,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/loader"
+	"github.com/gpujob/gpujob/internal/outputs"
 	"github.com/gpujob/gpujob/internal/play"
 	"github.com/gpujob/gpujob/internal/runner"
 	"github.com/gpujob/gpujob/internal/toolchain"
@@ -90,7 +91,9 @@ func (e *Executor) Run(ctx context.Context, job *pipeline.Job) (result.Job, erro
 	if e.runner == nil {
 		return result.Job{Name: job.Name(), File: job.File(), Status: result.Error}, ErrClosed
 	}
-	played := e.runner.Run(ctx, runner.Prepare((*loader.Handle)(job).Job(), e.runner.Info), e.options)
+	tasks := []runner.Task{runner.Prepare((*loader.Handle)(job).Job(), e.runner.Info)}
+	outputs.Check(&outputs.Options{Out: e.options.Out}, tasks)
+	played := e.runner.Run(ctx, tasks[0], e.options)
 	switch {
 	case played.ExitStatus == result.ExitInterrupted:
 		return played, ctx.Err()

@@ -185,3 +185,17 @@ func TestCancellingEndsTheJobAndNotTheExecutor(t *testing.T) {
 		t.Errorf("the processes %v are left", left)
 	}
 }
+
+func TestAJobCannotSaveOverItsInput(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testenv.Write(t, ".", "x.bin", "abc")
+	job := "buffers: {x: {type: u8, file: x.bin}}\nsteps: [{write: {x: 0}}, {save: {x: x.bin}}]"
+	jobs, err := pipeline.Load(testenv.Write(t, ".", "job.yaml", job), pipeline.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = open(t).Run(t.Context(), jobs[0])
+	if kept, _ := os.ReadFile("x.bin"); err == nil || string(kept) != "abc" {
+		t.Errorf("the file holds %q, and the error is %v", kept, err)
+	}
+}

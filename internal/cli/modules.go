@@ -12,8 +12,8 @@ import (
 
 	"github.com/gpujob/gpujob/internal/codeobject"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/outputs"
 	"github.com/gpujob/gpujob/internal/plan"
-	"github.com/gpujob/gpujob/internal/suite"
 	"github.com/gpujob/gpujob/internal/toolchain"
 	"github.com/gpujob/gpujob/internal/worker"
 )
@@ -104,10 +104,10 @@ func (f *buildFlags) check(source string) error {
 	switch {
 	case f.compiler != "runtime" && f.compiler != "offline":
 		return diag.New(diag.Job, "--compiler is %q, and must be runtime or offline", f.compiler)
-	case suite.Resolve(f.output) == suite.Resolve(source):
+	case outputs.Resolve(f.output) == outputs.Resolve(source):
 		return diag.New(diag.Job, "-o would write %s, which is the input", f.output)
 	}
-	if err := suite.CheckOutput("-o", f.output); err != nil {
+	if err := outputs.CheckName("-o", f.output); err != nil {
 		return err
 	}
 	if err := f.toolchain.check(); err != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/suite"
+	"github.com/gpujob/gpujob/internal/outputs"
 )
 
 // standardOutput is the name of standard output where a file is asked for.
@@ -26,7 +26,7 @@ func isStream(path string) bool {
 }
 
 func pendingFile(path string, mode fs.FileMode) (*renameio.PendingFile, error) {
-	target := suite.Resolve(path)
+	target := outputs.Resolve(path)
 	if info, err := os.Stat(target); err == nil && info.IsDir() || strings.HasSuffix(path, "/") {
 		return nil, errors.New("it is a folder")
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/outputs"
 	"github.com/gpujob/gpujob/internal/report"
-	"github.com/gpujob/gpujob/internal/suite"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -23,13 +23,13 @@ type reportFlags struct {
 }
 
 type reportFile struct {
-	suite.Report
+	outputs.Report
 	write func(io.Writer, *result.Report) error
 }
 
 func (f *reportFlags) add(flags *pflag.FlagSet) {
 	add := func(name, format string, write func(io.Writer, *result.Report) error) {
-		file := &reportFile{suite.Report{Flag: "--" + name}, write}
+		file := &reportFile{outputs.Report{Flag: "--" + name}, write}
 		flags.StringVar(&file.Path, name, "", "write a "+format+" report to this `file`; - is standard output, in place of the text")
 		f.files = append(f.files, file)
 	}
@@ -89,10 +89,10 @@ func (f *reportFlags) readBaseline(flags *pflag.FlagSet) (err error) {
 }
 
 func (f *reportFlags) objection(file *reportFile, inputs []string) error {
-	if err := suite.CheckOutput(file.Flag, file.Path); err != nil {
+	if err := outputs.CheckName(file.Flag, file.Path); err != nil {
 		return err
 	}
-	same := func(path string) bool { return path != "" && suite.Resolve(path) == suite.Resolve(file.Path) }
+	same := func(path string) bool { return path != "" && outputs.Resolve(path) == outputs.Resolve(file.Path) }
 	for _, other := range f.files {
 		if other != file && same(other.Path) && file.Path != os.DevNull {
 			return diag.New(diag.Job, "%s has two writers: %s and %s", file.Path,
@@ -106,8 +106,8 @@ func (f *reportFlags) objection(file *reportFile, inputs []string) error {
 }
 
 // paths lists the reports that go to files.
-func (p *publisher) paths() []suite.Report {
-	var reports []suite.Report
+func (p *publisher) paths() []outputs.Report {
+	var reports []outputs.Report
 	for _, file := range p.files {
 		if file.Path != standardOutput && !isStream(file.Path) {
 			reports = append(reports, file.Report)
@@ -117,7 +117,7 @@ func (p *publisher) paths() []suite.Report {
 }
 
 // drop gives up the reports that would destroy an input, and returns why.
-func (p *publisher) drop(refused map[suite.Report]error) error {
+func (p *publisher) drop(refused map[outputs.Report]error) error {
 	var problems diag.List
 	p.files = slices.DeleteFunc(p.files, func(file *reportFile) bool {
 		problems.Add(refused[file.Report])

@@ -47,21 +47,21 @@ func (r *Runner) Close() { r.client.Close() }
 
 // Task is a job made ready for one device.
 type Task struct {
-	Job  *loader.Job
-	Plan *plan.Job // nil if there is an Err
-	Err  error
+	Job      *loader.Job
+	DeviceID string
+	Plan     *plan.Job // nil if it could not be made
+	Err      error     // why the job cannot be played
 }
 
 // Prepare plans a job for a device.
 func Prepare(job *loader.Job, target device.Info) Task {
-	if job.Err != nil {
-		return Task{Job: job, Err: job.Err}
+	task := Task{Job: job, DeviceID: target.ID, Err: job.Err}
+	if task.Err == nil {
+		if task.Plan, task.Err = job.Plan(target); task.Err != nil {
+			task.Plan = nil
+		}
 	}
-	planned, err := job.Plan(target)
-	if err != nil {
-		return Task{Job: job, Err: err}
-	}
-	return Task{Job: job, Plan: planned}
+	return task
 }
 
 // Options says how to run one task.

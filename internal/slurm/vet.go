@@ -1,17 +1,13 @@
 package slurm
 
 import (
-	"context"
-	"crypto/sha256"
-	"encoding/binary"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/runner"
+	"github.com/gpujob/gpujob/internal/outputs"
 	"github.com/gpujob/gpujob/internal/suite"
 	"github.com/gpujob/gpujob/result"
 )
@@ -35,71 +31,50 @@ func (j *plannedJob) isValid() bool { return j.Status != result.Error }
 
 // Vet holds the whole suite to the rules for files written, which no task can do from its own shard. It also returns the
 // reports that would destroy an input.
-func Vet(jobs *suite.Suite, request Request, reports []suite.Report) (*Vetted, map[suite.Report]error) {
+func Vet(jobs *suite.Suite, request Request, reports []outputs.Report) (*Vetted, map[outputs.Report]error) {
 	v := &Vetted{PassedOver: jobs.PassedOver, Problems: diag.Problems(jobs.Problems.Err())}
 	for n, job := range jobs.Unplayed("not run: nothing was submitted") {
-		v.Jobs = append(v.Jobs, plannedJob{Job: job, Hash: shardHash(jobs.Entries[n])})
+		v.Jobs = append(v.Jobs, plannedJob{Job: job, Hash: jobs.Entries[n].ShardHash()})
 	}
-	refused, inputs := map[suite.Report]error{}, map[string]bool{}
+	refused, inputs := map[outputs.Report]error{}, map[string]bool{}
 	for _, info := range request.Devices.standIns() {
-		plans := make([]bool, len(jobs.Entries)) // a mistake that is the stand-in's is left for the real device to show
-		for n, entry := range jobs.Entries {
-			if planned, err := entry.Plan(info); err == nil {
-				plans[n] = true
-				maps.Insert(inputs, planned.Inputs())
-			}
-		}
+		tasks := jobs.Tasks(info)
 		for _, out := range request.outFolders(reports) {
-			options := suite.Options{Reports: reports}
-			options.Out = out
-			results, refusedHere := rehearse(jobs, info, options)
-			maps.Copy(refused, refusedHere)
-			for n, job := range results {
-				if plans[n] && job.Status == result.Error && v.Jobs[n].isValid() {
-					v.Jobs[n].withhold(job.Problems)
-				}
+			maps.Copy(refused, outputs.Check(&outputs.Options{Out: out, Reports: reports}, tasks))
+		}
+		for n, task := range tasks {
+			if task.Plan == nil { // a mistake that is the stand-in's is left for the real device to show
+				continue
+			}
+			maps.Insert(inputs, task.Plan.Inputs())
+			if task.Err != nil && v.Jobs[n].isValid() {
+				v.Jobs[n].withhold(diag.Problems(task.Job.Quote(task.Err)))
 			}
 		}
 	}
 	v.withholdNamesakes()
 	for _, path := range slices.Sorted(maps.Keys(inputs)) {
-		v.Inputs = append(v.Inputs, suite.Resolve(path))
+		v.Inputs = append(v.Inputs, outputs.Resolve(path))
 	}
 	return v, refused
 }
 
-// shardHash is the hash by which `run --shard` cuts a suite.
-func shardHash(entry suite.Entry) uint64 {
-	hash := sha256.Sum256([]byte(filepath.Base(entry.Pos.File) + "\x00" + entry.Name))
-	return binary.BigEndian.Uint64(hash[:])
-}
-
 // outFolders returns the folders for saved files that need checking. The nodes' are alike, unless one holds a report.
-func (r Request) outFolders(reports []suite.Report) []string {
+func (r Request) outFolders(reports []outputs.Report) []string {
 	if r.Nodes == nil {
 		return []string{r.Out}
 	}
 	var folders []string
 	for n, node := range r.Nodes {
 		folder := filepath.Join(r.Out, node)
-		holds := func(report suite.Report) bool {
-			return strings.HasPrefix(suite.Resolve(report.Path), suite.Resolve(folder)+"/")
+		holds := func(report outputs.Report) bool {
+			return strings.HasPrefix(outputs.Resolve(report.Path), outputs.Resolve(folder)+"/")
 		}
 		if n == 0 || slices.ContainsFunc(reports, holds) {
 			folders = append(folders, folder)
 		}
 	}
 	return folders
-}
-
-// rehearse makes a run that is interrupted from the start: it plays nothing, and lists each job with its mistakes.
-func rehearse(jobs *suite.Suite, info device.Info, options suite.Options) ([]result.Job, map[suite.Report]error) {
-	ended, end := context.WithCancel(context.Background())
-	end()
-	var listed result.Report
-	run := jobs.Prepare([]*runner.Runner{{Info: info}}, options)
-	run.Play(ended, &listed, func(*result.Job) {})
-	return listed.Jobs, run.Refused
 }
 
 func (j *plannedJob) withhold(problems []result.Problem) {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gpujob/gpujob/internal/outputs"
 	"github.com/gpujob/gpujob/internal/report"
 	"github.com/gpujob/gpujob/internal/suite"
 	"github.com/gpujob/gpujob/internal/testenv"
@@ -254,7 +255,7 @@ func TestFilesAreVettedAcrossTasks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	reports := []suite.Report{{Flag: "--json", Path: "in.bin"}, {Flag: "--junit", Path: "n2/c.npy"}}
+	reports := []outputs.Report{{Flag: "--json", Path: "in.bin"}, {Flag: "--junit", Path: "n2/c.npy"}}
 	for want, nodes := range map[string][]string{"a.yaml b.yaml more/a.yaml": nil, "a.yaml b.yaml c.yaml more/a.yaml": {"n1", "n2"}} {
 		vetted, refused := Vet(jobs, Request{Devices: Devices{"gpu"}, Out: ".", Nodes: nodes}, reports)
 		var files []string

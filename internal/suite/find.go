@@ -17,6 +17,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/loader"
+	"github.com/gpujob/gpujob/internal/outputs"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -92,12 +93,6 @@ func Find(paths []string, selection Selection) (*Suite, error) {
 	return s, nil
 }
 
-// IsYAML reports whether a path has a job file's extension.
-func IsYAML(path string) bool {
-	extension := strings.ToLower(filepath.Ext(path))
-	return extension == ".yaml" || extension == ".yml"
-}
-
 // listFiles lists each file once, however many paths lead to it.
 func (s *Suite) listFiles(paths []string) []*jobFile {
 	var files []*jobFile
@@ -123,7 +118,7 @@ func (s *Suite) listFiles(paths []string) []*jobFile {
 				s.Problems = append(s.Problems, diag.New(diag.Machine, "cannot look for jobs: %v", err))
 			case entry.IsDir() && path != root && strings.HasPrefix(entry.Name(), "."):
 				return filepath.SkipDir
-			case !entry.IsDir() && IsYAML(path):
+			case !entry.IsDir() && outputs.IsYAML(path):
 				add(path, false)
 			}
 			return nil
@@ -142,17 +137,22 @@ func (s Selection) takes(job *loader.Job) bool {
 
 func isUnreadable(job *loader.Job) bool { return job.Err != nil && job.Params == nil }
 
-// cutShard keeps the jobs of one shard. A job's shard follows from its name and its file's alone, so it stays the same
-// in another checkout and when other jobs come and go.
+// ShardHash decides a job's shard: its remainder by their number, plus one. It follows from the job's name and its
+// file's alone, so it stays the same in another checkout and when other jobs come and go.
+func (e Entry) ShardHash() uint64 {
+	hash := sha256.Sum256([]byte(filepath.Base(e.Pos.File) + "\x00" + e.Name))
+	return binary.BigEndian.Uint64(hash[:])
+}
+
+// cutShard keeps the jobs of one shard.
 func (s *Suite) cutShard(index, count int) {
-	var names []string
+	var hashes []uint64
 	s.Entries = slices.DeleteFunc(s.Entries, func(entry Entry) bool {
-		name := filepath.Base(entry.Pos.File) + "\x00" + entry.Name
-		names = append(names, name)
-		hash := sha256.Sum256([]byte(name))
-		return binary.BigEndian.Uint64(hash[:])%uint64(count) != uint64(index-1)
+		hash := entry.ShardHash()
+		hashes = append(hashes, hash)
+		return hash%uint64(count) != uint64(index-1)
 	})
-	slices.Sort(names)
-	hash := sha256.Sum256([]byte(strings.Join(names, "\x00")))
+	slices.Sort(hashes)
+	hash := sha256.Sum256(fmt.Append(nil, hashes))
 	s.Shard = &result.Shard{Index: index, Count: count, Suite: fmt.Sprintf("%x", hash[:8])}
 }

@@ -16,6 +16,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/outputs"
 	"github.com/gpujob/gpujob/internal/play"
 	"github.com/gpujob/gpujob/internal/runner"
 	"github.com/gpujob/gpujob/result"
@@ -29,7 +31,7 @@ type Options struct {
 	RepeatFor time.Duration // in place of Repeats: begin new rounds for this long
 	Spread    bool
 	FailFast  bool
-	Reports   []Report
+	Reports   []outputs.Report
 
 	// Verb, Flags and Set make the command that repeats a job.
 	Verb  string
@@ -48,7 +50,7 @@ type Run struct {
 	tasks   [][]runner.Task // by device, then by entry
 
 	// Refused holds the reports that would destroy an input. The run must then not be played.
-	Refused map[Report]error
+	Refused map[outputs.Report]error
 
 	mutex    sync.Mutex
 	finished func(*result.Job)
@@ -67,21 +69,27 @@ type outcome struct {
 // Prepare plans every job for every device, and checks the files that they would write.
 func (s *Suite) Prepare(devices []*runner.Runner, options Options) *Run {
 	r := &Run{suite: s, devices: devices, options: options, alike: map[outcome]int{}}
+	for _, on := range devices {
+		r.tasks = append(r.tasks, s.Tasks(on.Info))
+	}
+	files := outputs.Options{Out: options.Out, Update: options.Update, Spread: options.Spread, Reports: options.Reports}
+	r.Refused = outputs.Check(&files, r.tasks...)
+	return r
+}
+
+// Tasks plans every job for one device.
+func (s *Suite) Tasks(target device.Info) []runner.Task {
+	tasks := make([]runner.Task, len(s.Entries))
 	var planning errgroup.Group
 	planning.SetLimit(runtime.GOMAXPROCS(0))
-	for _, device := range devices {
-		tasks := make([]runner.Task, len(s.Entries))
-		r.tasks = append(r.tasks, tasks)
-		for n, entry := range s.Entries {
-			planning.Go(func() error {
-				tasks[n] = runner.Prepare(entry.Job, device.Info)
-				return nil
-			})
-		}
+	for n, entry := range s.Entries {
+		planning.Go(func() error {
+			tasks[n] = runner.Prepare(entry.Job, target)
+			return nil
+		})
 	}
 	_ = planning.Wait() // a job's errors are in its task
-	r.Refused = checkFiles(r.tasks, devices, &r.options)
-	return r
+	return tasks
 }
 
 // Size is how many results Play gives at most, or -1 if time decides.

@@ -1,4 +1,5 @@
-package suite
+// Package outputs holds a run to the rules for files written, so that no file of the user's is lost.
+package outputs
 
 import (
 	"path/filepath"
@@ -25,8 +26,14 @@ func Resolve(path string) string {
 	return path
 }
 
-// CheckOutput refuses a path that is likely to be a file of the user's, caught by a slip such as `--json jobs/*.yaml`.
-func CheckOutput(flag, path string) error {
+// IsYAML reports whether a path has a job file's extension.
+func IsYAML(path string) bool {
+	extension := strings.ToLower(filepath.Ext(path))
+	return extension == ".yaml" || extension == ".yml"
+}
+
+// CheckName refuses a path that is likely to be a file of the user's, caught by a slip such as `--json jobs/*.yaml`.
+func CheckName(flag, path string) error {
 	sources := []string{".hip", ".cu", ".cuh", ".h", ".hpp", ".cpp", ".cc", ".c"}
 	for _, name := range []string{path, Resolve(path)} {
 		if IsYAML(name) || slices.Contains(sources, strings.ToLower(filepath.Ext(name))) {
@@ -39,6 +46,14 @@ func CheckOutput(flag, path string) error {
 
 // Report is a file that the command itself writes.
 type Report struct{ Flag, Path string }
+
+// Options is what decides which files a run writes.
+type Options struct {
+	Out     string
+	Update  bool
+	Spread  bool // a job runs on only one of the devices that it was prepared for
+	Reports []Report
+}
 
 // writer is a reason for a file to be written.
 type writer struct {
@@ -57,24 +72,24 @@ type fileUses struct {
 	order    []string
 }
 
-// checkFiles holds the run to the rules for files written, before anything runs. It gives an Err to each task that
-// breaks one, and returns the reports that do, with the reason.
-func checkFiles(tasks [][]runner.Task, devices []*runner.Runner, options *Options) map[Report]error {
+// Check works out the files that a run will write. It gives an Err to each task that breaks a rule, and returns the
+// reports that do, with the reason.
+func Check(options *Options, taskLists ...[]runner.Task) map[Report]error {
 	uses := fileUses{resolved: map[string]string{}, inputs: map[string]bool{}, writers: map[string][]writer{}}
 	for _, report := range options.Reports {
 		uses.write(writer{name: report.Flag, path: report.Path})
 	}
-	for d := range tasks {
-		for n := range tasks[d] {
-			uses.addWrites(&tasks[d][n], devices[d].Info.ID, options)
+	for _, tasks := range taskLists {
+		for n := range tasks {
+			uses.addWrites(&tasks[n], options)
 		}
 	}
 	if len(uses.order) == 0 {
 		return nil
 	}
-	for d := range tasks {
-		for n := range tasks[d] {
-			uses.addInputs(&tasks[d][n])
+	for _, tasks := range taskLists {
+		for n := range tasks {
+			uses.addInputs(&tasks[n])
 		}
 	}
 	refused := map[Report]error{}
@@ -107,11 +122,11 @@ func (u *fileUses) write(w writer) {
 	u.writers[path] = append(u.writers[path], w)
 }
 
-func (u *fileUses) addWrites(task *runner.Task, deviceID string, options *Options) {
+func (u *fileUses) addWrites(task *runner.Task, options *Options) {
 	if task.Plan == nil || task.Plan.Skip != "" {
 		return
 	}
-	name := task.Job.Name + " on " + deviceID
+	name := task.Job.Name + " on " + task.DeviceID
 	for step := range plan.Walk(task.Plan.Steps) {
 		for _, save := range step.Save {
 			u.write(writer{task, name, save.Path.Pos, filepath.Join(options.Out, save.Path.Text), false})
@@ -152,7 +167,6 @@ func (u *fileUses) objection(path string, nth int, options *Options) *diag.Error
 		return diag.At(w.pos, "%s leads outside the folder for saved files, to %s", w.path, path)
 	}
 	for n, other := range u.writers[path] {
-		// With --spread a job runs on one of its devices only.
 		sameRun := options.Spread && other.task != nil && other.task != w.task && other.task.Job == w.task.Job
 		if n != nth && !sameRun {
 			return diag.At(w.pos, "%s has two writers: %s, and %s", w.path, w.name, other.name).

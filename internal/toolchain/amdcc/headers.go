@@ -4,6 +4,7 @@ import (
 	"embed"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
@@ -52,14 +53,16 @@ func repairs() []gpucc.Repair {
 			Complaint: `chosen constructor is explicit in copy-initialization`,
 			Before:    func(string) string { return "#include <gpujob/plain_vectors.h>\n" },
 		},
+		{Complaint: `an attribute list cannot appear here`, Edit: gpucc.AlignmentFirst},
 		{
 			Complaint: `undefined symbol: operator (new|delete)`,
 			Before:    func(string) string { return "#include <gpujob/allocation.h>\n" },
 		},
 		{
 			// CUDA's threadIdx is a uint3, which can be passed on as one.
-			Complaint: `no (?:viable|known) conversion from 'const __hip_builtin_(threadIdx|blockIdx|blockDim|gridDim)_t'`,
+			Complaint: `no (?:viable|known) conversion from 'const (?:__hip_builtin_|__HIP_Coordinates<__HIP_)(\w+?(?:Idx|Dim))`,
 			Before: func(name string) string {
+				name = strings.ToLower(name[:1]) + name[1:]
 				return fmt.Sprintf("#include <gpujob/index.h>\n#define %[1]s (gpujob::index{%[1]s.x, %[1]s.y, %[1]s.z})\n", name)
 			},
 		},

@@ -127,7 +127,7 @@ func (b *build) readSource() error {
 		b.options.compile = append(b.options.compile, "-idirafter", ".")
 		b.names = &names{}
 	} else {
-		text, b.names = b.request.Source.Text, newNames(module, b.request.Source)
+		text, b.names = gpucc.AlignmentFirst(b.request.Source.Text), newNames(module, b.request.Source)
 		mentions = text + b.names.entries()
 	}
 	ndebug := ""

@@ -66,5 +66,8 @@ func repairs() []gpucc.Repair {
 	}, {
 		Complaint: `error: expected an expression`,
 		Edit:      withoutStatementExpressions,
+	}, {
+		Complaint: `error: attribute does not apply to any entity`,
+		Edit:      gpucc.AlignmentFirst,
 	}}
 }

@@ -35,8 +35,9 @@ __global__ void check_cuda_spelling(const __grid_constant__ int two) {
   const dim3 block = blockDim;
   assert(thread.x == threadIdx.x && thread.z == 0 && block.x == blockDim.x && block.y == 1);
 
-  __shared__ float most;
-  __shared__ int count;
+  __shared__ alignas(64) float most;
+  static __shared__ alignas(alignof(double2)) int count;
+  assert((size_t)&most % 64 == 0 && (size_t)&count % 16 == 0);
   if (threadIdx.x == 0) most = 0, count = 0;
   __syncthreads();
   atomicMax(&most, float(threadIdx.x));

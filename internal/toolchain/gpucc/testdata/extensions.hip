@@ -30,8 +30,11 @@ __global__ void check_extensions(int two) {
 
   __const__ unsigned bits = 0x0c00 * two;
   __asm__ __volatile__("" ::: "memory");
+  assert(bits == 0x1800 && __builtin_inff() > __FLT_MAX__);
+#if !defined(__CUDA_ARCH__) || defined(__CUDACC_RTC__)  // nvcc has some of these only for the host
   assert(__builtin_clz(bits) == 19 && __builtin_ctz(bits) == 11 && __builtin_ctzll(1ULL << 20 * two) == 40);
-  assert(__builtin_popcount(bits) == 2 && __builtin_bswap32(bits) == 0x180000 && __builtin_inff() > __FLT_MAX__);
+  assert(__builtin_popcount(bits) == 2 && __builtin_bswap32(bits) == 0x180000);
+#endif
 
   __shared__ uint64_t count;
   if (threadIdx.x == 0) count = UINT64_C(1) << 40;

@@ -114,7 +114,11 @@ func (b *build) readSource() error {
 	module := b.request.Module
 	var text, mentions string
 	if b.isLibrary() {
-		contents, err := os.ReadFile(module.Files[0].Text)
+		path, err := filepath.Abs(module.Files[0].Text)
+		if err != nil {
+			return err
+		}
+		contents, err := os.ReadFile(path)
 		if err != nil {
 			return diag.At(module.Files[0].Pos, "%v", err)
 		}
@@ -122,9 +126,7 @@ func (b *build) readSource() error {
 			text += "#define " + define.Name + " " + define.Value + "\n"
 		}
 		mentions = text + string(contents)
-		text += "#include <" + module.Files[0].Text + ">\n"
-		// The last resort for a relative path. A quoted name would be looked for beside the scratch file first.
-		b.options.compile = append(b.options.compile, "-idirafter", ".")
+		text += "#include \"" + path + "\"\n"
 		b.names = &names{}
 	} else {
 		text, b.names = gpucc.AlignmentFirst(b.request.Source.Text), newNames(module, b.request.Source)

@@ -1,6 +1,7 @@
 package hostcc
 
 import (
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -19,11 +20,15 @@ func (b *build) explain(log string) error {
 	if err := b.names.refusals(log); err != nil {
 		return err
 	}
-	err := backend.CompileErrors(inUsersWords(log), b.request.Module.Pos)
-	if b.isLibrary() {
-		return err
+	log = inUsersWords(log)
+	if !b.isLibrary() {
+		return b.request.Source.Explain(backend.CompileErrors(log, b.request.Module.Pos))
 	}
-	return b.request.Source.Explain(err)
+	written := b.request.Module.Files[0].Text
+	if path, err := filepath.Abs(written); err == nil {
+		log = strings.ReplaceAll(log, path+":", written+":")
+	}
+	return backend.CompileErrors(log, b.request.Module.Pos)
 }
 
 // inUsersWords takes out of a log what is about the prelude's insides and generated code.

@@ -53,7 +53,7 @@ func (b *build) compileFlags() []string {
 // sanitizerFlags report each access, and allow none that the source does not make.
 func (c *compiler) sanitizerFlags() []string {
 	return slices.Concat(
-		strings.Fields("-O1 -fsanitize=thread -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset"),
+		strings.Fields("-O1 -DGPUJOB_SANITIZE -fsanitize=thread -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset"),
 		c.either("-fsanitize=bounds -fexpensive-optimizations -fno-tree-loop-im -fno-tree-sink "+
 			"--param=tsan-distinguish-volatile=1 --param=tsan-instrument-func-entry-exit=0",
 			"-fsanitize=array-bounds -mllvm -tsan-distinguish-volatile -mllvm -tsan-instrument-read-before-write "+

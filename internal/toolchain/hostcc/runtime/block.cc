@@ -1,8 +1,7 @@
 // Runs the threads of one block on one core: warp by warp, in rounds, each thread until it ends or has to wait.
 #include "runtime.h"
 
-GPUJOB_PER_CORE uint3 threadIdx, blockIdx;
-GPUJOB_PER_CORE dim3 blockDim, gridDim;
+GPUJOB_PER_CORE gpujob::Coordinates threadIdx, blockIdx, blockDim, gridDim;
 GPUJOB_PER_CORE unsigned gpujob_row_end;
 
 namespace gpujob {
@@ -24,6 +23,13 @@ int warp_count(const Core& core) { return ((core.grid->threads - 1) >> lane_bits
 u64 current_lane(const Core& core) { return 1ull << (core.current & (core.grid->module->warp_size - 1)); }
 bool sanitized(const Core& core) { return core.grid->module->sanitized; }
 
+// Most stacks are a few words that were only just stored, which memcpy's wide loads would stall on.
+void* copy_stack(void* to, const void* from, unsigned bytes) {
+  if (bytes > 512) return memcpy(to, from, bytes);
+  for (unsigned n = 0; n < bytes / sizeof(u64); ++n) static_cast<volatile u64*>(to)[n] = static_cast<const u64*>(from)[n];
+  return to;
+}
+
 void start_scheduling(Core& core) {
   const int bits = lane_bits(core), last_lane = (1 << bits) - 1;
   core.scheduled = true;
@@ -31,7 +37,7 @@ void start_scheduling(Core& core) {
   core.warp = core.current >> bits;
   core.barrier = {};
   memset(core.warps, 0, warp_count(core) * sizeof(Warp));
-  uint3 index = threadIdx;
+  Coordinates index = threadIdx;
   for (int rank = core.current; rank < core.grid->threads; ++rank) {
     core.fibers[rank].size = 0;
     core.fibers[rank].index = index;
@@ -85,7 +91,7 @@ void* resume(Core& core, Warp& warp) {
   gpujob_row_end = fiber.index.x + 1;
   furthest = fiber.furthest;
   if (fiber.size == 0) return fresh_frame(core.stack_top, run_one_thread);
-  return memcpy(core.stack_top - fiber.size, fiber.stack, fiber.size);
+  return copy_stack(core.stack_top - fiber.size, fiber.stack, fiber.size);
 }
 
 // Reports a thread that waits for ever, and the barrier at which others wait for it.
@@ -149,7 +155,7 @@ void* set_aside(Core& core, void* sp) {
     fiber.stack = static_cast<char*>(resize(fiber.stack, size));
     fiber.capacity = size;
   }
-  memcpy(fiber.stack, sp, fiber.size = size);
+  copy_stack(fiber.stack, sp, fiber.size = size);
   fiber.furthest = furthest;
   return next_thread(core);
 }

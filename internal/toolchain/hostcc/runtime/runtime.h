@@ -14,10 +14,11 @@
 #include <unistd.h>
 #include <unwind.h>
 
-struct uint3 {
+namespace gpujob {
+struct Coordinates {
   unsigned x, y, z;
 };
-using dim3 = uint3;
+}  // namespace gpujob
 #define GPUJOB_FIXED
 #include <gpujob/abi.h>
 
@@ -126,7 +127,7 @@ enum class Meeting : int { masked, converged, whoever_comes };
 struct Fiber {
   char* stack;
   unsigned size, capacity;  // size is 0 until it first stops
-  uint3 index;
+  Coordinates index;
   int source;
   Meeting meeting;
   WarpOp op;

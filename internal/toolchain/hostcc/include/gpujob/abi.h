@@ -1,4 +1,4 @@
-// What a module and the runtime know of each other. The includer defines uint3, dim3 and GPUJOB_FIXED.
+// What a module and the runtime know of each other. The includer defines gpujob::Coordinates and GPUJOB_FIXED.
 // This file's hash is in the runtime's soname, so a module never meets a runtime that it does not fit.
 #pragma once
 
@@ -55,10 +55,10 @@ struct Facts {
 #define GPUJOB_MEETING
 #endif
 
-extern GPUJOB_PER_CORE uint3 threadIdx __asm__("gpujob_thread_idx");
-extern GPUJOB_PER_CORE GPUJOB_FIXED uint3 blockIdx __asm__("gpujob_block_idx");
-extern GPUJOB_PER_CORE GPUJOB_FIXED dim3 blockDim __asm__("gpujob_block_dim");
-extern GPUJOB_PER_CORE GPUJOB_FIXED dim3 gridDim __asm__("gpujob_grid_dim");
+extern GPUJOB_PER_CORE gpujob::Coordinates threadIdx __asm__("gpujob_thread_idx");
+extern GPUJOB_PER_CORE GPUJOB_FIXED gpujob::Coordinates blockIdx __asm__("gpujob_block_idx");
+extern GPUJOB_PER_CORE GPUJOB_FIXED gpujob::Coordinates blockDim __asm__("gpujob_block_dim");
+extern GPUJOB_PER_CORE GPUJOB_FIXED gpujob::Coordinates gridDim __asm__("gpujob_grid_dim");
 
 extern "C" {
 extern GPUJOB_PER_CORE unsigned gpujob_row_end;

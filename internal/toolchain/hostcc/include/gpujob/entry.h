@@ -5,14 +5,18 @@
 
 namespace gpujob {
 
-// The runtime may stop a thread at any instruction, and then looks at threadIdx to see which it was.
+// The runtime may stop a thread at any instruction. It then looks at threadIdx to see which it was, and moves the row's end.
 template <class Thread>
 GPUJOB_INLINE void run_row(const Thread& thread) {
-  for (unsigned x = threadIdx.x; x < gpujob_row_end;) {
+  for (unsigned x = threadIdx.x; x < static_cast<volatile unsigned&>(gpujob_row_end);) {
     thread();
-    asm volatile("" ::: "memory");
     threadIdx.x = ++x;
+#ifdef GPUJOB_SANITIZE
+    // Each thread must make its own accesses.
     asm volatile("" ::: "memory");
+#else
+    asm volatile("" ::"m"(threadIdx.x));
+#endif
   }
 }
 
@@ -80,15 +84,22 @@ constexpr auto parameters_of(R (*)(P...)) {
   return lay_out<typename Passed<P>::type...>();
 }
 
+// Its own copies of small arguments can stay in registers. A large one would only lengthen each waiting thread's stack.
+template <class T, bool small = sizeof(T) <= 16> struct Held { using type = T; };
+template <class T> struct Held<T, false> { using type = const T&; };
+
+template <auto kernel, class... P>
+GPUJOB_INLINE void run_with(typename Held<P>::type... args) { run_row([&] { kernel(args...); }); }
+
 template <auto kernel, class... P, int... n>
-GPUJOB_INLINE void call_with(const char* args, Indices<n...>) {
+GPUJOB_INLINE void unpack(const char* args, Indices<n...>) {
   constexpr auto layout = lay_out<typename Passed<P>::type...>();
-  kernel(Passed<P>::from(args + layout.at[n].offset)...);
+  run_with<kernel, P...>(Passed<P>::from(args + layout.at[n].offset)...);
 }
 
 template <auto kernel, class R, class... P>
 GPUJOB_INLINE void run_kernel(const void* args, R (*)(P...)) {
-  run_row([args] { call_with<kernel, P...>(static_cast<const char*>(args), typename CountTo<sizeof...(P)>::type()); });
+  unpack<kernel, P...>(static_cast<const char*>(args), typename CountTo<sizeof...(P)>::type());
 }
 
 template <class R, class... P>

@@ -116,10 +116,22 @@ GPUJOB_VECTORS(ulonglong, unsigned long long)
 GPUJOB_VECTORS(float, float)
 GPUJOB_VECTORS(double, double)
 
+namespace gpujob {
+
+// The type of threadIdx and its kin. It has no constructor, so the compiler believes that a const one stays the same.
+struct Coordinates {
+  unsigned x, y, z;
+
+  GPUJOB_INLINE operator uint3() const { return uint3(x, y, z); }
+};
+
+}  // namespace gpujob
+
 struct dim3 {
   unsigned x, y, z;
 
   constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
   constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
+  constexpr dim3(gpujob::Coordinates v) : x(v.x), y(v.y), z(v.z) {}
   constexpr operator uint3() const { return uint3(x, y, z); }
 };

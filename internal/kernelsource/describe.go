@@ -139,7 +139,7 @@ func (u *Unit) Spell(k Kernel, arguments []string) string {
 		name += "<" + strings.Join(arguments, ", ") + ">"
 	}
 	for _, other := range u.Kernels {
-		if other.Name == k.Name && other.Defined && (other.Template == nil) == (k.Template == nil) {
+		if other.Name == k.Name && (other.Template == nil) == (k.Template == nil) {
 			namesakes++
 		}
 	}

@@ -78,6 +78,8 @@ template <class T> __global__ void used(T*) {}
 template <class T, T N, bool B, int M = 2> __global__ void unused(T*) {}
 __global__ void put(int*) {}
 __global__ void put(float*) {}
+__global__ void stale(int*, int);
+__global__ void stale(int*) {}
 int main() { used<int><<<1, 1>>>(0); used<float><<<1, 1>>>(0); used<int><<<2, 2>>>(0); }`)
 	unit, err := kernelsource.Describe(sample{Path: path}.module(), kernelsource.Platform{})
 	if err != nil {
@@ -88,7 +90,7 @@ int main() { used<int><<<1, 1>>>(0); used<float><<<1, 1>>>(0); used<int><<<2, 2>
 	for _, name := range names {
 		got = append(got, name.Text)
 	}
-	if want := []string{"used<int>", "used<float>", "put(int*)", "put(float*)"}; !slices.Equal(got, want) || len(unnamed) != 1 {
+	if want := []string{"used<int>", "used<float>", "put(int*)", "put(float*)", "stale(int*)"}; !slices.Equal(got, want) || len(unnamed) != 1 {
 		t.Fatalf("got %v, and %d unnamed", got, len(unnamed))
 	}
 	if got := unit.Spell(unnamed[0], guesses(unnamed[0])[1]); got != "unused<int, (int)4, (bool)4>" {

@@ -41,7 +41,9 @@ func Judge(b result.Bench, limits *plan.Bench) error {
 
 const usualDigits = 4
 
-// withUnit gives "12.35 µs" or "1.2 TB/s".
+// WithUnit gives "12.35 µs" or "1.2 TB/s".
+func WithUnit(value float64, unit string) string { return withUnit(value, usualDigits, unit) }
+
 func withUnit(value float64, digits int, unit string) string {
 	// Rounding comes first, so that 999.99 µs becomes 1 ms. FormatFloat's text always parses.
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)

@@ -14,7 +14,7 @@ func (c Comparison) Write(w io.Writer) error {
 		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "benchmark\tbase\tnew\tchange\tverdict")
 		for _, r := range c.rows {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", r.name, withUnit(r.base, usualDigits, "s"), withUnit(r.next, usualDigits, "s"),
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", r.name, WithUnit(r.base, "s"), WithUnit(r.next, "s"),
 				r.percentage(), [...]string{same: "same", slower: "REGRESSION", faster: "faster"}[r.change])
 		}
 		_ = table.Flush() // a Builder cannot fail

@@ -52,13 +52,13 @@ func (a *argument) layOut(vectorAlign int) {
 	a.align = 1
 	for _, member := range a.members {
 		member.layOut(vectorAlign)
-		member.offset = roundUp(end, member.align)
+		member.offset = dtype.RoundUp(end, member.align)
 		end, a.align = member.offset+member.size, max(a.align, member.align)
 	}
 	if a.looksLikeVector() && min(end, widestVectorAlign) <= vectorAlign {
 		a.align = min(end, widestVectorAlign)
 	}
-	a.size = max(roundUp(end, a.align), 1)
+	a.size = max(dtype.RoundUp(end, a.align), 1)
 }
 
 const widestVectorAlign = 16
@@ -71,8 +71,6 @@ func (a *argument) looksLikeVector() bool {
 	}
 	return !a.IsList && (len(a.members) == 2 || len(a.members) == 4)
 }
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 // pack writes the argument at its offset in holder. With no inputs, it only checks the parts that are constant.
 func (a *argument) pack(holder []byte, in *fill.Inputs) error {

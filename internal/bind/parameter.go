@@ -99,7 +99,7 @@ func (p parameter) acceptStruct(a *argument) error {
 	size := a.size
 	if p.Align > a.align {
 		a.layOut(p.Align)
-		size = roundUp(a.size, p.Align)
+		size = dtype.RoundUp(a.size, p.Align)
 	}
 	if size != p.Size {
 		return diag.At(a.Pos, "%s has %d bytes, and this struct has %d", p, p.Size, a.size).

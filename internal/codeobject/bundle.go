@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/dtype"
 )
 
 const (
@@ -33,7 +34,7 @@ func Bundle(entries []Entry) []byte {
 	bundle := le.AppendUint64([]byte(bundleMagic), uint64(len(ids)))
 	offset := len(bundle) + len(ids)*bundleEntrySize + len(strings.Join(ids, ""))
 	for n, id := range ids {
-		offset = alignUp(offset, bundleAlignment)
+		offset = dtype.RoundUp(offset, bundleAlignment)
 		for _, field := range []int{offset, len(codes[n]), len(id)} {
 			bundle = le.AppendUint64(bundle, uint64(field))
 		}
@@ -41,7 +42,7 @@ func Bundle(entries []Entry) []byte {
 		offset += len(codes[n])
 	}
 	for _, code := range codes {
-		bundle = append(bundle, make([]byte, alignUp(len(bundle), bundleAlignment)-len(bundle))...)
+		bundle = append(bundle, make([]byte, dtype.RoundUp(len(bundle), bundleAlignment)-len(bundle))...)
 		bundle = append(bundle, code...)
 	}
 	return bundle

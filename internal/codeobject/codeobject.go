@@ -157,8 +157,6 @@ func unknownResources() device.Resources {
 	}
 }
 
-func alignUp(n, alignment int) int { return (n + alignment - 1) / alignment * alignment }
-
 func readStruct[T any](data []byte, into *T) error {
 	_, err := binary.Decode(data, le, into)
 	return err

@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode/utf8"
 
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/dtype"
 )
 
@@ -20,7 +19,7 @@ func (f *File) Describe(w io.Writer) error {
 	fmt.Fprintln(table, f.summary())
 	if f.Host != nil && f.Format == FormatLibrary {
 		for _, function := range f.Host.Functions {
-			fmt.Fprintf(table, "  function %s\n", printable(function))
+			fmt.Fprintf(table, "  function %s\n", diag.PrintableLine(function))
 		}
 	}
 	for _, object := range f.Objects {
@@ -35,7 +34,7 @@ func (f *File) summary() string {
 	targets := strings.Join(targetsOf(f.Objects), ", ")
 	switch {
 	case f.Format == FormatPTX:
-		return f.Format + " for " + printable(f.Objects[0].Arch)
+		return f.Format + " for " + diag.PrintableLine(f.Objects[0].Arch)
 	case f.Host == nil:
 		return f.Format + " for " + targets
 	case targets == "":
@@ -47,7 +46,7 @@ func (f *File) summary() string {
 func targetsOf(objects []*Object) []string {
 	var targets []string
 	for _, object := range objects {
-		if target := printable(object.Target()); !slices.Contains(targets, target) {
+		if target := diag.PrintableLine(object.Target()); !slices.Contains(targets, target) {
 			targets = append(targets, target)
 		}
 	}
@@ -55,11 +54,11 @@ func targetsOf(objects []*Object) []string {
 }
 
 func (o *Object) describe(w io.Writer) {
-	fmt.Fprintf(w, "\n%s\n", printable(o.Target()))
+	fmt.Fprintf(w, "\n%s\n", diag.PrintableLine(o.Target()))
 	for _, kernel := range slices.SortedStableFunc(slices.Values(o.Kernels), func(a, b *device.Signature) int { return cmp.Compare(a.Name, b.Name) }) {
-		fmt.Fprintf(w, "  kernel %s\n", printable(overloadName(kernel)))
+		fmt.Fprintf(w, "  kernel %s\n", diag.PrintableLine(overloadName(kernel)))
 		if kernel.Symbol != kernel.Name {
-			fmt.Fprintf(w, "    symbol %s\n", printable(kernel.Symbol))
+			fmt.Fprintf(w, "    symbol %s\n", diag.PrintableLine(kernel.Symbol))
 		}
 		if resources := describeResources(kernel.Resources); resources != "" {
 			fmt.Fprintf(w, "    %s\n", resources)
@@ -69,7 +68,7 @@ func (o *Object) describe(w io.Writer) {
 		}
 	}
 	for _, global := range slices.SortedStableFunc(slices.Values(o.Globals), func(a, b *device.Global) int { return cmp.Compare(a.Name, b.Name) }) {
-		fmt.Fprintf(w, "  global %s, %d B\n", printable(global.Name), global.Bytes)
+		fmt.Fprintf(w, "  global %s, %d B\n", diag.PrintableLine(global.Name), global.Bytes)
 	}
 }
 
@@ -94,13 +93,5 @@ func describeType(param device.Param) string {
 			text = param.Kind.String()
 		}
 	}
-	return printable(strings.TrimSpace(text + " " + param.Name))
-}
-
-// printable escapes text from a file if it has anything that a terminal would act on.
-func printable(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
-		return text
-	}
-	return strconv.Quote(text)
+	return diag.PrintableLine(strings.TrimSpace(text + " " + param.Name))
 }

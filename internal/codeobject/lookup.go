@@ -88,7 +88,7 @@ func overloadName(kernel *device.Signature) string {
 func listed[T any](items []T, name func(T) string) string {
 	var names []string
 	for _, item := range items[:min(len(items), mostListed)] {
-		names = append(names, printable(name(item)))
+		names = append(names, diag.PrintableLine(name(item)))
 	}
 	slices.Sort(names)
 	if len(items) > mostListed {
@@ -102,5 +102,5 @@ func suggest(name, plural string, names []string) string {
 		return "it has no " + plural
 	}
 	slices.Sort(names)
-	return printable(diag.Suggest(name, plural, slices.Compact(names)))
+	return diag.PrintableLine(diag.Suggest(name, plural, slices.Compact(names)))
 }

@@ -198,7 +198,7 @@ gfx90a
     parameter 1  offset 0  8 B  float* to
     parameter 2  offset 8  4 B  int
   global ns::table, 32 B
-  global "x\x1b[2J\n", 4 B
+  global x�[2J\n, 4 B
 `
 	if diff := cmp.Diff(want, text.String()); diff != "" {
 		t.Error(diff)

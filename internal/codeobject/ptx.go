@@ -125,7 +125,7 @@ func (r *ptxReader) entry() {
 			break
 		}
 		param := r.variable(",)")
-		param.Name, param.Offset = "", alignUp(end, param.Align) // compilers only number them
+		param.Name, param.Offset = "", dtype.RoundUp(end, param.Align) // compilers only number them
 		params, end = append(params, param), param.Offset+param.Size
 	}
 	resources := unknownResources()

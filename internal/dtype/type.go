@@ -34,15 +34,16 @@ type Leaf struct {
 func NewStruct(name string, fields []Field) *Type {
 	t := &Type{Name: name, Kind: Struct, Align: 1, Fields: slices.Clone(fields)}
 	for n, field := range t.Fields {
-		t.Fields[n].Offset = roundUp(t.Size, field.Type.Align)
+		t.Fields[n].Offset = RoundUp(t.Size, field.Type.Align)
 		t.Size = t.Fields[n].Offset + field.Type.Size*max(field.Count, 1)
 		t.Align = max(t.Align, field.Type.Align)
 	}
-	t.Size = roundUp(max(t.Size, 1), t.Align) // an empty struct takes one byte, as in C++
+	t.Size = RoundUp(max(t.Size, 1), t.Align) // an empty struct takes one byte, as in C++
 	return t
 }
 
-func roundUp(size, align int) int { return (size + align - 1) / align * align }
+// RoundUp returns the first multiple of unit that is not below size.
+func RoundUp[T int | uint64](size, unit T) T { return (size + unit - 1) / unit * unit }
 
 // Equal reports whether two types are the same scalar, or structs with the same fields.
 func (t *Type) Equal(other *Type) bool {

@@ -130,8 +130,8 @@ func (p *parser) expression() *Expr {
 	return p.make(Conditional, token{offset: mark.offset}, condition, yes, p.expression())
 }
 
-// precedence is C's, and 0 for what is no binary operator.
-func precedence(operator string) int {
+// Precedence is C's, and 0 for what is no binary operator.
+func Precedence(operator string) int {
 	switch operator {
 	case "||":
 		return 1
@@ -158,15 +158,15 @@ func precedence(operator string) int {
 }
 
 func isComparison(operator string) bool {
-	return precedence(operator) == precedence("==") || precedence(operator) == precedence("<")
+	return Precedence(operator) == Precedence("==") || Precedence(operator) == Precedence("<")
 }
 
 // binary also returns the outermost operator, if no parentheses enclose it.
 func (p *parser) binary(loosest int) (left *Expr, outermost string) {
 	left = p.unary()
-	for precedence(p.next.text) >= loosest {
+	for Precedence(p.next.text) >= loosest {
 		operator := p.take()
-		right, inRight := p.binary(precedence(operator.text) + 1)
+		right, inRight := p.binary(Precedence(operator.text) + 1)
 		left = p.make(Binary, operator, left, right)
 		p.refuseTrap(left, outermost)
 		p.refuseTrap(left, inRight)

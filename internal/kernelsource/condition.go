@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gpujob/gpujob/internal/formula"
 )
 
 // value is the result of an #if expression. Where it is not sure, it is what follows if the macros that nobody has
@@ -102,30 +104,15 @@ func (c *calculator) conditional() value {
 	return value{result.n, result.unsigned || other.unsigned, result.sure && test.sure}
 }
 
+// precedence also knows C++'s words for the logical operators.
 func precedence(operator string) int {
 	switch operator {
-	case "||", "or":
-		return 1
-	case "&&", "and":
-		return 2
-	case "|":
-		return 3
-	case "^":
-		return 4
-	case "&":
-		return 5
-	case "==", "!=":
-		return 6
-	case "<", ">", "<=", ">=":
-		return 7
-	case "<<", ">>":
-		return 8
-	case "+", "-":
-		return 9
-	case "*", "/", "%":
-		return 10
+	case "or":
+		operator = "||"
+	case "and":
+		operator = "&&"
 	}
-	return 0
+	return formula.Precedence(operator)
 }
 
 func (c *calculator) binary(lowest int) value {

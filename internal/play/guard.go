@@ -26,7 +26,7 @@ type guard struct {
 // write. Buffers differ at every position, so that copying one's band to another's shows; floats are signalling NaNs,
 // which any arithmetic changes.
 func guardBytes(t *dtype.Type, ordinal, side int) []byte {
-	band := make([]byte, (leastGuard+t.Size-1)/t.Size*t.Size)
+	band := make([]byte, dtype.RoundUp(leastGuard, t.Size))
 	for n := range min(len(band), guardAlphabet) {
 		band[n] = byte(2 + (ordinal+side*101+n*67)%guardAlphabet)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/gpujob/gpujob/internal/bench"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/result"
 )
@@ -104,7 +105,7 @@ func (t *benchTable) medians(row int) []string {
 	for column := range texts {
 		texts[column] = "-"
 		if n, ok := t.cellAt[[2]int{row, column}]; ok {
-			if texts[column] = si(t.cells[n].bench.MedianSeconds, "s"); t.cells[n].bench == t.fastest {
+			if texts[column] = bench.WithUnit(t.cells[n].bench.MedianSeconds, "s"); t.cells[n].bench == t.fastest {
 				texts[column] += " *"
 			}
 		}

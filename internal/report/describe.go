@@ -5,9 +5,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/gpujob/gpujob/internal/bench"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/result"
 )
@@ -148,26 +148,17 @@ func withBits(value, bits string) string {
 }
 
 func describeBench(b *result.Bench) string {
-	text := fmt.Sprintf("median %s, spread %.1f%%, %d samples", si(b.MedianSeconds, "s"), 100*b.Spread, len(b.Samples))
+	text := fmt.Sprintf("median %s, spread %.1f%%, %d samples", bench.WithUnit(b.MedianSeconds, "s"), 100*b.Spread, len(b.Samples))
 	if b.Bandwidth > 0 {
-		text += ", " + si(b.Bandwidth, "B/s")
+		text += ", " + bench.WithUnit(b.Bandwidth, "B/s")
 	}
 	if b.PeakShare > 0 {
 		text += fmt.Sprintf(" (%.0f%% of peak)", 100*b.PeakShare)
 	}
 	if b.Flops > 0 {
-		text += ", " + si(b.Flops, "FLOP/s")
+		text += ", " + bench.WithUnit(b.Flops, "FLOP/s")
 	}
 	return text
-}
-
-// si gives four significant digits and a prefix: "1.234 ms".
-func si(value float64, unit string) string {
-	scaled, prefix := value, ""
-	if value >= 1e-24 && value < 1e24 { // beyond that there are no prefixes
-		scaled, prefix = humanize.ComputeSI(value)
-	}
-	return fmt.Sprintf("%.4g %s%s", scaled, prefix, unit)
 }
 
 // explainJob tells in full why a job did not pass.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/gpujob/gpujob/internal/bench"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/result"
 )
@@ -34,7 +35,7 @@ var (
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"word": statusWord, "mark": statusMark, "isBad": isBad, "si": si, "outline": outline, "describeBench": describeBench,
+		"word": statusWord, "mark": statusMark, "isBad": isBad, "si": bench.WithUnit, "outline": outline, "describeBench": describeBench,
 		"problems": explainProblems, "provenance": provenance, "params": paramFacts, "worstError": worstError,
 		"position": position, "actual": actual, "expected": expected, "unlisted": unlistedMismatches,
 		"mismatchPicture": newMismatchPicture, "errorBars": errorBars, "join": strings.Join,

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/gpujob/gpujob/internal/bench"
 )
 
 // The frame of a plot within its SVG, in pixels.
@@ -78,7 +80,7 @@ func newPlot(table *benchTable, rows []benchRow) *plot {
 	var times []float64
 	add := func(points *[]point, column int, label string, seconds float64) {
 		if isPlottable(seconds) {
-			*points, times = append(*points, point{x(column), seconds, label + ": " + si(seconds, "s")}), append(times, seconds)
+			*points, times = append(*points, point{x(column), seconds, label + ": " + bench.WithUnit(seconds, "s")}), append(times, seconds)
 		}
 	}
 	for row, name := range table.rows.values[:len(table.rows.values)-p.LeftOut] {
@@ -127,7 +129,7 @@ func (p *plot) scale(least, most float64) func(seconds float64) float64 {
 	height := func(v float64) float64 { return math.Round(plotBottom - (v-low)/(steps*step)*(plotBottom-plotTop)) }
 	for n := range int(steps) + 1 {
 		v := low + float64(n)*step
-		p.YTicks = append(p.YTicks, tick{height(v), si(back(v), "s")})
+		p.YTicks = append(p.YTicks, tick{height(v), bench.WithUnit(back(v), "s")})
 	}
 	return func(seconds float64) float64 { return height(along(seconds)) }
 }

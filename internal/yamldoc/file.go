@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -121,20 +120,11 @@ func (f *File) Quote(err error) diag.List {
 		if copied.Pos.File == f.page.path && copied.Pos.Line > 0 && copied.Source == "" {
 			line := f.page.line(copied.Pos.Line)
 			if copied.Pos.Column < longestQuoted {
-				copied.Source = printable(line[:skipRunes(line, longestQuoted)])
+				copied.Source = diag.Printable(line[:skipRunes(line, longestQuoted)])
 			}
 			noteLookalike(&copied)
 		}
 		quoted = append(quoted, &copied)
 	}
 	return quoted
-}
-
-func printable(line string) string {
-	return strings.Map(func(r rune) rune {
-		if isControl(r) {
-			return utf8.RuneError
-		}
-		return r
-	}, line)
 }

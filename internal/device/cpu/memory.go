@@ -13,6 +13,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/dtype"
 	"github.com/gpujob/gpujob/internal/dynlib"
 )
 
@@ -44,8 +45,6 @@ func newMemory(capacity int64, sanitize bool) *memory {
 	return m
 }
 
-func roundUp(n, unit uint64) uint64 { return (n + unit - 1) / unit * unit }
-
 func (m *memory) allocate(bytes int64) (device.Pointer, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
@@ -53,8 +52,8 @@ func (m *memory) allocate(bytes int64) (device.Pointer, error) {
 		return 0, diag.New(diag.Machine, "out of memory: %s more are needed, and the machine has %s, of which buffers hold %s",
 			humanize.IBytes(uint64(bytes)), humanize.IBytes(uint64(m.capacity)), humanize.IBytes(uint64(m.used)))
 	}
-	padded := roundUp(max(uint64(bytes), 1), alignment)
-	pages := roundUp(padded, uint64(os.Getpagesize()))
+	padded := dtype.RoundUp(max(uint64(bytes), 1), alignment)
+	pages := dtype.RoundUp(padded, uint64(os.Getpagesize()))
 	length := pages + 2*m.fence
 	mapping, err := unix.MmapPtr(-1, 0, nil, uintptr(length), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err == nil {

@@ -94,15 +94,25 @@ void* resume(Core& core, Warp& warp) {
   return copy_stack(core.stack_top - fiber.size, fiber.stack, fiber.size);
 }
 
+Actor first_at_barrier(const Core& core) {
+  Actor first = actor(core.barrier.pc, core.block, core.barrier.first);
+  first.line = unsigned(core.barrier.site);
+  return first;
+}
+
+FAILURE void fail_at_other_barrier(const Core& core, u64 site, u64 pc) {
+  Fault fault = fault_here(FaultKind::different_barriers, pc);
+  fault.self.line = unsigned(site);
+  fault.other = first_at_barrier(core);
+  fail(fault);
+}
+
 // Reports a thread that waits for ever, and the barrier at which others wait for it.
-[[noreturn]] void fail_deadlock(Core& core, FaultKind kind, int thread) {
+FAILURE void fail_deadlock(Core& core, FaultKind kind, int thread) {
   Fault fault = fault_here(kind, 0);
   fault.self = actor(core.fibers[thread].pc, core.block, thread);
   fault.value = core.fibers[thread].mask;
-  if (core.barrier.count.arrived > 0) {
-    fault.other = actor(core.barrier.pc, core.block, core.barrier.first);
-    fault.other.line = unsigned(core.barrier.site);
-  }
+  if (core.barrier.count.arrived > 0) fault.other = first_at_barrier(core);
   fail(fault);
 }
 
@@ -249,11 +259,7 @@ EXPORT BarrierResult gpujob_barrier(u64 site, int predicate) noexcept {
     barrier.pc = CALLER;
     barrier.first = core.current;
   } else if (site != barrier.site) {
-    Fault fault = fault_here(FaultKind::different_barriers, CALLER);
-    fault.other = actor(barrier.pc, core.block, barrier.first);
-    fault.self.line = unsigned(site);
-    fault.other.line = unsigned(barrier.site);
-    fail(fault);
+    fail_at_other_barrier(core, site, CALLER);
   }
   barrier.count.agreed += predicate != 0;
   furthest = 0;

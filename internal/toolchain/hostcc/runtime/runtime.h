@@ -25,6 +25,8 @@ struct Coordinates {
 #include "host.h"
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
+// A Fault is large, and must not swell a frame that is copied each time its thread waits.
+#define FAILURE [[noreturn]] __attribute__((noinline, cold))
 #define CALLER (reinterpret_cast<gpujob::u64>(__builtin_return_address(0)))
 
 namespace gpujob {

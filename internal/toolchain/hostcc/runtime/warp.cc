@@ -77,6 +77,12 @@ u64 complete_meeting(const Warp& warp, const Fiber* fibers) {
   return group_of(fibers, converged, *last);
 }
 
+FAILURE void fail_outside_mask(u64 mask, u64 pc) {
+  Fault fault = fault_here(FaultKind::lane_outside_mask, pc);
+  fault.value = mask;
+  fail(fault);
+}
+
 inline WarpResult meet(Meeting meeting, WarpOp op, u64 value, int source, u64 mask, u64 pc) {
   Core& core = *running;
   Fiber& fiber = current_fiber(core);
@@ -106,11 +112,7 @@ bool hold_meeting(Core& core, int index) {
 }
 
 EXPORT WarpResult gpujob_warp_masked(WarpOp op, u64 value, int source, u64 mask) noexcept {
-  if (!(mask >> (thread_rank() & (running->grid->module->warp_size - 1)) & 1)) {
-    Fault fault = fault_here(FaultKind::lane_outside_mask, CALLER);
-    fault.value = mask;
-    fail(fault);
-  }
+  if (!(mask >> (thread_rank() & (running->grid->module->warp_size - 1)) & 1)) fail_outside_mask(mask, CALLER);
   return meet(Meeting::masked, op, value, source, mask, CALLER);
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/dtype"
 	"github.com/gpujob/gpujob/internal/fill"
-	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/plan"
 )
 
@@ -142,147 +141,6 @@ func (r *run) poison(a *array) error {
 	return r.queue.Wait()
 }
 
-// values is a compiled `init` or `write`.
-type values struct {
-	*fill.Recipe
-	repeatable bool // computing them again later gives the same bytes
-}
-
-func (r *run) compileValues(name string, written *plan.Values, scope formula.Scope) (values, error) {
-	over := scope.Arrays[name]
-	scope.Over, scope.Random = &over, true
-	recipe, err := fill.Compile(written, &scope)
-	if err != nil {
-		return values{}, err
-	}
-	return values{recipe, len(recipe.Reads()) == 0 && written.Form != plan.FromFile && !hasPointers(over.Type)}, nil
-}
-
-// hasPointers matters since an address may change: by `swap`, or when a module is loaded again.
-func hasPointers(t *dtype.Type) bool {
-	for _, field := range t.Fields {
-		if hasPointers(field.Type) {
-			return true
-		}
-	}
-	return t.Kind == dtype.Ptr
-}
-
-func (r *run) compute(a *array, v values, from *fill.Inputs) (*contents.Array, error) {
-	in := *from
-	in.Variables = append([]int64(nil), in.Variables...) // the source may outlive this pass of a loop
-	in.Random = formula.RandomKey{Seed: r.job.Seed, Array: a.Name, Writes: a.writes}
-	source, err := v.Bind(&in)
-	if err != nil {
-		return nil, err
-	}
-	return &contents.Array{Type: a.Type, Shape: r.scope.Arrays[a.Name].Shape, Source: source}, nil
-}
-
-// hold reads an array into host memory, where nothing can change it.
-func hold(a *contents.Array) (*contents.Array, error) {
-	bytes, err := a.Whole()
-	return contents.Held(a.Type, a.Shape, bytes), err
-}
-
-// store gives an array new contents.
-func (r *run) store(a *array, from *contents.Array, repeatable bool) (err error) {
-	if err := r.reach(a); err != nil {
-		return err
-	}
-	if from.Bytes() <= smallArray || !repeatable && r.timer.recording() {
-		if from, err = hold(from); err != nil {
-			return err
-		}
-		repeatable = true
-	}
-	start := a.start
-	a.poisoned = false
-	if err := r.transfer.upload(start, from); err != nil {
-		return err
-	}
-	r.timer.record(false, func() error { return r.transfer.upload(start, from) })
-	if a.known, a.knownEpoch = from, r.epoch; !repeatable {
-		a.known = nil
-	}
-	return nil
-}
-
-// reach makes an array's memory ready for the host: it exists, and no launch is still using it.
-func (r *run) reach(a *array) error {
-	if a.storage == nil {
-		if err := r.load(a.module); err != nil {
-			return err
-		}
-	}
-	return r.settle()
-}
-
-// onDevice returns an array as the device holds it whenever it is read.
-func (r *run) onDevice(a *array) (*contents.Array, error) {
-	if err := r.reach(a); err != nil {
-		return nil, err
-	}
-	return r.transfer.stream(a.start, a.Type, a.shape), nil
-}
-
-// current returns an array's contents, which hold until something changes the array.
-func (r *run) current(a *array) (*contents.Array, error) {
-	if r.isKnown(a) {
-		return a.known, nil
-	}
-	if a.storage == nil || a.bytes() <= smallArray {
-		return r.snapshot(a)
-	}
-	return r.onDevice(a)
-}
-
-func (r *run) isKnown(a *array) bool {
-	return a.storage != nil && a.known != nil && a.knownEpoch == r.epoch
-}
-
-// snapshot returns an array's contents in a form that no later action can change.
-func (r *run) snapshot(a *array) (*contents.Array, error) {
-	if r.isKnown(a) {
-		return a.known, nil
-	}
-	onDevice, err := r.onDevice(a)
-	if err != nil {
-		return nil, err
-	}
-	held, err := hold(onDevice)
-	if err != nil {
-		return nil, err
-	}
-	a.known, a.knownEpoch = held, r.epoch
-	return held, nil
-}
-
-// inputs returns what formulas that read these arrays need, if they are evaluated before anything changes.
-func (r *run) inputs(reads []formula.Read) (*fill.Inputs, error) {
-	in := &fill.Inputs{Address: r.address}
-	return in, r.refresh(in, reads, nil)
-}
-
-// refresh brings inputs up to date. The arrays for which willChange holds are kept safe from the step's action.
-func (r *run) refresh(in *fill.Inputs, reads []formula.Read, willChange func(*array) bool) (err error) {
-	in.Variables, in.Random.Seed, in.Arrays = r.variables, r.job.Seed, nil
-	if len(reads) > 0 {
-		in.Arrays = make(map[string]*contents.Array, len(reads))
-	}
-	for _, read := range reads {
-		if a := r.arrays[read.Array]; willChange != nil && willChange(a) {
-			in.Arrays[a.Name], err = r.snapshot(a)
-		} else {
-			in.Arrays[a.Name], err = r.current(a)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (r *run) address(name string) (uint64, error) {
 	a := r.arrays[name]
 	if a.storage == nil {
@@ -291,24 +149,6 @@ func (r *run) address(name string) (uint64, error) {
 		}
 	}
 	return uint64(a.start), nil
-}
-
-func (r *run) playWrite(s *step) error {
-	computed := make([]*contents.Array, len(s.Write))
-	for n, write := range s.Write {
-		a := r.arrays[write.Array.Text]
-		a.writes++
-		var err error
-		if computed[n], err = r.compute(a, s.values[n], &s.actionInputs); err != nil {
-			return diag.Place(err, write.Values.Pos)
-		}
-	}
-	for n, write := range s.Write {
-		if err := r.store(r.arrays[write.Array.Text], computed[n], s.values[n].repeatable); err != nil {
-			return diag.Place(err, write.Values.Pos)
-		}
-	}
-	return nil
 }
 
 func (r *run) playSwap(s *step) {

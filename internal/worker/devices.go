@@ -32,7 +32,7 @@ func (c Config) deviceOptions() device.Options {
 }
 
 // Checked returns the configuration with its device's name in the usual form, or the mistake in it. What only cpu
-// can do makes `auto` mean cpu, and is a mistake on a GPU: a run must not seem to have been sanitized when it was not.
+// can do makes `auto` mean cpu, and is a mistake on a GPU: a run must not seem to have had --sanitize when it had not.
 func (c Config) Checked() (_ Config, err error) {
 	if c.Device, err = parseDevice(c.Device); err != nil {
 		return c, err

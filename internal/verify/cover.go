@@ -16,6 +16,7 @@ type cover struct {
 	leaves      []leaf
 	integers    bool // poison fails integers of four bytes or more, too
 	initialised bool
+	reduced     bool // the formula takes in every element, as sum(actual) does, whatever `where` selects
 }
 
 var subscripts = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\d+\]`) })
@@ -23,7 +24,7 @@ var subscripts = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 // coverOf covers the fields of `actual` that a formula reads.
 func (r *run) coverOf(e *formula.Expr) *cover {
 	all := leavesOf(r.over.Type)
-	c := &cover{array: r.in.Actual, leaves: all, integers: true, initialised: r.in.Initialised}
+	c := &cover{array: r.in.Actual, leaves: all, integers: true, initialised: r.in.Initialised, reduced: find(e, reducesActual) != nil}
 	if r.over.Type.Kind != dtype.Struct {
 		return c
 	}
@@ -34,6 +35,11 @@ func (r *run) coverOf(e *formula.Expr) *cover {
 		c.leaves = some
 	}
 	return c
+}
+
+func reducesActual(e *formula.Expr) bool {
+	return e.Op == formula.Call && len(e.Args) == 1 && isActual(e.Args[0]) &&
+		slices.Contains([]string{"sum", "min", "max", "any", "all"}, e.Text)
 }
 
 // addFieldsRead adds paths such as ".pos.x", without subscripts. rest is the part of the path that follows e.

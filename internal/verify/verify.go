@@ -115,6 +115,11 @@ func (r *run) judgeHolds() (result.Check, error) {
 func (r *run) hear(t *trial, covered *cover) (check result.Check, err error) {
 	coverAlone := &trial{shape: r.over.Shape, selection: r.where, cover: covered}
 	sorts := r.rule.Unordered && t.comparison != nil && !t.once
+	if covered.reduced && r.where.condition != nil {
+		if check, err = r.try(&trial{shape: r.over.Shape, cover: covered}); err != nil || check.Status != result.Passed {
+			return check, err
+		}
+	}
 	if t.once || sorts && t.cover != nil {
 		if check, err = r.try(coverAlone); err != nil || check.Status != result.Passed {
 			return check, err
@@ -162,7 +167,7 @@ func (r *run) try(t *trial) (result.Check, error) {
 		if !t.once {
 			check.Map, check.Errors = &sum.chart.MismatchMap, sum.chart.errorDecades()
 		}
-	case r.settings.outliers >= sum.checked:
+	case sum.mismatches() == sum.checked:
 		return check, diag.At(r.rule.Outliers.Pos, "`outliers` forgives all of the %d elements checked, so no value could fail",
 			sum.checked).WithHint("allow fewer outliers than there are elements")
 	default:

@@ -90,6 +90,14 @@ func TestTolerances(t *testing.T) {
 	})
 }
 
+func TestOutliersMayExceedASmallArray(t *testing.T) {
+	judgeAll(t, []judgement{
+		{"f32: 1", "equals: 1, outliers: 3", "pass 0 0"},
+		{"f32: 1 2", "equals: 1, outliers: 3", "pass 1 0"},
+		{"f32: 1 nan", "equals: 1, outliers: 3", "fail 1 0"},
+	})
+}
+
 func TestPoisonFailsEveryRuleInAFloatArray(t *testing.T) {
 	for _, kind := range []string{"f16", "bf16", "f32", "f64", "f8e4m3", "f8e5m2", "f8e4m3fnuz", "f8e5m2fnuz"} {
 		for _, rule := range []string{
@@ -181,6 +189,9 @@ func TestWhere(t *testing.T) {
 		{"i32: -1 1 -1", "equals: i, where: 'actual[i] >= 0'", "pass 0 0"},
 		{"f32: 5 P", "of: 'actual[0]', equals: 5", "fail 1 1"},
 		{"f32: 5 P", "of: 'actual[0]', equals: 5, where: i == 0", "pass 0 0"},
+		{"i32: 5 P", "holds: max(actual) > 9, where: i == 0", "fail 1 1"},
+		{"i32: 5 P", "of: sum(actual) > 9, equals: 1, where: i == 0", "fail 1 1"},
+		{"i32: 5 P", "of: 'cumsum(actual)[i]', equals: 5, where: i == 0", "pass 0 0"},
 	})
 }
 

@@ -75,7 +75,7 @@ func (c *compiler) value(values *plan.Values, t *dtype.Type, offset int64) {
 	}
 }
 
-// structValue takes a mapping, a list with an item for each field, or one value for all fields.
+// structValue takes a mapping, a list with an item for each field, another struct, or one value for all fields.
 func (c *compiler) structValue(values *plan.Values, t *dtype.Type, offset int64) {
 	switch values.Form {
 	case plan.FromFields:
@@ -97,10 +97,35 @@ func (c *compiler) structValue(values *plan.Values, t *dtype.Type, offset int64)
 			c.field(values.List[n], field, offset)
 		}
 	default:
+		var copied *dtype.Type
+		if values.Form == plan.FromFormula {
+			copied = formula.StructAt(values.Formula.Expr, c.scope)
+		}
 		for _, field := range t.Fields {
-			c.field(values, field, offset)
+			if copied != nil && copied.Name == t.Name {
+				c.field(fieldOf(values, field), field, offset)
+			} else {
+				c.field(values, field, offset)
+			}
 		}
 	}
+}
+
+// fieldOf turns a formula for a struct, P[i], into values for one of its fields: P[i].mass, or P[i].trail[0] and so on.
+func fieldOf(whole *plan.Values, field dtype.Field) *plan.Values {
+	values := func(e *formula.Expr) *plan.Values {
+		return &plan.Values{Form: plan.FromFormula, Pos: whole.Pos, Formula: &plan.Formula{Text: whole.Formula.Text, Pos: whole.Pos, Expr: e}}
+	}
+	member := &formula.Expr{Op: formula.Member, Text: field.Name, Args: []*formula.Expr{whole.Formula.Expr}, Pos: whole.Pos}
+	if field.Count == 0 {
+		return values(member)
+	}
+	list := &plan.Values{Form: plan.FromList, Pos: whole.Pos}
+	for n := range int64(field.Count) {
+		index := &formula.Expr{Op: formula.Literal, Number: dtype.Int(n), Pos: whole.Pos}
+		list.List = append(list.List, values(&formula.Expr{Op: formula.Index, Args: []*formula.Expr{member, index}, Pos: whole.Pos}))
+	}
+	return list
 }
 
 // field takes, for an array field, a list or one value for all its members.

@@ -58,6 +58,26 @@ func TestValues(t *testing.T) {
 	}
 }
 
+func TestAStructIsTakenWholeFromAnArray(t *testing.T) {
+	bodies := mapping(field("trail", exprs("7", "i")), field("pos", mapping(field("y", expr("i + 1")))))
+	for _, c := range []struct {
+		t      *dtype.Type
+		values *plan.Values
+		want   string
+	}{
+		{body, expr("P[2 - i]"), "0,0,3,7,2 0,0,2,7,1 0,0,1,7,0"},
+		{body, mapping(field("pos", expr("P[i].pos"))), "0,0,1,0,0 0,0,2,0,0 0,0,3,0,0"},
+		{float2, expr("P[0].pos"), "0,1 0,1 0,1"},
+		{float2, expr("P[i].pos.y"), "1,1 2,2 3,3"},
+	} {
+		j := newJob()
+		j.add(t, "P", body, 3, bodies)
+		if got := strings.Join(show(t, j.add(t, "B", c.t, 3, c.values)), " "); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+}
+
 func TestMistakes(t *testing.T) {
 	for _, c := range []struct {
 		t      *dtype.Type

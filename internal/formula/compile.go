@@ -18,11 +18,8 @@ var errNotConstant = errors.New("not a constant, or too costly to work out now")
 // Compile checks a formula's names and types, and reports all of its mistakes. A formula that is a constant is worked
 // out, and so may fail here; any other fails only when it is evaluated.
 func Compile(e *Expr, scope *Scope) (*Program, error) {
-	p := new(Program)
-	c := compiler{scope: scope, program: p}
-	if scope.Over != nil {
-		p.over = scope.Over.Shape
-	}
+	c := newCompiler(scope)
+	p := c.program
 	if p.root = c.compile(e); len(c.problems) > 0 {
 		return nil, c.problems.Err()
 	}
@@ -57,6 +54,14 @@ type compiler struct {
 	variables   []string // of the enclosing reductions: level 1 first
 	slots       int
 	randomCalls uint64
+}
+
+func newCompiler(scope *Scope) *compiler {
+	c := &compiler{scope: scope, program: new(Program)}
+	if scope.Over != nil {
+		c.program.over = scope.Over.Shape
+	}
+	return c
 }
 
 func (c *compiler) refuse(problem *diag.Error) *node {

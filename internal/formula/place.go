@@ -50,6 +50,18 @@ func (c *compiler) isPlace(e *Expr) bool {
 	return c.isArray(base)
 }
 
+// StructAt returns the type of a formula that is one whole struct of an array, such as P[i] or P[j].pos, and otherwise nil.
+func StructAt(e *Expr, scope *Scope) *dtype.Type {
+	c := newCompiler(scope)
+	if !c.isPlace(e) {
+		return nil
+	}
+	if p := c.place(e); p != nil && p.left.Count() == 1 && p.t.Kind == dtype.Struct {
+		return p.t
+	}
+	return nil
+}
+
 // element compiles whatever has an index or a field, or is an array's name.
 func (c *compiler) element(e *Expr) *node {
 	base, steps := path(e)

@@ -20,6 +20,7 @@ type module struct {
 	entry     yamldoc.Entry
 	unmatched bool // only variants give its kind, and none is for this device
 	used      bool
+	passedBy  bool // a step that never runs on this device names it
 }
 
 var kindKeys = []string{"source", "code", "ir", "binary", "library"}
@@ -194,7 +195,11 @@ func (p *planner) moduleNamed(n *node) *module {
 		mistake.Hint = p.dollarHint(name.Text, mistake.Hint)
 		return nil
 	}
-	m.used = m.used || !p.dormant
+	return p.use(m)
+}
+
+func (p *planner) use(m *module) *module {
+	m.used, m.passedBy = m.used || !p.dormant, m.passedBy || p.dormant
 	return m
 }
 
@@ -205,9 +210,7 @@ func (p *planner) moduleOf(action yamldoc.Entry) *module {
 	}
 	switch declared := p.root.Get("modules"); {
 	case len(p.job.Modules) == 1:
-		m := p.modules[p.job.Modules[0].Name]
-		m.used = m.used || !p.dormant
-		return m
+		return p.use(p.modules[p.job.Modules[0].Name])
 	case len(p.modules) > 1:
 		p.needs(action, "`module`, since the job has several", "the modules are: "+strings.Join(slices.Sorted(maps.Keys(p.modules)), ", "))
 	case !p.root.Damaged && (declared == nil || declared.Kind == yamldoc.Mapping && !declared.Damaged && len(declared.Entries) == 0):
@@ -216,7 +219,7 @@ func (p *planner) moduleOf(action yamldoc.Entry) *module {
 	return nil
 }
 
-// finishModules drops the modules that have nothing for this device, unless the job uses them here.
+// finishModules drops the modules that are for other devices: by their variants, or by the `if` of each step that uses them.
 func (p *planner) finishModules() {
 	p.job.Modules = slices.DeleteFunc(p.job.Modules, func(planned *plan.Module) bool {
 		m := p.modules[planned.Name]
@@ -224,6 +227,6 @@ func (p *planner) finishModules() {
 			p.fail(m.Pos, "the module %q has no code for this device, %s (%s)", m.Name, p.target.Kind, p.target.Arch).
 				hint("add a variant for it, or say in `requires` which devices the job is for")
 		}
-		return m.unmatched
+		return m.unmatched || m.passedBy && !m.used
 	})
 }

@@ -134,6 +134,18 @@ func TestJobForSomeDevices(t *testing.T) {
 	expectError(t, loadText(head + "steps: [{verify: {y: M}}]").Jobs[0].Err, `unknown name "M"`)
 }
 
+func TestModuleOfSkippedStepsIsNotBuilt(t *testing.T) {
+	const job = `params: {GPU: {gpu: 1, cpu: 0}}
+buffers: {y: {type: i32, count: 1, init: 0}}
+modules: {m: {code: "__global__ void k() {}"}}
+steps:
+  - {if: GPU, launch: {kernel: k, grid: 1, block: 1}}
+  - verify: {y: 0}
+`
+	expect(t, "modules on cpu", len(planOn(t, "cpu", job).Modules), 0)
+	expect(t, "modules on sm_90", len(planOn(t, "sm_90", job).Modules), 1)
+}
+
 func TestMistakeOnOneDeviceIsLeftToPlan(t *testing.T) {
 	job := loadText("buffers: {y: {type: i32, count: device.warp_size - 64}}\nsteps: [{verify: {y: 0}}]").Jobs[0]
 	expect(t, "mistakes on every device", job.Err, nil)

@@ -128,4 +128,6 @@ type Module struct {
 	Variant  string `json:"variant,omitempty"` // the device pattern of the variant that was used
 	Hash     string `json:"hash"`              // SHA-256 of the built code
 	Compiler string `json:"compiler,omitempty"`
+	// MissingHeaders are those that the source includes and that were found nowhere, so that it was built without them.
+	MissingHeaders []string `json:"missing_headers,omitempty"`
 }

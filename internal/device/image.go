@@ -9,6 +9,8 @@ type Image struct {
 	Hash     string // SHA-256 of the code, in hexadecimal
 	Compiler string // its name and version; empty for a module that came built
 
+	MissingHeaders []string // those that the source includes, and that were found nowhere and left out
+
 	// Kernels and Globals are keyed by the names that were asked for, as the job wrote them.
 	Kernels map[string]*Signature
 	Globals map[string]*Global

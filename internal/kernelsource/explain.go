@@ -79,9 +79,14 @@ func saysUnknown(words []string) bool {
 	})
 }
 
-func missingHint(missing []plan.Name) string {
-	const mostNamed = 6
-	var own, standard []string
+// MissingHeaders lists the headers, the standard ones aside, that were left out. One of them might have defined a macro
+// that a kernel tests.
+func (u *Unit) MissingHeaders() []string {
+	own, _ := sortOut(u.Missing)
+	return own
+}
+
+func sortOut(missing []plan.Name) (own, standard []string) {
 	for _, header := range missing {
 		if !strings.Contains(header.Text, ".") || listed(hostHeaders, header.Text) {
 			standard = append(standard, header.Text)
@@ -89,6 +94,12 @@ func missingHint(missing []plan.Name) string {
 			own = append(own, header.Text)
 		}
 	}
+	return own, standard
+}
+
+func missingHint(missing []plan.Name) string {
+	const mostNamed = 6
+	own, standard := sortOut(missing)
 	if len(own) == 0 {
 		return "device code cannot use these headers, which were left out: " + strings.Join(slices.Compact(standard), ", ")
 	}

@@ -56,6 +56,7 @@ func describeModules(job *plan.Job, images map[string]*device.Image) []result.Mo
 		image := images[m.Name]
 		modules[n] = result.Module{
 			Name: m.Name, Kind: string(m.Kind), Variant: m.Variant, Hash: image.Hash, Compiler: image.Compiler,
+			MissingHeaders: image.MissingHeaders,
 		}
 	}
 	return modules

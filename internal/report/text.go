@@ -68,6 +68,10 @@ func (t *Text) Job(job *result.Job) error {
 		if module.Variant != "" {
 			t.line("  ", fmt.Sprintf("module %s: the variant for %s, from %s", module.Name, module.Variant, module.Kind))
 		}
+		if len(module.MissingHeaders) > 0 {
+			t.line("  ", fmt.Sprintf("module %s: built without the headers that were not found, and their macros: %s",
+				module.Name, strings.Join(module.MissingHeaders, ", ")))
+		}
 	}
 	played := false
 	for _, step := range job.Steps {

@@ -114,6 +114,9 @@ func compile(compiler compiler, request *backend.Request) (entry *cache.Entry, k
 
 	entry = &cache.Entry{Image: output.Image, SharedObject: request.Target.Kind == device.CPU || request.Module.Kind == plan.Library}
 	entry.Image.Hash = hashOf(entry.Image.Code)
+	if request.Source != nil && !request.Module.Whole {
+		entry.Image.MissingHeaders = request.Source.MissingHeaders()
+	}
 	entry.Inputs, keep = watch.Inputs()
 	return entry, keep, nil
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"github.com/gpujob/gpujob/internal/contents"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/dtype"
+	"github.com/gpujob/gpujob/internal/userfile"
 )
 
 const (
@@ -157,10 +157,7 @@ func blame(class diag.Class, path string, err error) error {
 	if known, ok := errors.AsType[*diag.Error](err); ok {
 		return diag.New(known.Class, "%s: %s", path, known.Message).WithHint("%s", known.Hint)
 	}
-	if ofPath, ok := errors.AsType[*fs.PathError](err); ok {
-		err = ofPath.Err
-	}
-	return diag.New(class, "%s: %v", path, err)
+	return diag.New(class, "%s: %v", path, userfile.Cause(err))
 }
 
 // Fit returns an error unless a file's array can stand for one of this shape: the same shape, or the same count where

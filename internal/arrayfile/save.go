@@ -6,10 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/gpujob/gpujob/internal/contents"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/userfile"
 )
 
 // Save streams an array to a .npy, .bin or .raw file, making its folder, and renames it into place.
@@ -25,8 +24,7 @@ func Save(path string, array *contents.Array) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return cannotWrite(path, err)
 	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
-		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+	file, err := userfile.Replace(path, 0o666)
 	if err != nil {
 		return cannotWrite(path, err)
 	}

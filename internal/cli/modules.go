@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/gpujob/gpujob/internal/outputs"
 	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/toolchain"
+	"github.com/gpujob/gpujob/internal/userfile"
 	"github.com/gpujob/gpujob/internal/worker"
 )
 
@@ -104,7 +104,7 @@ func (f *buildFlags) check(source string) error {
 	switch {
 	case f.compiler != "runtime" && f.compiler != "offline":
 		return diag.New(diag.Job, "--compiler is %q, and must be runtime or offline", f.compiler)
-	case outputs.Resolve(f.output) == outputs.Resolve(source):
+	case userfile.Resolve(f.output) == userfile.Resolve(source):
 		return diag.New(diag.Job, "-o would write %s, which is the input", f.output)
 	}
 	if err := outputs.CheckName("-o", f.output); err != nil {
@@ -134,9 +134,9 @@ func (a *app) inspectCommand() *cobra.Command {
 }
 
 func readBuilt(path string) (*codeobject.File, error) {
-	data, err := os.ReadFile(path)
+	data, err := userfile.Read(path, codeobject.MostBytes)
 	if err != nil {
-		return nil, diag.New(diag.Job, "cannot read the module: %v", err)
+		return nil, diag.At(diag.Pos{File: path}, "cannot read the module: %v", err)
 	}
 	file, err := codeobject.Parse(data)
 	return file, diag.Place(err, diag.Pos{File: path})

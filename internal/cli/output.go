@@ -6,13 +6,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/outputs"
+	"github.com/gpujob/gpujob/internal/userfile"
 )
 
 // standardOutput is the name of standard output where a file is asked for.
@@ -25,23 +22,11 @@ func isStream(path string) bool {
 		(!info.Mode().IsRegular() || path == "/dev/stdout" || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/"))
 }
 
-func pendingFile(path string, mode fs.FileMode) (*renameio.PendingFile, error) {
-	target := outputs.Resolve(path)
-	if info, err := os.Stat(target); err == nil && info.IsDir() || strings.HasSuffix(path, "/") {
-		return nil, errors.New("it is a folder")
-	}
-	return renameio.NewPendingFile(target, renameio.WithTempDir(filepath.Dir(target)), renameio.WithPermissions(mode),
-		renameio.WithExistingPermissions())
-}
-
 func cannotWrite(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err // its path is that of the temporary file
-	}
-	return diag.New(diag.Machine, "cannot write %s: %v", path, err)
+	return diag.New(diag.Machine, "cannot write %s: %v", path, userfile.Cause(err))
 }
 
 // probe finds out, before the work, whether a file can be written.
@@ -49,7 +34,7 @@ func probe(path string) error {
 	if path == standardOutput || isStream(path) {
 		return nil
 	}
-	pending, err := pendingFile(path, 0o666)
+	pending, err := userfile.Replace(path, 0o666)
 	if err == nil {
 		err = pending.Cleanup()
 	}
@@ -72,7 +57,7 @@ func (a *app) writeFile(path string, mode fs.FileMode, write func(io.Writer) err
 	if isStream(path) {
 		return appendTo(path, buffered)
 	}
-	pending, err := pendingFile(path, mode)
+	pending, err := userfile.Replace(path, mode)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/outputs"
 	"github.com/gpujob/gpujob/internal/report"
+	"github.com/gpujob/gpujob/internal/userfile"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -92,7 +93,7 @@ func (f *reportFlags) objection(file *reportFile, inputs []string) error {
 	if err := outputs.CheckName(file.Flag, file.Path); err != nil {
 		return err
 	}
-	same := func(path string) bool { return path != "" && outputs.Resolve(path) == outputs.Resolve(file.Path) }
+	same := func(path string) bool { return path != "" && userfile.Resolve(path) == userfile.Resolve(file.Path) }
 	for _, other := range f.files {
 		if other != file && same(other.Path) && file.Path != os.DevNull {
 			return diag.New(diag.Job, "%s has two writers: %s and %s", file.Path,

@@ -11,6 +11,9 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 )
 
+// MostBytes is the size of the largest file worth reading for Parse.
+const MostBytes = 4 << 30
+
 // The formats of a File.
 const (
 	FormatAMD              = "AMD code object"

@@ -92,7 +92,7 @@ func TestPaths(t *testing.T) {
 	expect(t, "source", texts(made.Modules[0].Files), []string{"mes tâches/noyau é.hip"})
 	expect(t, "a quoted line", job.Quote(diag.At(made.Modules[0].Pos, "x"))[0].Source, "modules: {m: {source: noyau é.hip}}")
 	expectError(t, Load("absent.yaml", Options{}).Jobs[0].Err, "absent.yaml: cannot read the file: no such file")
-	expectError(t, Load("mes tâches", Options{}).Jobs[0].Err, "is a directory")
+	expectError(t, Load("mes tâches", Options{}).Jobs[0].Err, "it is a folder")
 }
 
 // chain writes count lines, each from its number and the next.

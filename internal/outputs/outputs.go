@@ -9,22 +9,8 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/runner"
+	"github.com/gpujob/gpujob/internal/userfile"
 )
-
-// Resolve returns the absolute path that path leads to through any links, whether or not its end exists.
-func Resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	} else if folder, name := filepath.Split(strings.TrimRight(path, "/")); folder != "" {
-		path = filepath.Join(Resolve(folder), name)
-	}
-	if !filepath.IsAbs(path) {
-		if working, err := filepath.Abs("."); err == nil {
-			return filepath.Join(Resolve(working), path)
-		}
-	}
-	return path
-}
 
 // IsYAML reports whether a path has a job file's extension.
 func IsYAML(path string) bool {
@@ -34,8 +20,8 @@ func IsYAML(path string) bool {
 
 // CheckName refuses a path that is likely to be a file of the user's, caught by a slip such as `--json jobs/*.yaml`.
 func CheckName(flag, path string) error {
-	sources := []string{".hip", ".cu", ".cuh", ".h", ".hpp", ".cpp", ".cc", ".c"}
-	for _, name := range []string{path, Resolve(path)} {
+	sources := []string{".hip", ".cu", ".cuh", ".h", ".hpp", ".cpp", ".cc", ".c", ".cxx", ".hh", ".inc", ".inl", ".py"}
+	for _, name := range []string{path, userfile.Resolve(path)} {
 		if IsYAML(name) || slices.Contains(sources, strings.ToLower(filepath.Ext(name))) {
 			return diag.New(diag.Job, "%s would write %s, which by its name is a job or a source file", flag, path).
 				WithHint("%s takes the name of the file to write", flag)
@@ -109,7 +95,7 @@ func Check(options *Options, taskLists ...[]runner.Task) map[Report]error {
 
 func (u *fileUses) resolve(path string) string {
 	if _, known := u.resolved[path]; !known {
-		u.resolved[path] = Resolve(path)
+		u.resolved[path] = userfile.Resolve(path)
 	}
 	return u.resolved[path]
 }

@@ -5,15 +5,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/userfile"
 	"github.com/gpujob/gpujob/result"
 )
+
+// mostBytes is the report of about a million jobs.
+const mostBytes = 1 << 30
 
 // JSON writes the report in the form that Read reads.
 func JSON(w io.Writer, r *result.Report) error {
@@ -26,12 +29,10 @@ func JSON(w io.Writer, r *result.Report) error {
 // Read reads a JSON report.
 func Read(path string) (*result.Report, error) {
 	at := diag.Pos{File: path}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, diag.New(diag.Job, "cannot read the report: %v", err)
+	text, err := userfile.Read(path, mostBytes)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	}
-	defer file.Close()
-	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return nil, diag.At(at, "cannot read the report: %v", err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/outputs"
 	"github.com/gpujob/gpujob/internal/suite"
+	"github.com/gpujob/gpujob/internal/userfile"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -54,7 +55,7 @@ func Vet(jobs *suite.Suite, request Request, reports []outputs.Report) (*Vetted,
 	}
 	v.withholdNamesakes()
 	for _, path := range slices.Sorted(maps.Keys(inputs)) {
-		v.Inputs = append(v.Inputs, outputs.Resolve(path))
+		v.Inputs = append(v.Inputs, userfile.Resolve(path))
 	}
 	return v, refused
 }
@@ -68,7 +69,7 @@ func (r Request) outFolders(reports []outputs.Report) []string {
 	for n, node := range r.Nodes {
 		folder := filepath.Join(r.Out, node)
 		holds := func(report outputs.Report) bool {
-			return strings.HasPrefix(outputs.Resolve(report.Path), outputs.Resolve(folder)+"/")
+			return strings.HasPrefix(userfile.Resolve(report.Path), userfile.Resolve(folder)+"/")
 		}
 		if n == 0 || slices.ContainsFunc(reports, holds) {
 			folders = append(folders, folder)

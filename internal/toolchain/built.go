@@ -2,9 +2,7 @@ package toolchain
 
 import (
 	"debug/elf"
-	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +13,7 @@ import (
 	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 	"github.com/gpujob/gpujob/internal/toolchain/cache"
+	"github.com/gpujob/gpujob/internal/userfile"
 )
 
 // isBuilt reports whether a module needs no compiler.
@@ -113,14 +112,11 @@ func libraryImage(name plan.Name, file *codeobject.File, data []byte, target dev
 // readFile reads the one file of a module that is not Source.
 func readFile(module *plan.Module) ([]byte, error) {
 	name := module.Files[0]
-	if info, err := os.Stat(name.Text); err == nil && !info.Mode().IsRegular() {
-		return nil, diag.At(name.Pos, "cannot read %s: it is not a file", name.Text)
+	data, err := userfile.Read(name.Text, codeobject.MostBytes)
+	if err != nil {
+		return nil, diag.At(name.Pos, "cannot read %s: %v", name.Text, err)
 	}
-	data, err := os.ReadFile(name.Text)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, diag.At(name.Pos, "cannot read %s: %v", name.Text, failure.Err)
-	}
-	return data, err
+	return data, nil
 }
 
 // aboutFile puts a file's name before the problems in it, and places them where the job names it.

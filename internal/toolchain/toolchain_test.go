@@ -58,7 +58,7 @@ func TestBinary(t *testing.T) {
 func TestAFileThatCannotBeRead(t *testing.T) {
 	p := newProject(t)
 	for _, kind := range []plan.ModuleKind{plan.IR, plan.Binary, plan.Library} {
-		for path, want := range map[string]string{"absent": "no such file or directory", "second": "it is not a file"} {
+		for path, want := range map[string]string{"absent": "no such file or directory", "second": "it is a folder"} {
 			p.use(kind, path)
 			_, err := p.process().Build(p.module, gpu)
 			wantJobError(t, err, "job.yaml:3:5: cannot read "+path+": "+want)

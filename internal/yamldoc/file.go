@@ -2,15 +2,13 @@ package yamldoc
 
 import (
 	"errors"
-	"io"
-	"io/fs"
-	"os"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/userfile"
 )
 
 // MostErrors is how many mistakes are worth looking for in one file.
@@ -38,32 +36,27 @@ type Document struct {
 
 // Read reads and parses a file.
 func Read(path string) *File {
-	data, err := readAtMost(path, mostBytes+1)
-	if err != nil {
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			err = cause.Err
-		}
+	data, err := userfile.Read(path, mostBytes)
+	switch {
+	case errors.Is(err, userfile.ErrTooLarge):
+		return tooLarge(path)
+	case err != nil:
 		return &File{page: newPage(path, ""), Err: diag.At(diag.Pos{File: path}, "cannot read the file: %v", err)}
 	}
 	return Parse(path, data)
 }
 
-func readAtMost(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, limit))
+func tooLarge(path string) *File {
+	problem := diag.At(diag.Pos{File: path}, "the file is larger than the limit of 16 MiB").WithHint(useFiles)
+	return &File{page: newPage(path, ""), Err: problem}
 }
 
 // Parse parses the contents of the file at path.
 func Parse(path string, data []byte) *File {
-	f := &File{page: newPage(path, "")}
 	if len(data) > mostBytes {
-		f.Err = diag.At(diag.Pos{File: path}, "the file is larger than the limit of 16 MiB").WithHint(useFiles)
-		return f
+		return tooLarge(path)
 	}
+	f := &File{page: newPage(path, "")}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		f.Err = diag.At(diag.Pos{File: path}, "cannot decode the file: %v", err)

@@ -10,8 +10,11 @@ import (
 	"github.com/gpujob/gpujob/internal/dtype"
 )
 
-// constantBudget is the work, in nodes times terms, that Compile spends on a constant: about a millisecond.
-const constantBudget = 1 << 18
+// The work, in nodes times terms, that is spent on a constant.
+const (
+	constantBudget = 1 << 18 // by Compile: about a millisecond
+	earlyBudget    = 1 << 28 // by Early: about a second
+)
 
 var errNotConstant = errors.New("not a constant, or too costly to work out now")
 
@@ -23,7 +26,7 @@ func Compile(e *Expr, scope *Scope) (*Program, error) {
 	if p.root = c.compile(e); len(c.problems) > 0 {
 		return nil, c.problems.Err()
 	}
-	switch value, err := constant(p.root); {
+	switch value, err := constant(p.root, constantBudget); {
 	case err == nil && !p.perElement && !p.root.isLiteral():
 		p.root = literal(value)
 	case err != nil && !errors.Is(err, errNotConstant) && p.over.Count() > 0 && !scope.Dormant:
@@ -32,7 +35,7 @@ func Compile(e *Expr, scope *Scope) (*Program, error) {
 	return p, nil
 }
 
-func constant(n *node) (dtype.Number, error) {
+func constant(n *node, budget float64) (dtype.Number, error) {
 	if n.isLiteral() {
 		return n.literal, nil
 	}
@@ -41,7 +44,7 @@ func constant(n *node) (dtype.Number, error) {
 	}
 	m := startMachine(nil, contents.Span{})
 	defer m.stop()
-	m.budget = constantBudget
+	m.budget = budget
 	value := n.value(m)
 	return value, m.err
 }

@@ -154,7 +154,7 @@ func (c *compiler) index(p *place, exprs []*Expr) bool {
 func (c *compiler) indices(exprs []*Expr) []*node {
 	indices := c.all(exprs)
 	for n, index := range indices {
-		value, err := constant(index)
+		value, err := constant(index, constantBudget)
 		if whole, isWhole := value.Whole(); err == nil && isWhole {
 			indices[n] = literal(dtype.Int(whole))
 		} else if index.kind == dtype.F64 {

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/gpujob/gpujob/internal/contents"
+	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/dtype"
 )
 
@@ -34,6 +35,16 @@ func (p *Program) PerElement() bool { return p.perElement }
 // Constant returns the value of a program that depends on no element, array or loop variable. One with a long
 // reduction does not count as constant, and is left to Value.
 func (p *Program) Constant() (dtype.Number, bool) { return p.root.literal, p.root.isLiteral() }
+
+// Early is Value for a program that has no inputs and must be known as its job is loaded, where no time limit would
+// stop a long reduction.
+func (p *Program) Early() (dtype.Number, error) {
+	value, err := constant(p.root, earlyBudget)
+	if errors.Is(err, errNotConstant) {
+		return value, diag.New(diag.Job, "this formula takes more than the limit of 2^28 operations to work out before the job runs")
+	}
+	return value, explain(err, "")
+}
 
 // Value evaluates a program that is not PerElement. It is cheap enough to call for each launch of a long loop.
 func (p *Program) Value(in *Inputs) (dtype.Number, error) {

@@ -125,7 +125,8 @@ func TestLimits(t *testing.T) {
 			"buffers: {y: {type: i32, init: [0]}}\nsteps:\n- verify: {y: f0}\n  let:\n" + chain("    f%d: f%[2]d + f%[2]d", 60) + "    f60: 1",
 			"10,000 terms",
 		},
-		"combinations": {"matrix:\n" + chain("  P%d: [0, %d]", 70) + checked, "limit of 10,000 combinations"},
+		"work of a constant": {"buffers: {y: {type: i32, init: 0, count: sum(k for k in range(1 << 50))}}\nsteps:\n- verify: {y: 0}", "limit of 2^28"},
+		"combinations":       {"matrix:\n" + chain("  P%d: [0, %d]", 70) + checked, "limit of 10,000 combinations"},
 	} {
 		t.Run(name, func(t *testing.T) { expectError(t, loadText(c.text).Jobs[0].Err, c.want) })
 	}

@@ -234,7 +234,7 @@ func (p *planner) constant(n *node, what string) (dtype.Number, bool) {
 		if len(program.Reads()) > 0 || slices.ContainsFunc(p.variables, func(name string) bool { return contains(f.Expr, isName(name)) }) {
 			return nil, diag.At(f.Pos, "%s must be known before the job runs, so it cannot use an array's contents or a loop variable", what)
 		}
-		value, err = program.Value(&formula.Inputs{Variables: make([]int64, len(p.variables))})
+		value, err = program.Early()
 		return nil, diag.Place(err, f.Pos)
 	})
 	return value, ok

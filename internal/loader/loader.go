@@ -10,6 +10,9 @@ import (
 	"github.com/gpujob/gpujob/internal/yamldoc"
 )
 
+// mostJobs bounds what the matrices of one file's documents add up to.
+const mostJobs = 100_000
+
 // Options changes the jobs that are loaded.
 type Options struct {
 	Set map[string]string // overrides params, in the jobs that have them
@@ -45,7 +48,9 @@ func load(path string, source *yamldoc.File, options Options) *File {
 		d := &document{source: source, path: path, root: parsed.Root, mistakes: parsed.Mistakes, set: options.Set}
 		jobs := d.jobs()
 		refuseRepeatedNames(jobs, named)
-		file.Jobs = append(file.Jobs, jobs...)
+		if file.Jobs = append(file.Jobs, jobs...); len(file.Jobs) > mostJobs {
+			return &File{Jobs: []*Job{whole.refused(diag.At(parsed.Root.Pos(), "the file has more than the limit of 100,000 jobs"))}}
+		}
 	}
 	return file
 }

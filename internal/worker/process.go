@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -64,8 +65,8 @@ func startProcess(config Config) (_ *process, err error) {
 		return nil, err
 	}
 	theirs = append(theirs, board)
-	if p.scratch, err = os.MkdirTemp("", "gpujob"); err != nil {
-		return nil, err
+	if p.scratch, err = makeScratch(); err != nil {
+		return nil, fmt.Errorf("TMPDIR must be a folder that can be written: %w", err)
 	}
 	p.command = &exec.Cmd{
 		Path: "/proc/self/exe", Args: []string{programName}, // that path holds even if the file has been replaced
@@ -82,6 +83,15 @@ func startProcess(config Config) (_ *process, err error) {
 	go p.readReplies()
 	go p.readOutputs(marker)
 	return p, nil
+}
+
+// makeScratch makes the worker's TMPDIR. It is absolute, since `exec` commands run in their job's folder.
+func makeScratch() (string, error) {
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(parent, "gpujob")
 }
 
 func (p *process) createBoard() (*os.File, error) {

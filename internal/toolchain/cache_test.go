@@ -300,11 +300,15 @@ func TestWhatAKilledProcessLeftIsSwept(t *testing.T) {
 	p.target = cpu
 	held := filepath.Dir(p.build(p.process(), compiles).Path)
 	abandoned := held + "0"
-	p.must(os.Mkdir(abandoned, 0o700))
-	for _, folder := range []string{held, abandoned} {
-		p.must(os.Chtimes(folder, time.Time{}, time.Now().Add(-24*time.Hour)))
+	elsewhere := filepath.Join(filepath.Dir(held), "gpujob-objects-of-another-node")
+	for _, folder := range []string{held, abandoned, elsewhere} {
+		p.must(os.MkdirAll(folder, 0o700))
+		p.must(os.Chtimes(folder, time.Time{}, time.Now().Add(-time.Minute)))
 	}
 	p.build(p.process(), hits)
+	if _, err := os.Stat(elsewhere); err != nil {
+		t.Errorf("a recent folder whose lock may not reach here: %v", err)
+	}
 	_, err := os.Stat(held)
 	if _, gone := os.Stat(abandoned); err != nil || gone == nil {
 		t.Errorf("the folder in use: %v; the abandoned one: %v", err, gone)

@@ -16,9 +16,17 @@ const (
 	objectsPrefix = "gpujob-objects-"
 	objectsFolder = "in-use" // in the cache's folder, which unlike /tmp is seldom mounted noexec
 
-	// abandonedAfter is how old a folder must be to be swept, since not every file system's locks reach other nodes.
-	abandonedAfter = time.Hour
+	// A folder that no process holds is swept when it is this old. Not every file system's locks reach other nodes,
+	// so theirs get longer; one of this machine's needs only the time that its maker takes to lock it.
+	abandonedAfter     = time.Hour
+	abandonedHereAfter = 5 * time.Second
 )
+
+// bootID is in the name of each folder, and tells those whose locks this kernel holds.
+var bootID = sync.OnceValue(func() string {
+	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // without it, every folder counts as another node's
+	return strings.TrimSpace(string(id))
+})
 
 // Folder is a temporary folder. Workers get killed, so one that is left behind is removed by a later process.
 type Folder struct {
@@ -46,7 +54,7 @@ func newFolder(parent, prefix string) (*Folder, error) {
 	}
 	_ = os.Mkdir(parent, 0o700) // usually there already
 	sweep(parent, prefix)
-	path, err := os.MkdirTemp(parent, prefix)
+	path, err := os.MkdirTemp(parent, prefix+bootID()+"-")
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +78,11 @@ func sweep(parent, prefix string) {
 		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), prefix) {
 			continue
 		}
-		if info, err := entry.Info(); err != nil || !isPrivate(info) || time.Since(info.ModTime()) < abandonedAfter {
+		age := abandonedAfter
+		if bootID() != "" && strings.Contains(entry.Name(), bootID()) {
+			age = abandonedHereAfter
+		}
+		if info, err := entry.Info(); err != nil || !isPrivate(info) || time.Since(info.ModTime()) < age {
 			continue
 		}
 		path := filepath.Join(parent, entry.Name())

@@ -89,6 +89,7 @@ Exit status: 0 passed; 1 the code under test is wrong; 2 the job or the command 
 			return a.startLog()
 		},
 	}
+	root.SetFlagErrorFunc(explainFlag)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "log what gpujob does, to standard error")

@@ -39,10 +39,10 @@ func newSignature(symbol string, params []device.Param, resources device.Resourc
 	return &device.Signature{Name: name, Symbol: symbol, Params: params, Resources: resources}, nil
 }
 
-// isUsersVariable leaves out string literals, and what the vendors' headers and libraries define.
+// isUsersVariable leaves out string literals, and what the vendors' headers and libraries define, or gpujob's stand-ins.
 func isUsersVariable(symbol string) bool {
 	prefixes := []string{"$", ".", "__unnamed_", "__cudart_", "__hip_", "_ZN17__HIP_Coordinates"}
-	return !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) })
+	return !strings.Contains(symbol, "6gpujob") && !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) })
 }
 
 func newGlobal(symbol string, bytes int64) *device.Global {

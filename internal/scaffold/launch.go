@@ -62,7 +62,7 @@ func (l *launch) addStep() {
 		step = append(step, "    "+expectation(output))
 	}
 	if len(l.steps) > 0 {
-		step[0] = "\n  " + step[0]
+		l.steps[len(l.steps)-1] += "\n" // a blank line between steps
 	}
 	l.steps = append(l.steps, step...)
 }

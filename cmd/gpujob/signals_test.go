@@ -77,3 +77,26 @@ func TestASignalLeavesNoProcessOrFileBehind(t *testing.T) {
 		})
 	}
 }
+
+func TestAFailureOutranksAnInterruption(t *testing.T) {
+	folder := t.TempDir()
+	job := testenv.Write(t, folder, "job.yaml", `
+buffers: {y: {type: i32, init: [1]}}
+steps:
+  - verify: {y: 2}
+  - exec: {command: [sh, -c, "touch started; sleep 600"], out: [y]}`)
+	command := exec.Command("gpujob", "run", job, "--device", "cpu")
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	eventually(t, "the endless step began", func() bool {
+		_, err := os.Stat(filepath.Join(folder, "started"))
+		return err == nil
+	})
+	if err := command.Process.Signal(syscall.SIGINT); err != nil {
+		t.Fatal(err)
+	}
+	if err := command.Wait(); command.ProcessState.ExitCode() != result.ExitFailed {
+		t.Errorf("the command ended with %v", err)
+	}
+}

@@ -107,7 +107,8 @@ func (t Task) skipRest(job *result.Job, why string) {
 	}
 }
 
-// Run plays a task. If ctx ends first, the result's exit status says that it was interrupted.
+// Run plays a task. If ctx ends first, the result's exit status says that it was interrupted, unless a
+// step had failed already.
 func (r *Runner) Run(ctx context.Context, t Task, options Options) result.Job {
 	if t.Err != nil {
 		return t.Unplayed(r.Device, "")
@@ -131,7 +132,7 @@ func (r *Runner) Run(ctx context.Context, t Task, options Options) result.Job {
 	}
 	t.skipRest(&job, "the job ended before it")
 	conclude(&job, outcome.Checked, seeded.KnownFailure)
-	if outcome.Interrupted {
+	if outcome.Interrupted && (job.Status != result.Failed || !isWrong(&job)) { // a failure so far stands
 		job.Status, job.ExitStatus, job.Message = result.Error, result.ExitInterrupted, "interrupted"
 	}
 	job.Seconds = time.Since(began).Seconds()

@@ -68,7 +68,7 @@ func (r *run) keepGolden(rule *plan.Rule, actual *contents.Array) (result.Check,
 }
 
 func (r *run) updateGoldens() error {
-	if r.failed || r.options.Tentative {
+	if r.failed {
 		return nil
 	}
 	r.begin(Checking)

@@ -31,7 +31,6 @@ type Options struct {
 	Prove       bool
 	Bench       bool
 	Stepwise    bool // wait for every launch in a loop
-	Tentative   bool // the job has faulted before, so it updates no golden file even if it passes now
 }
 
 // Event is news of a job: one of its fields is set. Steps come in order, and those after an End were not played.

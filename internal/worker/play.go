@@ -24,6 +24,7 @@ type Outcome struct {
 // Play plays a job on the client's device. Whatever happens to the worker is part of the outcome.
 func (c *Client) Play(ctx context.Context, job *plan.Job, options play.Options) Outcome {
 	options.HostTimeout = c.config.HostTimeout
+	options.Stepwise = options.Stepwise || options.Update // a second attempt must not write golden files
 	outcome := c.attempt(ctx, job, options)
 	if outcome.neverBegan {
 		outcome = c.attempt(ctx, job, options)
@@ -32,16 +33,27 @@ func (c *Client) Play(ctx context.Context, job *plan.Job, options play.Options) 
 		return outcome
 	}
 	c.log.Debug().Str("job", job.Name).Msg("playing the job again, a launch at a time, to find the one at fault")
-	options.Stepwise, options.Tentative = true, !outcome.TimedOut
-	again := c.attempt(ctx, job, options)
-	// A batch that was too slow is no failure if each of its launches is quick enough. A fault stands in any case.
-	failed := len(outcome.Steps) - 1
-	if outcome.TimedOut || failed < len(again.Steps) && again.Steps[failed].Status == result.Failed {
+	options.Stepwise = true
+	return reconcile(outcome, c.attempt(ctx, job, options))
+}
+
+// reconcile chooses between an attempt that ended in a batch of launches and the one that waited for each. A failure
+// stands even if it does not recur, except that a batch may be too slow where each of its launches is quick enough.
+func reconcile(first, again Outcome) Outcome {
+	last := len(first.Steps) - 1
+	step, explained := &first.Steps[last], false
+	if last < len(again.Steps) {
+		// Waiting for each launch is the slower way, so a step that now takes less time had hung.
+		explained = again.Steps[last].Status == result.Failed || first.TimedOut && again.Steps[last].Seconds >= step.Seconds
+	}
+	for n := 0; n < last && explained; n++ {
+		explained = first.Steps[n].Status != result.Failed || again.Steps[n].Status == result.Failed
+	}
+	if explained {
 		return again
 	}
-	step := &outcome.Steps[failed]
-	step.Notes = append(step.Notes, "the fault may come from an earlier pass: it did not recur when each launch was waited for")
-	return outcome
+	step.Notes = append(step.Notes, "the cause may lie in an earlier pass: the job did not fail in the same way when each launch was waited for")
+	return first
 }
 
 func (c *Client) attempt(ctx context.Context, job *plan.Job, options play.Options) (outcome Outcome) {

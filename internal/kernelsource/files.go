@@ -74,7 +74,7 @@ func (s *files) load(path string, info fs.FileInfo) (*file, error) {
 	if slices.Contains(data, 0) { // a compiler would stop reading there
 		return nil, fmt.Errorf("%s is not text: it has a NUL byte", path)
 	}
-	f := &file{path: path, text: plainLines(string(data)), firstLine: 1, info: info}
+	f := &file{path: path, text: plainSpaces(plainLines(string(data))), firstLine: 1, info: info}
 	if saysOnce(f.text) { // inside one text only an include guard can do its work
 		guard := fmt.Sprintf("GPUJOB_ONCE_%d", len(s.read))
 		f.text = fmt.Sprintf("#ifndef %s\n#define %s\n%s\n%s\n\n#endif", guard, guard, lineDirective(1, path), f.text)
@@ -85,6 +85,23 @@ func (s *files) load(path string, info fs.FileInfo) (*file, error) {
 
 func plainLines(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}
+
+// plainSpaces mends code that was copied from a web page, and leaves its strings alone.
+func plainSpaces(text string) string {
+	const noBreak = "\u00a0"
+	if !strings.Contains(text, noBreak) {
+		return text
+	}
+	var mended strings.Builder
+	l, copied := lexer{text: text}, 0
+	for t := l.next(); t.kind != endOfText; t = l.next() {
+		if t.kind == literal {
+			mended.WriteString(strings.ReplaceAll(text[copied:t.start], noBreak, " ") + text[t.start:t.end])
+			copied = int(t.end)
+		}
+	}
+	return mended.String() + strings.ReplaceAll(text[copied:], noBreak, " ")
 }
 
 func saysOnce(text string) bool {

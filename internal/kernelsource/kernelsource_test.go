@@ -179,7 +179,8 @@ func TestEncodings(t *testing.T) {
 	latin := strings.NewReplacer("ö", "\xf6", "ß", "\xdf")
 	for name, saved := range map[string]string{
 		"BOM": "\ufeff" + source, "CRLF": strings.ReplaceAll(source, "\n", "\r\n"), "Latin-1": latin.Replace(source),
-		"UTF-16LE": encode(unicode.LittleEndian), "UTF-16BE": encode(unicode.BigEndian),
+		"no-break spaces": strings.ReplaceAll(source, " ", "\u00a0"),
+		"UTF-16LE":        encode(unicode.LittleEndian), "UTF-16BE": encode(unicode.BigEndian),
 	} {
 		if err := os.WriteFile(module.Files[0].Text, []byte(saved), 0o644); err != nil {
 			t.Fatal(err)
@@ -336,5 +337,12 @@ __global__ void saxpy(float a, const float* x, float* y, int n) {
 }`, "saxpy")
 	for b.Loop() {
 		prepare(b, module)
+	}
+}
+
+func TestAStringKeepsItsNoBreakSpace(t *testing.T) {
+	const want = "puts(\"a\u00a0b\"); }"
+	if got := prepare(t, moduleOf(t, "__global__\u00a0void k() { puts(\"a\u00a0b\");\u00a0}\n", "k")).Text; !strings.Contains(got, want) {
+		t.Errorf("%q is not in %q", want, got)
 	}
 }

@@ -182,6 +182,9 @@ func (c *compiler) unknownName(e *Expr) *diag.Error {
 	if _, isType := dtype.Named(e.Text); isType || functions()[e.Text].compile != nil {
 		return problem.WithHint("as a function it needs parentheses: %s(...)", name)
 	}
+	if function := otherNames[e.Text]; function == "uniform" || function == "normal" {
+		return problem.WithHint("random values come from uniform(lo, hi), normal(mean, sd) and randint(lo, hi)")
+	}
 	if fix, ok := foreignSyntax[e.Text]; ok {
 		return problem.WithHint("%s", fix)
 	}

@@ -77,6 +77,8 @@ func (p *parser) unexpected(wanted, hint string) {
 		p.fail(diag.At(pos, "the formula ends where %s should follow", wanted).WithHint("%s", hint))
 	case what != "":
 		p.fail(diag.At(pos, "the formula has %s here: %#U", what, first).WithHint("%s", fix))
+	case p.next.text == "(" && p.next.offset > len(p.last.text) && p.text[p.next.offset-len(p.last.text)-1] == '.':
+		p.fail(diag.At(p.locate(p.last.offset), "a function's name has nothing before it").WithHint("write %s(...)", brief(p.last.text)))
 	case p.last.text == "not":
 		p.fail(diag.At(p.locate(p.last.offset), "\"not\" is no operator").WithHint("%s", foreignSyntax["not"]))
 	default:
@@ -85,11 +87,15 @@ func (p *parser) unexpected(wanted, hint string) {
 	}
 }
 
+const commaHint = "a list is written [16, 16], with no quotes; numbers are written 1_000 and 0.5"
+
 func (p *parser) end() {
 	switch p.next.text {
 	case "":
 	case ")", "]":
 		p.fail(diag.At(p.locate(p.next.offset), "this %q closes nothing", p.next.text))
+	case ",":
+		p.unexpected("an operator", commaHint)
 	default:
 		p.unexpected("an operator", "")
 	}
@@ -102,6 +108,8 @@ func (p *parser) close(opener token, closer string) {
 		p.fail(diag.At(p.locate(opener.offset), "this %q is never closed: a %q is missing", opener.text, closer))
 	case p.next.text == "," && closer == "]":
 		p.unexpected(`"]"`, "each axis has its own brackets: M[r][c]")
+	case p.next.text == ",":
+		p.unexpected(`an operator or "`+closer+`"`, commaHint)
 	default:
 		p.unexpected(`an operator or "`+closer+`"`, "")
 	}

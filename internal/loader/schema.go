@@ -210,6 +210,13 @@ func allowedForms(types any) string {
 	return strings.Join(forms, " or ")
 }
 
+// otherKeys are what other tools call the keys. By its letters alone, "size" is nearest to "file".
+var otherKeys = map[string]string{
+	"size": "count", "length": "count", "len": "count", "dtype": "type", "value": "init", "values": "init", "fill": "init",
+	"expect": "verify", "check": "verify", "assert": "verify", "expected": "equals", "tolerance": "atol", "tol": "atol",
+	"arguments": "args", "blocks": "grid", "path": "source", "src": "source",
+}
+
 func (d *document) unknownKeys(m misfit) {
 	properties := m.part.part("properties")
 	allowed := slices.Sorted(maps.Keys(properties))
@@ -225,6 +232,8 @@ func (d *document) unknownKeys(m misfit) {
 		switch nearest, isNear := diag.Nearest(key, allowed); {
 		case home != "":
 			hint = fmt.Sprintf("%q belongs inside `%s`: indent it there\n%s", key, home, hint)
+		case properties[otherKeys[key]] != nil:
+			hint = fmt.Sprintf("did you mean %q?\n%s", otherKeys[key], hint)
 		case isNear:
 			hint = fmt.Sprintf("did you mean %q?\n%s", nearest, hint)
 		case slices.Contains(actionKeys, strings.Trim(m.subject, "`")) && keysOf("step")[key] != nil:

@@ -185,7 +185,14 @@ func shouldRead(advice, line string) string {
 	return advice + ":\n" + strings.TrimRight(line, " \t")
 }
 
+// tuplePattern matches (16, 16), which quotes would not mend.
+var tuplePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\([^(),]+(,[^(),]+)+\)$`) })
+
 func quoteHint(line string, spans []span) string {
+	if len(spans) == 1 && tuplePattern().MatchString(line[spans[0].start:spans[0].end]) {
+		start, end := spans[0].start, spans[0].end
+		return shouldRead("a list goes in brackets", line[:start]+"["+line[start+1:end-1]+"]"+line[end:])
+	}
 	return shouldRead("put it in quotes", withQuotes(line, spans))
 }
 

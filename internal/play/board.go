@@ -44,7 +44,11 @@ func (a Activity) TimedOut(limit time.Duration) *diag.Error {
 		return diag.New(diag.Code, "timed out: the loop went on beyond its time limit").
 			WithHint("if it needs longer, give the loop a timeout")
 	}
-	return diag.New(diag.Machine, "timed out after %s %s", limit, a).WithHint("--host-timeout sets this limit")
+	setting := "--host-timeout"
+	if a == Executing {
+		setting = "the step's timeout, or else --host-timeout,"
+	}
+	return diag.New(diag.Machine, "timed out after %s %s", limit, a).WithHint("%s sets this limit", setting)
 }
 
 // BoardSize has room for more nested loops than a job may have.

@@ -90,7 +90,7 @@ func (f *reportFlags) readBaseline(flags *pflag.FlagSet) (err error) {
 }
 
 func (f *reportFlags) objection(file *reportFile, inputs []string) error {
-	if err := outputs.CheckName(file.Flag, file.Path); err != nil {
+	if err := outputs.CheckReportName(file.Flag, file.Path); err != nil {
 		return err
 	}
 	same := func(path string) bool { return path != "" && userfile.Resolve(path) == userfile.Resolve(file.Path) }

@@ -2,6 +2,7 @@
 package outputs
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,6 +29,17 @@ func CheckName(flag, path string) error {
 		}
 	}
 	return nil
+}
+
+// CheckReportName is CheckName for a report, which replaces no array or module either. Check alone cannot promise that:
+// a report is written even when no job could be planned.
+func CheckReportName(flag, path string) error {
+	data := strings.Fields(".npy .npz .safetensors .bin .raw .code .hsaco .co .ptx .cubin .fatbin .ll .bc .so")
+	target := userfile.Resolve(path)
+	if _, err := os.Stat(target); err == nil && slices.Contains(data, strings.ToLower(filepath.Ext(target))) {
+		return diag.New(diag.Job, "%s would write %s, which by its name is an input: an array or a module", flag, path)
+	}
+	return CheckName(flag, path)
 }
 
 // Report is a file that the command itself writes.

@@ -200,6 +200,24 @@ steps:
 	expect(t, "the action of a step that never runs", made.Steps[9].Write, nil)
 }
 
+// A matrix's smallest size often leaves a loop with no pass, and its steps with numbers that make no sense.
+func TestALoopWithNoPassIsNotHeldToItsValues(t *testing.T) {
+	for bounds, empty := range map[string]bool{
+		"0": true, "-1": true, "2, 2": true, "3, 1, 2": true, "1, 3, -1": true, "1, 1, -1": true,
+		"1": false, "1, 2": false, "1, 3, 2": false, "3, 1, -1": false,
+	} {
+		err := loadText(`params: {N: 1}
+buffers: {y: {type: i32, count: 1, init: 0}}
+modules: {m: {code: int x;}}
+steps:
+  - for: k in range(` + bounds + `)
+    steps: [{launch: {kernel: k, grid: 1, block: N / 2}}]
+    verify: {y: 0}
+`).Jobs[0].Err
+		expect(t, "range("+bounds+") accepted", err == nil, empty)
+	}
+}
+
 // TestOutputsAndShapes follows what may have been written, and the shapes, through pointers, swaps and loops.
 func TestOutputsAndShapes(t *testing.T) {
 	const head = `

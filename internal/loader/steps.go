@@ -13,7 +13,7 @@ import (
 type stepScope struct {
 	lets        []map[string]*formula.Expr // outermost first; nil for a name whose formula is wrong
 	variables   []string                   // of the enclosing loops
-	dormant     bool                       // an `if` that is always false keeps the step from running
+	dormant     bool                       // an `if` that is always false, or an empty range, keeps the step from running
 	conditional bool                       // an `if` may keep it from running
 	guarded     bool                       // in a loop, its formulas may go unevaluated on the first pass
 	checking    bool                       // the `verify` after an action is being planned
@@ -183,8 +183,10 @@ func (p *planner) loop(step *plan.Step, n *node) string {
 		return ""
 	}
 	outer := p.stepScope
-	fixed := p.loopBounds(step.For, bounds, header)
+	known := p.loopBounds(step.For, bounds, header)
+	fixed := len(known) == len(bounds)
 	p.guarded = len(p.variables) > 0 && (p.guarded || !fixed)
+	p.dormant = p.dormant || fixed && isEmptyRange(known)
 	if p.declareVariable(plan.Name{Text: variable, Pos: locate(0)}) {
 		defer delete(p.declared, variable)
 	}
@@ -198,23 +200,33 @@ func (p *planner) loop(step *plan.Step, n *node) string {
 	return strings.TrimSpace(text)
 }
 
-// loopBounds plans range's arguments, and reports whether they are all known.
-func (p *planner) loopBounds(loop *plan.For, bounds []*formula.Expr, header *node) (fixed bool) {
-	fixed = true
+// loopBounds plans range's arguments, and returns the values of those that are known and sound.
+func (p *planner) loopBounds(loop *plan.For, bounds []*formula.Expr, header *node) (known []int64) {
 	for n, bound := range bounds {
 		f := p.expanded(bound, header)
 		loop.Bounds = append(loop.Bounds, f)
 		value, isKnown := p.known(f)
 		switch whole, isWhole := value.Whole(); {
 		case !isKnown:
-			fixed = false
 		case !isWhole:
 			p.fail(bound.Pos, "range takes whole numbers, not %s", value)
 		case n == 2 && whole == 0:
 			p.fail(bound.Pos, "the step of a range cannot be 0")
+		default:
+			known = append(known, whole)
 		}
 	}
-	return fixed
+	return known
+}
+
+func isEmptyRange(bounds []int64) bool {
+	switch {
+	case len(bounds) == 1:
+		return bounds[0] <= 0
+	case len(bounds) == 3 && bounds[2] < 0:
+		return bounds[0] <= bounds[1]
+	}
+	return bounds[0] >= bounds[1]
 }
 
 func (p *planner) declareVariable(name plan.Name) bool {

@@ -8,6 +8,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
+      ignore-rules: [sanitize] # the flag's name
     nolintlint:
       require-explanation: true
       require-specific: true

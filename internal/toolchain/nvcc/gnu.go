@@ -18,6 +18,17 @@ func newerStandard(text, log string, options []string) []string {
 	return slices.Replace(slices.Clone(options), at, at+1, "-std=c++20")
 }
 
+// withoutCompoundLiterals turns each `(T){a, b}` that is returned, assigned or passed into `T{a, b}`.
+func withoutCompoundLiterals(text string) string {
+	literal := regexp.MustCompile(`((?:\breturn|\boperator\s*[^\w\s(]+|[=(,?])\s*)\((\s*\w+\s*)\)(\s*\{)`)
+	return literal.ReplaceAllStringFunc(text, func(match string) string {
+		if strings.HasPrefix(match, "operator") {
+			return match
+		}
+		return literal.ReplaceAllString(match, "$1 $2 $3")
+	})
+}
+
 // withoutStatementExpressions turns each `({ a; b; })` into a lambda that is called at once and returns b. One that
 // might jump out of itself would change its meaning, and is left for the compiler to refuse.
 func withoutStatementExpressions(text string) string {

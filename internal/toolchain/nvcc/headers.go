@@ -65,7 +65,7 @@ func repairs() []gpucc.Repair {
 		Before:    func(string) string { return "#define warpSize gpujob__warpSize\nconstexpr int warpSize = 32;\n" },
 	}, {
 		Complaint: `error: expected an expression`,
-		Edit:      withoutStatementExpressions,
+		Edit:      func(text string) string { return withoutCompoundLiterals(withoutStatementExpressions(text)) },
 	}, {
 		Complaint: `error: attribute does not apply to any entity`,
 		Edit:      gpucc.AlignmentFirst,

@@ -15,8 +15,11 @@
 #ifdef __HIPCC_RTC__
 typedef struct ihipStream_t *hipStream_t, *cudaStream_t;
 typedef struct ihipEvent_t *hipEvent_t, *cudaEvent_t;
-#define cudaPitchedPtr hipPitchedPtr
-#define cudaExtent hipExtent
+// Some hipRTCs have HIP's two, and others neither.
+struct cudaPitchedPtr { void* ptr; size_t pitch, xsize, ysize; };
+struct cudaExtent { size_t width, height, depth; };
+#define hipPitchedPtr cudaPitchedPtr
+#define hipExtent cudaExtent
 // hipRTC has a part of namespace std built in, and which part depends on its version.
 #define std gpujob__std
 namespace std {}
@@ -30,6 +33,8 @@ GPUJOB_FALLBACK void __nanosleep(unsigned nanoseconds) {
 GPUJOB_FALLBACK float __tanhf(float x) { return tanhf(x); }
 GPUJOB_FALLBACK void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
 GPUJOB_FALLBACK void sincospi(float x, float* sine, float* cosine) { sincospif(x, sine, cosine); }
+GPUJOB_FALLBACK int __ffsll(long x) { return __ffsll((long long)x); }
+GPUJOB_FALLBACK int __ffsll(unsigned long x) { return __ffsll((long long)x); }
 GPUJOB_FALLBACK double fdivide(double x, double y) { return x / y; }
 GPUJOB_FALLBACK unsigned __isShared(const void* p) { return __builtin_amdgcn_is_shared((const __attribute__((address_space(0))) void*)p); }
 GPUJOB_FALLBACK unsigned __isLocal(const void* p) { return __builtin_amdgcn_is_private((const __attribute__((address_space(0))) void*)p); }

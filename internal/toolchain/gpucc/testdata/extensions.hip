@@ -28,6 +28,10 @@ __global__ void check_extensions(int two) {
   const Range range = {.low = two, .high = ({ calls++; Range{1, 2, 3}.high; })};
   assert(range.low == 2 && range.step == 0 && range.high == 3 && calls == 2);
 
+  const Range literal = (Range){two, 3, 4};
+  const cudaPitchedPtr rows = {nullptr, 64, 8, 2};
+  assert(literal.step == 3 && rows.pitch == 64 && sizeof(hipExtent) == 24 && __ffsll(uint64_t(two) << 40) == 42);
+
   __const__ unsigned bits = 0x0c00 * two;
   __asm__ __volatile__("" ::: "memory");
   assert(bits == 0x1800 && __builtin_inff() > __FLT_MAX__);

@@ -127,6 +127,9 @@ struct Coordinates {
 
 }  // namespace gpujob
 
+typedef struct { void* ptr; size_t pitch, xsize, ysize; } hipPitchedPtr, cudaPitchedPtr;
+typedef struct { size_t width, height, depth; } hipExtent, cudaExtent;
+
 struct dim3 {
   unsigned x, y, z;
 

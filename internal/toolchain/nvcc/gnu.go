@@ -18,9 +18,9 @@ func newerStandard(text, log string, options []string) []string {
 	return slices.Replace(slices.Clone(options), at, at+1, "-std=c++20")
 }
 
-// withoutCompoundLiterals turns each `(T){a, b}` that is returned, assigned or passed into `T{a, b}`.
+// withoutCompoundLiterals turns each `(T){a, b}` that is returned, assigned, passed or given a macro's name into `T{a, b}`.
 func withoutCompoundLiterals(text string) string {
-	literal := regexp.MustCompile(`((?:\breturn|\boperator\s*[^\w\s(]+|[=(,?])\s*)\((\s*\w+\s*)\)(\s*\{)`)
+	literal := regexp.MustCompile(`((?:\breturn|\bdefine\s+\w+\s|\boperator\s*[^\w\s(]+|[=(,?])\s*)\((\s*\w+\s*)\)(\s*\{)`)
 	return literal.ReplaceAllStringFunc(text, func(match string) string {
 		if strings.HasPrefix(match, "operator") {
 			return match

@@ -25,8 +25,8 @@ func TestStatementExpressions(t *testing.T) {
 }
 
 func TestCompoundLiterals(t *testing.T) {
-	const untouched = " void operator+=(P) {} if (a) { b(); } "
-	if got := withoutCompoundLiterals("return(P){1}; f((P){2}, (Q) {3});" + untouched); got != "return P {1}; f( P {2},  Q  {3});"+untouched {
+	const untouched = " void operator+=(P) {} if (a) { b(); }\n#define BLOCK(x) { x; }"
+	if got := withoutCompoundLiterals("#define UNIT (P){1}\nreturn(P){1}; f((P){2}, (Q) {3});" + untouched); got != "#define UNIT  P {1}\nreturn P {1}; f( P {2},  Q  {3});"+untouched {
 		t.Errorf("got %s", got)
 	}
 }

@@ -40,7 +40,7 @@ func (*Backend) Identity(request *backend.Request) (string, error) {
 		found, err = findHiprtc(request.Toolkit)
 		files = append([]string{found.path, found.comgr}, includeFolders(found.path)...)
 	}
-	return gpucc.Identity(files, strings.Fields(variables)), err
+	return backend.Identity(files, strings.Fields(variables)), err
 }
 
 func usesHipcc(request *backend.Request) bool {
@@ -148,7 +148,7 @@ func includeFolders(compiler string) []string {
 	if compiler == "" {
 		return nil
 	}
-	return gpucc.IncludeFolders(compiler, "include")
+	return backend.IncludeFolders(compiler, "include")
 }
 
 // withoutTemporaryNames drops the lines of IR or assembly that name the compiler's input file.

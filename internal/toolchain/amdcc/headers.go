@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
 	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
 )
 
@@ -20,15 +21,15 @@ func cudaParts(halfHeaders []string) []gpucc.Part {
 		{Header: "warp.h"},
 		{Header: "packed.h", When: `__v(abs|add|avg|cmp|hadd|i|max|min|neg|sad|set|sub)\w+|__dp[24]a\w*`},
 		{Header: "rounding.h", When: `__[fd](add|sub|mul|div|rcp|sqrt)_r[duz]`},
-		{Header: "half.h", When: gpucc.HalfWords + "|half", StandsFor: halfHeaders},
-		{Header: "toolkit_bfloat16.h", When: gpucc.BFloatWords, StandsFor: gpucc.BFloatHeaders},
-		{Header: "groups.h", When: gpucc.GroupWords, StandsFor: gpucc.GroupHeaders},
+		{Header: "half.h", When: backend.HalfWords + "|half", StandsFor: halfHeaders},
+		{Header: "toolkit_bfloat16.h", When: backend.BFloatWords, StandsFor: backend.BFloatHeaders},
+		{Header: "groups.h", When: backend.GroupWords, StandsFor: backend.GroupHeaders},
 		{Header: "constants.h", When: "math_constants", StandsFor: []string{"math_constants.h"}},
 	}
 }
 
 func hiprtcHeaders() gpucc.Headers {
-	return gpucc.Freestanding(include, []gpucc.Part{{Header: "cuda_spelling.h"}}, cudaParts(gpucc.HalfHeaders))
+	return gpucc.Freestanding(include, []gpucc.Part{{Header: "cuda_spelling.h"}}, cudaParts(backend.HalfHeaders))
 }
 
 func hipccHeaders() gpucc.Headers {
@@ -53,7 +54,7 @@ func repairs() []gpucc.Repair {
 			Complaint: `chosen constructor is explicit in copy-initialization`,
 			Before:    func(string) string { return "#include <gpujob/plain_vectors.h>\n" },
 		},
-		{Complaint: `an attribute list cannot appear here`, Edit: gpucc.AlignmentFirst},
+		{Complaint: `an attribute list cannot appear here`, Edit: backend.AlignmentFirst},
 		{
 			Complaint: `undefined symbol: operator (new|delete)`,
 			Before:    func(string) string { return "#include <gpujob/allocation.h>\n" },

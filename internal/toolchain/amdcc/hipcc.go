@@ -33,7 +33,7 @@ func hipccFiles(toolkit string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return append(gpucc.IncludeFolders(path, "llvm/bin/clang", "bin/clang++*"), path), nil
+	return append(backend.IncludeFolders(path, "llvm/bin/clang", "bin/clang++*"), path), nil
 }
 
 func hipccProduct(product string) []string {
@@ -59,7 +59,7 @@ func newHipcc(request *backend.Request, targets []device.Info, product []string)
 		}
 	}
 	program = append(program, "HIP_PLATFORM=amd", path)
-	log, err := backend.RunCompiler("", append(slices.Clone(program), "--version"))
+	log, err := backend.RunCompiler(append(slices.Clone(program), "--version"))
 	version := regexp.MustCompile(`HIP version: *(\d[\d.]*)`).FindStringSubmatch(log)
 	if version == nil {
 		return nil, diag.New(diag.Machine, "%s does not work: `--version` gives no HIP version (%v)", path, err)

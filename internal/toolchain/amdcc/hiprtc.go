@@ -52,7 +52,7 @@ func newHiprtc(request *backend.Request, product string) (*gpucc.Compiler, error
 		return nil, err
 	}
 
-	listing, read := gpucc.Depfile(request.Scratch)
+	listing, read := backend.Depfile(request.Scratch)
 	// Debian's hipRTC is in /usr, whose include folder is searched anyway, and must stay behind the compiler's own.
 	includes := slices.DeleteFunc(includeFolders(found.path), func(folder string) bool { return folder == "/usr/include" })
 	options := append(clangOptions(request, []device.Info{request.Target}, includes), listing...)

@@ -103,7 +103,7 @@ func TestRealCompilersAgreeOnThePlace(t *testing.T) {
 			}
 			testenv.Need(t, err)
 			path := testenv.Write(t, t.TempDir(), "k.cu", "#define KERNEL static inline\r\n"+line+"\r\n")
-			log, err := RunCompiler(t.TempDir(), append(argv, path))
+			log, err := RunCompiler(append(argv, path))
 			if !errors.Is(err, ErrRejected) {
 				t.Fatal(err)
 			}
@@ -117,11 +117,11 @@ func TestRealCompilersAgreeOnThePlace(t *testing.T) {
 
 func TestRunCompilerTellsWhoseFaultItIs(t *testing.T) {
 	shell := func(script string) []string { return []string{"sh", "-c", script} }
-	if log, err := RunCompiler("", shell("echo $LC_ALL; echo two >&2")); err != nil || log != "C\ntwo\n" {
+	if log, err := RunCompiler(shell("echo $LC_ALL; echo two >&2")); err != nil || log != "C\ntwo\n" {
 		t.Errorf("got %q, %v", log, err)
 	}
 	for _, script := range []string{"exit 1", `echo '    3 | puts("No space left on device")'; exit 1`} {
-		if _, err := RunCompiler("", shell(script)); !errors.Is(err, ErrRejected) {
+		if _, err := RunCompiler(shell(script)); !errors.Is(err, ErrRejected) {
 			t.Errorf("%s: got %v", script, err)
 		}
 	}
@@ -131,7 +131,7 @@ func TestRunCompilerTellsWhoseFaultItIs(t *testing.T) {
 		"No space left": shell("echo 'k.s: Fatal error: cannot write: No space left on device'; exit 1"),
 		"cc1plus":       shell("echo 'g++: fatal error: Killed signal terminated program cc1plus'; exit 1"),
 	} {
-		_, err := RunCompiler("", argv)
+		_, err := RunCompiler(argv)
 		if err == nil || errors.Is(err, ErrRejected) || diag.ClassOf(err) != diag.Machine || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v", argv, err)
 		}
@@ -140,7 +140,7 @@ func TestRunCompilerTellsWhoseFaultItIs(t *testing.T) {
 
 func TestReadDepfile(t *testing.T) {
 	path := testenv.Write(t, t.TempDir(), "k.d", "k.o : k.cu my\\ dir/a\\#$$.h \\\n  /usr/b:c.h k.cu\n\nk.cu:\n")
-	if got, err := ReadDepfile(path); err != nil || !slices.Equal(got, []string{"k.cu", "my dir/a#$.h", "/usr/b:c.h"}) {
+	if got, err := readDepfile(path); err != nil || !slices.Equal(got, []string{"k.cu", "my dir/a#$.h", "/usr/b:c.h"}) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -2,13 +2,25 @@ package backend
 
 import (
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/diag"
 )
 
-// ReadDepfile returns the prerequisites in a make rule that a compiler's -MD wrote, each once.
-func ReadDepfile(path string) ([]string, error) {
+// Depfile returns the options that make a compiler list what it reads, and a function that returns those files,
+// without the compiler's temporary ones and gpujob's.
+func Depfile(scratch string) (options []string, read func() ([]string, error)) {
+	path := filepath.Join(scratch, "module.d")
+	return []string{"-MD", "-MF", path}, func() ([]string, error) {
+		files, err := readDepfile(path)
+		return slices.DeleteFunc(files, func(file string) bool { return strings.HasPrefix(file, scratch) || !isFile(file) }), err
+	}
+}
+
+// readDepfile returns the prerequisites in a make rule that a compiler's -MD wrote, each once.
+func readDepfile(path string) ([]string, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, diag.New(diag.Machine, "cannot tell which files the compiler read: %v", err)

@@ -40,7 +40,7 @@ func CompileErrors(log string, fallback diag.Pos) error {
 		}
 	}
 	if len(all) == 0 {
-		return diag.At(fallback, "the module does not compile").WithHint("%s", opening(log))
+		return diag.At(fallback, "the module does not compile").WithHint("%s", firstLines(log))
 	}
 	shown := diag.All(all[:min(len(all), mostErrors)].Err())
 	if last := shown[len(shown)-1]; len(all) > mostErrors {
@@ -126,8 +126,8 @@ func shortened(text string) string {
 	return text
 }
 
-// opening returns the first lines of a log.
-func opening(log string) string {
+// firstLines returns the first lines of a log.
+func firstLines(log string) string {
 	var lines []string
 	for line := range strings.Lines(log) {
 		if line = strings.TrimSpace(line); line != "" && len(lines) < mostLogLines {

@@ -37,3 +37,15 @@ func FilesUnchanged(identity string) bool {
 	}
 	return true
 }
+
+// Identity is a backend's identity: its compiler's files, and the values of the variables that those read.
+func Identity(files, variables []string) string {
+	var parts []string
+	for _, file := range files {
+		parts = append(parts, FileIdentity(file))
+	}
+	for _, variable := range variables {
+		parts = append(parts, variable+"="+os.Getenv(variable))
+	}
+	return strings.Join(parts, "\n")
+}

@@ -27,12 +27,12 @@ var machineTrouble = sync.OnceValue(func() *regexp.Regexp {
 		`signal terminated program|unable to execute command: Killed|died due to signal|cannot execute 'cc1plus').*`)
 })
 
-// RunCompiler runs a program in dir, or in the working directory if that is empty, and returns all that it printed.
+// RunCompiler runs a program and returns all that it printed.
 // The error is ErrRejected for a plain failure, and otherwise the machine's.
-func RunCompiler(dir string, argv []string) (log string, err error) {
+func RunCompiler(argv []string) (log string, err error) {
 	var output boundedLog
 	command := exec.Command(argv[0], argv[1:]...)
-	command.Dir, command.Stdout, command.Stderr = dir, &output, &output
+	command.Stdout, command.Stderr = &output, &output
 	command.Env = append(command.Environ(), "LC_ALL=C")
 	// The compiler ends with a worker that is killed. The signal follows the thread that started it, so that is held.
 	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
@@ -50,7 +50,7 @@ func RunCompiler(dir string, argv []string) (log string, err error) {
 		return log, diag.New(diag.Machine, "cannot start %s: %v", name, err)
 	}
 	if !exit.Exited() {
-		return log, diag.New(diag.Machine, "%s did not finish: %v", name, exit).WithHint("%s", opening(log))
+		return log, diag.New(diag.Machine, "%s did not finish: %v", name, exit).WithHint("%s", firstLines(log))
 	}
 	if trouble := machineTrouble().FindString(log); trouble != "" {
 		return log, diag.New(diag.Machine, "%s did not finish: %s", name, shortened(trouble))

@@ -120,7 +120,7 @@ func (c *Compiler) compile(request *backend.Request, source *draft, after string
 	headers := c.Headers.files()
 	for {
 		mentions := source.before + source.text + source.beside + after + strings.Join(request.Module.Options, " ")
-		text := "#line 1 \"<gpujob>\"\n" + ndebug(request) + shielded(c.Headers.prelude(mentions)+source.own, request.Module.Options) + source.before + source.text + "\n" + after
+		text := backend.Opening(request.Module) + shielded(c.Headers.prelude(mentions)+source.own, request.Module.Options) + source.before + source.text + "\n" + after
 		result, err := c.Run(Unit{Text: text, Headers: headers})
 		result.Log = strings.ReplaceAll(regexp.MustCompile(`gpujob::as<([^<>]*)>`).ReplaceAllString(result.Log, "$1"), renamed, "")
 		if !errors.Is(err, backend.ErrRejected) || !repair(source, c.Repairs, result.Log) {
@@ -150,16 +150,6 @@ func shielded(headers string, options []string) string {
 	return hide + headers + restore
 }
 
-// ndebug repeats a module's NDEBUG, since its defines follow the header that defines assert.
-func ndebug(request *backend.Request) string {
-	for _, define := range request.Module.Defines {
-		if define.Name == "NDEBUG" {
-			return "#define NDEBUG " + define.Value + "\n"
-		}
-	}
-	return ""
-}
-
 // Library compiles a module's one file, host code and all.
 func (c *Compiler) Library(request *backend.Request) (*backend.Output, error) {
 	file := request.Module.Files[0]
@@ -167,11 +157,7 @@ func (c *Compiler) Library(request *backend.Request) (*backend.Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	var text strings.Builder
-	for _, define := range request.Module.Defines {
-		text.WriteString("#define " + define.Name + " " + define.Value + "\n")
-	}
-	source := draft{before: text.String(), text: "#include \"" + path + "\"\n"}
+	source := draft{before: backend.Defines(request.Module.Defines), text: "#include \"" + path + "\"\n"}
 	for _, file := range includedBy(Unit{Text: "#include <" + filepath.Base(path) + ">"}, append([]string{filepath.Dir(path)}, request.Module.Include...)) {
 		contents, _ := os.ReadFile(file) // the compiler reports one that cannot be read
 		source.beside += string(contents) + "\n"

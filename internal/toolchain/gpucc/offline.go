@@ -1,6 +1,7 @@
 package gpucc
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,18 +14,13 @@ import (
 // come last, where libraries must.
 func RunOffline(program, arguments []string, unit Unit, scratch, extension string) (result Result, err error) {
 	include, source, output := filepath.Join(scratch, "include"), filepath.Join(scratch, "module"+extension), filepath.Join(scratch, "module")
-	for name, text := range unit.Headers {
-		if err := write(filepath.Join(include, name), text); err != nil {
-			return result, err
-		}
-	}
-	if err := write(source, unit.Text); err != nil {
+	if err := errors.Join(backend.WriteFiles(include, unit.Headers), os.WriteFile(source, []byte(unit.Text), 0o600)); err != nil {
 		return result, err
 	}
-	listing, read := Depfile(scratch)
+	listing, read := backend.Depfile(scratch)
 	// Compilers leave temporary files behind.
 	argv := slices.Concat([]string{"env", "TMPDIR=" + scratch}, program, []string{"-I" + include}, listing, []string{"-o", output, source}, arguments)
-	if result.Log, err = backend.RunCompiler("", argv); err != nil {
+	if result.Log, err = backend.RunCompiler(argv); err != nil {
 		return result, err
 	}
 	if result.Output, err = os.ReadFile(output); err != nil {
@@ -38,12 +34,5 @@ func RunOffline(program, arguments []string, unit Unit, scratch, extension strin
 // would otherwise bind to some of them and hold the library in memory.
 func ExportsOnlyC(scratch string) (string, error) {
 	path := filepath.Join(scratch, "exports.map")
-	return "--version-script=" + path, write(path, "{ local: _Z*; };\n")
-}
-
-func write(path, text string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(path, []byte(text), 0o600)
+	return "--version-script=" + path, os.WriteFile(path, []byte("{ local: _Z*; };\n"), 0o600)
 }

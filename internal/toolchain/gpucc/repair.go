@@ -37,15 +37,6 @@ func repair(source *draft, repairs []Repair, log string) bool {
 	return *source != original
 }
 
-// AlignmentFirst moves the alignas in `__shared__ alignas(16) float tile[N]` to the front, where C++ allows it.
-func AlignmentFirst(text string) string {
-	if !strings.Contains(text, "alignas") {
-		return text
-	}
-	declaration := regexp.MustCompile(`\b((?:(?:extern|static|volatile)[ \t]+)*__shared__)([ \t]+)(alignas ?\((?:[^()\n]|\([^()\n]*\))*\))([ \t])`)
-	return declaration.ReplaceAllString(text, "$3$2$1$4")
-}
-
 const dynamicShared = "extern __shared__ __attribute__((aligned(16))) unsigned char gpujob_shared[];\n"
 
 // shareAsPointer rewrites each `extern __shared__ T name[];` inside a function, since C++ gives the name one type.

@@ -1,7 +1,6 @@
 package gpucc
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -13,18 +12,6 @@ import (
 func UnknownArch(arch, compiler string, known []string) error {
 	return diag.New(diag.Job, "%s does not know the architecture %q", compiler, arch).
 		WithHint("it knows %s", strings.Join(known, ", "))
-}
-
-// Identity is a backend's identity: its compiler's files, and the values of the variables that those read.
-func Identity(files, variables []string) string {
-	var parts []string
-	for _, file := range files {
-		parts = append(parts, backend.FileIdentity(file))
-	}
-	for _, variable := range variables {
-		parts = append(parts, variable+"="+os.Getenv(variable))
-	}
-	return strings.Join(parts, "\n")
 }
 
 // Options returns a module's options after the defaults, with a flag for each of its include folders and then the

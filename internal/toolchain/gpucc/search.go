@@ -11,36 +11,6 @@ import (
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
 
-// IncludeFolders returns the folders that match the patterns, below the installation that holds a compiler's library
-// or program.
-func IncludeFolders(compiler string, patterns ...string) []string {
-	root := filepath.Dir(filepath.Dir(compiler))
-	if strings.HasSuffix(filepath.Dir(compiler), "-linux-gnu") { // as in Debian's /usr/lib/x86_64-linux-gnu
-		root = filepath.Dir(root)
-	}
-	var folders []string
-	for _, pattern := range patterns {
-		found, _ := filepath.Glob(filepath.Join(root, pattern))
-		folders = append(folders, found...)
-	}
-	return folders
-}
-
-// Find returns the path of a header in the first folder that has it, or "".
-func Find(header string, folders []string) string {
-	for _, folder := range folders {
-		if path := filepath.Join(folder, header); isFile(path) {
-			return path
-		}
-	}
-	return ""
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
 // toolkitHeader matches the vendors' headers, in a folder that may hold any other library's too. hostHeader matches those
 // among them that are for the host, which a run-time compiler cannot read.
 var (
@@ -57,17 +27,17 @@ var (
 func RuntimeProvides(headers Headers, folders []string) func(string) bool {
 	return func(header string) bool {
 		return headers.Has(header) ||
-			toolkitHeader().MatchString(header) && !hostHeader().MatchString(header) && Find(header, folders) != ""
+			toolkitHeader().MatchString(header) && !hostHeader().MatchString(header) && backend.FindHeader(header, folders) != ""
 	}
 }
 
 // OfflineProvides reports whether an offline compiler finds a header: one of gpujob's, its toolkit's or the machine's.
 func OfflineProvides(headers Headers, folders []string) func(string) bool {
 	all := sync.OnceValue(func() []string {
-		system := IncludeFolders("/usr/bin/cc", "local/include", "include", "include/*-linux-gnu", "include/c++/*", "lib/gcc/*/*/include")
+		system := backend.IncludeFolders("/usr/bin/cc", "local/include", "include", "include/*-linux-gnu", "include/c++/*", "lib/gcc/*/*/include")
 		return slices.Concat(folders, system)
 	})
-	return func(header string) bool { return headers.Has(header) || Find(header, all()) != "" }
+	return func(header string) bool { return headers.Has(header) || backend.FindHeader(header, all()) != "" }
 }
 
 // MayRead returns the files that a unit could include under these options, whatever its conditions come to. It is for
@@ -100,7 +70,7 @@ func includedBy(unit Unit, folders []string) []string {
 				if own, ok := unit.Headers[match[1]]; ok && !seen[match[1]] {
 					seen[match[1]] = true
 					scan(own)
-				} else if path := Find(match[1], append(beside, folders...)); !ok && path != "" && !seen[path] {
+				} else if path := backend.FindHeader(match[1], append(beside, folders...)); !ok && path != "" && !seen[path] {
 					seen[path], files = true, append(files, path)
 					contents, _ := os.ReadFile(path) // the compiler reports one that cannot be read
 					scan(string(contents), filepath.Dir(path))
@@ -110,14 +80,4 @@ func includedBy(unit Unit, folders []string) []string {
 	}
 	scan(unit.Text)
 	return files
-}
-
-// Depfile returns the options that make a compiler list what it reads, and a function that returns those files,
-// without the compiler's temporary ones and gpujob's.
-func Depfile(scratch string) (options []string, read func() ([]string, error)) {
-	path := filepath.Join(scratch, "module.d")
-	return []string{"-MD", "-MF", path}, func() ([]string, error) {
-		files, err := backend.ReadDepfile(path)
-		return slices.DeleteFunc(files, func(file string) bool { return strings.HasPrefix(file, scratch) || !isFile(file) }), err
-	}
 }

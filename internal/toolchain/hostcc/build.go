@@ -15,7 +15,6 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
-	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
 )
 
 // oldestSanitizingGCC is the first that tells volatile accesses from others.
@@ -78,7 +77,7 @@ func (b *build) run() (*backend.Output, error) {
 	if image.Code, err = file.Bytes(); err != nil {
 		return nil, err
 	}
-	_, filesRead := gpucc.Depfile(b.request.Scratch)
+	_, filesRead := backend.Depfile(b.request.Scratch)
 	read, err := filesRead()
 	return &backend.Output{Image: image, Read: read}, err
 }
@@ -122,21 +121,15 @@ func (b *build) readSource() error {
 		if err != nil {
 			return diag.At(module.Files[0].Pos, "%v", err)
 		}
-		for _, define := range module.Defines {
-			text += "#define " + define.Name + " " + define.Value + "\n"
-		}
+		text = backend.Defines(module.Defines)
 		mentions = text + string(contents)
 		text += "#include \"" + path + "\"\n"
 		b.names = &names{}
 	} else {
-		text, b.names = gpucc.AlignmentFirst(b.request.Source.Text), newNames(module, b.request.Source)
+		text, b.names = backend.AlignmentFirst(b.request.Source.Text), newNames(module, b.request.Source)
 		mentions = text + b.names.entries()
 	}
-	ndebug := ""
-	if n := slices.IndexFunc(module.Defines, func(d plan.Define) bool { return d.Name == "NDEBUG" }); n >= 0 {
-		ndebug = "#define NDEBUG " + module.Defines[n].Value + "\n"
-	}
-	b.text = "#line 1 \"<gpujob>\"\n" + ndebug + prelude(mentions+b.options.macros, b.hasHostCode()) + b.options.macros + text + "\n"
+	b.text = backend.Opening(module) + prelude(mentions+b.options.macros, b.hasHostCode()) + b.options.macros + text + "\n"
 	return nil
 }
 
@@ -155,7 +148,7 @@ func (b *build) translate() (log string, err error) {
 		return "", err
 	}
 	flags := b.compileFlags()
-	depfile, _ := gpucc.Depfile(b.request.Scratch)
+	depfile, _ := backend.Depfile(b.request.Scratch)
 	compile := []string{"-c", "-o", b.path("module.o")}
 	if !b.hasHostCode() && !b.splitShared {
 		return b.compiler.run(slices.Concat(flags, depfile, compile, []string{source})...)

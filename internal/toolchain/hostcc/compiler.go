@@ -14,7 +14,6 @@ import (
 
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
-	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
 )
 
 const installHint = "install g++ or clang++ (on Debian and Ubuntu: apt install g++), or set CXX to a C++17 compiler"
@@ -46,7 +45,7 @@ func identity(command []string) string {
 			programs = append(programs, path)
 		}
 	}
-	return strings.Join(command, " ") + gpucc.Identity(programs, []string{"GCC_EXEC_PREFIX", "COMPILER_PATH"})
+	return strings.Join(command, " ") + backend.Identity(programs, []string{"GCC_EXEC_PREFIX", "COMPILER_PATH"})
 }
 
 // processorFlags let the compiler fuse where the processor can. AArch64 always can.
@@ -116,7 +115,7 @@ func keptOnSuccess(produce func() ([]byte, error)) func() ([]byte, error) {
 }
 
 func (c *compiler) run(args ...string) (log string, err error) {
-	return backend.RunCompiler("", slices.Concat(c.command, args))
+	return backend.RunCompiler(slices.Concat(c.command, args))
 }
 
 // either returns the words of the text that is for this compiler.

@@ -14,7 +14,6 @@ import (
 	"github.com/gpujob/gpujob/internal/kernelsource"
 	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
-	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
 )
 
 // Backend builds modules for the cpu device.
@@ -41,7 +40,7 @@ func (*Backend) Platform(request *backend.Request) kernelsource.Platform {
 	folders := sync.OnceValue(systemFolders)
 	return kernelsource.Platform{Kind: device.CPU, Macros: macros, Provides: func(header string) bool {
 		_, standsIn := standIns()[header]
-		return standsIn || !vendorHeader().MatchString(header) && gpucc.Find(header, folders()) != ""
+		return standsIn || !vendorHeader().MatchString(header) && backend.FindHeader(header, folders()) != ""
 	}}
 }
 
@@ -61,9 +60,9 @@ var vendorHeader = sync.OnceValue(func() *regexp.Regexp {
 
 func systemFolders() []string {
 	patterns := []string{"include/c++/*", "lib/gcc/*/*/include/c++", "lib/gcc/*/*/include", "include", "include/*-linux-gnu", "local/include"}
-	folders := gpucc.IncludeFolders("/usr/bin/cc", patterns...)
+	folders := backend.IncludeFolders("/usr/bin/cc", patterns...)
 	if command, err := FindCompiler(); err == nil {
-		folders = slices.Concat(gpucc.IncludeFolders(command[0], patterns...), folders)
+		folders = slices.Concat(backend.IncludeFolders(command[0], patterns...), folders)
 	}
 	return folders
 }

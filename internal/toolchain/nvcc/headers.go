@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
 	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
 )
 
@@ -17,7 +18,7 @@ func includeFolders(compiler string) []string {
 	if compiler == "" {
 		return nil
 	}
-	return gpucc.IncludeFolders(compiler, "targets/*/include", "targets/*/include/cccl", "include", "include/cccl")
+	return backend.IncludeFolders(compiler, "targets/*/include", "targets/*/include/cccl", "include", "include/cccl")
 }
 
 // hipParts returns what both compilers lack of HIP. Where the toolkit has a feature's headers, they serve for HIP's.
@@ -27,9 +28,9 @@ func hipParts(inToolkit func(header string) bool) []gpucc.Part {
 		{Header: "vector_operators.h", When: `(make_)?u?(char|short|int|long|longlong|float|double)[1-4]|\w+Complex|__\w+2float2|##`},
 	}
 	for _, feature := range []gpucc.Part{
-		{Header: "half.h", When: gpucc.HalfWords, StandsFor: gpucc.HalfHeaders},
-		{Header: "bfloat16.h", When: gpucc.BFloatWords, StandsFor: gpucc.BFloatHeaders},
-		{Header: "groups.h", When: gpucc.GroupWords, StandsFor: gpucc.GroupHeaders},
+		{Header: "half.h", When: backend.HalfWords, StandsFor: backend.HalfHeaders},
+		{Header: "bfloat16.h", When: backend.BFloatWords, StandsFor: backend.BFloatHeaders},
+		{Header: "groups.h", When: backend.GroupWords, StandsFor: backend.GroupHeaders},
 		{Header: "constants.h", When: `math_constants|(CUDART|HIP)_(PI|INF|NAN|SQRT)\w*`, StandsFor: []string{"math_constants.h"}},
 	} {
 		if inToolkit(feature.StandsFor[0]) {
@@ -42,7 +43,7 @@ func hipParts(inToolkit func(header string) bool) []gpucc.Part {
 }
 
 func nvrtcHeaders(folders []string) gpucc.Headers {
-	inToolkit := func(header string) bool { return gpucc.Find(header, folders) != "" }
+	inToolkit := func(header string) bool { return backend.FindHeader(header, folders) != "" }
 	gnu := gpucc.Part{Header: "gnu.h", When: `register|__(builtin_\w+|typeof(__)?|(asm|const|volatile|signed|extension|INT_MAX|FLT_\w+|DBL_\w+)__)`}
 	return gpucc.Freestanding(include, append([]gpucc.Part{{Header: "hip_spelling.h"}, {Header: "maths.h"}}, hipParts(inToolkit)...), []gpucc.Part{gnu})
 }
@@ -68,6 +69,6 @@ func repairs() []gpucc.Repair {
 		Edit:      func(text string) string { return withoutCompoundLiterals(withoutStatementExpressions(text)) },
 	}, {
 		Complaint: `error: attribute does not apply to any entity`,
-		Edit:      gpucc.AlignmentFirst,
+		Edit:      backend.AlignmentFirst,
 	}}
 }

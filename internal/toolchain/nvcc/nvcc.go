@@ -42,7 +42,7 @@ func (*Backend) Identity(request *backend.Request) (string, error) {
 		path, err = findNVRTC(request.Toolkit)
 		files = includeFolders(path)
 	}
-	return gpucc.Identity(append(files, path), strings.Fields(variables)), err
+	return backend.Identity(append(files, path), strings.Fields(variables)), err
 }
 
 func usesNvcc(request *backend.Request) bool {

@@ -21,13 +21,13 @@ func newNvcc(request *backend.Request, targets []device.Info, product []string) 
 	if err != nil {
 		return nil, err
 	}
-	log, err := backend.RunCompiler("", []string{path, "--version"})
+	log, err := backend.RunCompiler([]string{path, "--version"})
 	version := regexp.MustCompile(`, V(\d[\d.]*)`).FindStringSubmatch(log)
 	if version == nil {
 		return nil, diag.New(diag.Machine, "%s does not work: `--version` gives no version (%v)", path, err)
 	}
 	name := "nvcc " + version[1]
-	if log, err := backend.RunCompiler("", []string{path, "--list-gpu-code"}); err == nil {
+	if log, err := backend.RunCompiler([]string{path, "--list-gpu-code"}); err == nil {
 		known := strings.Fields(log)
 		for _, target := range targets {
 			if !slices.Contains(known, strings.TrimRight(target.Arch, "af")) {

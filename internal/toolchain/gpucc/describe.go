@@ -1,11 +1,9 @@
 package gpucc
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/ianlancetaylor/demangle"
 
@@ -14,6 +12,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/dtype"
 	"github.com/gpujob/gpujob/internal/kernelsource"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
 
 // facts is what one probe's symbol says; see include/probe.h.
@@ -23,7 +22,7 @@ type facts struct {
 	numbers []int // a kernel's alignments, or a variable's size and whether it is const
 }
 
-// describe returns an image with each wanted entity of an object that was compiled with the probes.
+// describe returns an image with each wanted name of an object that was compiled with the probes.
 func (w *wanted) describe(object *codeobject.Object) (*device.Image, error) {
 	probes := map[int]facts{}
 	for _, kernel := range object.Kernels {
@@ -31,17 +30,17 @@ func (w *wanted) describe(object *codeobject.Object) (*device.Image, error) {
 			probes[index] = found
 		}
 	}
-	image := newImage(object)
+	image := &device.Image{Code: object.Code, Kernels: map[string]*device.Signature{}, Globals: map[string]*device.Global{}}
 	var problems diag.List
-	for n, e := range w.entities {
+	for n, name := range w.names {
 		var err error
 		switch found, ok := probes[n]; {
 		case !ok:
-			err = w.refusal(e, "")
-		case e.isKernel:
-			image.Kernels[e.Text], err = w.signature(e, found, object)
+			err = name.Refusal("")
+		case name.IsKernel:
+			image.Kernels[name.Text], err = signatureOf(name, found, object)
 		default:
-			image.Globals[e.Text], err = w.global(n, found, object)
+			image.Globals[name.Text], err = w.global(n, found, object)
 		}
 		problems.Add(err)
 	}
@@ -96,13 +95,8 @@ func treeOf(symbol string) demangle.AST {
 	return tree
 }
 
-// hiddenScopes matches the scopes that compilers put around what has internal linkage, and the mark of a renaming.
-var hiddenScopes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\(anonymous namespace\)::|_INTERNAL_?\w+::|` + renamed)
-})
-
 func spell(tree demangle.AST) string {
-	return hiddenScopes().ReplaceAllString(demangle.ASTToString(tree), "")
+	return strings.ReplaceAll(backend.WithoutHiddenScopes(demangle.ASTToString(tree)), renamed, "")
 }
 
 func nameIn(tree demangle.AST) string {
@@ -132,15 +126,15 @@ func withSymbol[T any](items []*T, symbol func(*T) string, subject demangle.AST)
 	return named[0]
 }
 
-func (w *wanted) signature(e entity, found facts, object *codeobject.Object) (*device.Signature, error) {
+func signatureOf(name backend.Name, found facts, object *codeobject.Object) (*device.Signature, error) {
 	kernel := withSymbol(object.Kernels, func(k *device.Signature) string { return k.Symbol }, found.subject)
 	if kernel == nil {
-		return nil, w.refusal(e, "")
+		return nil, name.Refusal("")
 	}
 	types, err := codeobject.ParamTypes(found.symbol)
 	count := len(kernel.Params)
 	if err != nil || len(types) != 1+2*count || len(found.numbers) != count {
-		return nil, diag.At(e.Pos, "the compiled kernel %q does not have the parameters of its declaration", e.Text)
+		return nil, diag.At(name.Pos, "the compiled kernel %q does not have the parameters of its declaration", name.Text)
 	}
 	signature := &device.Signature{Name: nameIn(found.subject), Symbol: kernel.Symbol, Resources: kernel.Resources}
 	for n, param := range kernel.Params {
@@ -151,7 +145,7 @@ func (w *wanted) signature(e entity, found facts, object *codeobject.Object) (*d
 		}
 		signature.Params = append(signature.Params, param)
 	}
-	nameParams(signature.Params, w.declarations(e))
+	nameParams(signature.Params, name.Declarations())
 	return signature, nil
 }
 
@@ -178,7 +172,7 @@ func (w *wanted) global(index int, found facts, object *codeobject.Object) (*dev
 	case w.pointers:
 		global.Symbol, global.Indirect = pointerName(index), true
 	default:
-		return nil, w.refusal(w.entities[index], "")
+		return nil, w.names[index].Refusal("")
 	}
 	return global, nil
 }

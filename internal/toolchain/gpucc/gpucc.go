@@ -85,8 +85,8 @@ func (c *Compiler) compileWith(request *backend.Request, wanted *wanted, referen
 		if len(refused) == 0 {
 			return result, explain(request, log)
 		}
-		if !wanted.spellOut(refused) {
-			return result, wanted.refusals(refused)
+		if !wanted.names.SpellOut(refused) {
+			return result, wanted.names.Refusals(refused)
 		}
 	}
 }
@@ -188,10 +188,6 @@ func ImageOf(request *backend.Request, code []byte, compiler string) (*backend.O
 	}
 	image.Compiler = compiler
 	return &backend.Output{Image: *image}, nil
-}
-
-func newImage(object *codeobject.Object) *device.Image {
-	return &device.Image{Code: object.Code, Kernels: map[string]*device.Signature{}, Globals: map[string]*device.Global{}}
 }
 
 func objectFor(code []byte, target device.Info) (*codeobject.Object, error) {

@@ -25,7 +25,7 @@ type build struct {
 	request  *backend.Request
 	compiler *compiler
 	options  options
-	names    *names
+	wanted   *wanted
 	text     string // the source, or for a library a directive that includes it
 
 	// These are found out by compiling.
@@ -64,7 +64,7 @@ func (b *build) run() (*backend.Output, error) {
 		return nil, err
 	}
 	image := device.Image{Compiler: b.compiler.name}
-	if err := b.names.describe(object, &image); err != nil {
+	if err := b.wanted.describe(object, &image); err != nil {
 		return nil, err
 	}
 	if file.ELF, err = b.link(object, file.Runtime); err != nil {
@@ -124,10 +124,10 @@ func (b *build) readSource() error {
 		text = backend.Defines(module.Defines)
 		mentions = text + string(contents)
 		text += "#include \"" + path + "\"\n"
-		b.names = &names{}
+		b.wanted = &wanted{}
 	} else {
-		text, b.names = backend.AlignmentFirst(b.request.Source.Text), newNames(module, b.request.Source)
-		mentions = text + b.names.entries()
+		text, b.wanted = backend.AlignmentFirst(b.request.Source.Text), wantedIn(b.request)
+		mentions = text + b.wanted.entries()
 	}
 	b.text = backend.Opening(module) + prelude(mentions+b.options.macros, b.hasHostCode()) + b.options.macros + text + "\n"
 	return nil
@@ -140,7 +140,7 @@ func (b *build) hasHostCode() bool {
 
 // translate runs the compiler. What is not C++ is rewritten after preprocessing, when no macro can hide it.
 func (b *build) translate() (log string, err error) {
-	source, text := b.path("module.cc"), b.text+b.names.entries()
+	source, text := b.path("module.cc"), b.text+b.wanted.entries()
 	if b.isLibrary() {
 		text += include("pending_error.h")
 	}
@@ -174,7 +174,7 @@ func (b *build) repair(log string) bool {
 		b.splitShared = true
 		return true
 	}
-	return b.names.repair(log)
+	return b.wanted.repair(log)
 }
 
 func (b *build) link(object *object, runtime []byte) ([]byte, error) {

@@ -17,7 +17,7 @@ func (b *build) explain(log string) error {
 				WithHint("add `requires: {device: gpu}` to the job")
 		}
 	}
-	if err := b.names.refusals(log); err != nil {
+	if err := b.wanted.names.Refusals(b.wanted.blamed(log, backend.NamesFile)); err != nil {
 		return err
 	}
 	log = inUsersWords(log)

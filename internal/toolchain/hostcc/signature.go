@@ -12,15 +12,16 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/dtype"
 	"github.com/gpujob/gpujob/internal/kernelsource"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
 
 // describe fills in an image's kernels and globals from the tables that entry.h has the compiler make.
-func (w *names) describe(o *object, image *device.Image) error {
+func (w *wanted) describe(o *object, image *device.Image) error {
 	image.Kernels, image.Globals = map[string]*device.Signature{}, map[string]*device.Global{}
-	for at, n := range w.all {
+	for at, n := range w.names {
 		suffix := "_" + strconv.Itoa(at)
-		if n.isKernel {
-			signature, err := w.signature(o, n, suffix)
+		if n.IsKernel {
+			signature, err := signatureOf(o, n, suffix)
 			if err != nil {
 				return err
 			}
@@ -31,12 +32,12 @@ func (w *names) describe(o *object, image *device.Image) error {
 		if len(facts) != 3 || o.referent("gpujob_global"+suffix) == "" {
 			return diag.At(n.Pos, "%q is not a __device__ or __constant__ variable", n.Text)
 		}
-		image.Globals[n.Text] = &device.Global{Name: n.id, Symbol: "gpujob_global" + suffix, Bytes: facts[1], ReadOnly: facts[2] != 0, Indirect: true}
+		image.Globals[n.Text] = &device.Global{Name: n.ID, Symbol: "gpujob_global" + suffix, Bytes: facts[1], ReadOnly: facts[2] != 0, Indirect: true}
 	}
 	return nil
 }
 
-func (w *names) signature(o *object, n name, suffix string) (*device.Signature, error) {
+func signatureOf(o *object, n backend.Name, suffix string) (*device.Signature, error) {
 	symbol := "gpujob_kernel" + suffix
 	params, err := codeobject.ParamTypes(o.referent("gpujob_signature" + suffix))
 	table := o.words("gpujob_parameters" + suffix)
@@ -44,7 +45,7 @@ func (w *names) signature(o *object, n name, suffix string) (*device.Signature, 
 	if err != nil || len(table) != (len(params)+1)*columns {
 		return nil, diag.At(n.Pos, "cannot tell the parameters of kernel %q", n.Text)
 	}
-	declared := slices.DeleteFunc(w.declarations(n), func(k kernelsource.Kernel) bool { return len(k.Params) != len(params) })
+	declared := slices.DeleteFunc(n.Declarations(), func(k kernelsource.Kernel) bool { return len(k.Params) != len(params) })
 	for at := range params {
 		row, param := table[at*columns:], &params[at]
 		param.CType, param.Align = spellTypes(param.CType), int(row[4])
@@ -60,7 +61,7 @@ func (w *names) signature(o *object, n name, suffix string) (*device.Signature, 
 	if bounds := o.words("gpujob_bounds" + suffix); len(bounds) == 1 && bounds[0] > 0 {
 		resources.MaxThreads = bounds[0]
 	}
-	return &device.Signature{Name: n.id, Symbol: symbol, Params: params, Resources: resources}, nil
+	return &device.Signature{Name: n.ID, Symbol: symbol, Params: params, Resources: resources}, nil
 }
 
 // kindOf reads a result of entry.h's kind_of.

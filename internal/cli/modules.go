@@ -13,7 +13,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/outputs"
 	"github.com/gpujob/gpujob/internal/plan"
-	"github.com/gpujob/gpujob/internal/toolchain"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
 	"github.com/gpujob/gpujob/internal/userfile"
 	"github.com/gpujob/gpujob/internal/worker"
 )
@@ -49,7 +49,7 @@ func (a *app) buildCommand() *cobra.Command {
 	f.toolchain.add(flags)
 	flags.StringArrayVarP(&f.defines, "define", "D", nil, "define a macro, as `NAME=VALUE`; may be repeated")
 	flags.StringArrayVar(&f.archs, "arch", nil, "`list` of one vendor's architectures, such as gfx90a,gfx942")
-	flags.StringVar(&f.product, "emit", string(toolchain.Code), "`product`: code, ir, asm or library")
+	flags.StringVar(&f.product, "emit", string(backend.Code), "`product`: code, ir, asm or library")
 	flags.StringVarP(&f.output, "output", "o", "", "`file` to write; - is standard output")
 	flags.StringArrayVar(&f.kernels, "kernel", nil, "also build this `instance` of a template; may be repeated")
 	flags.BoolVar(&f.fma, "fma", true, "let the compiler fuse a multiply and an add")
@@ -67,12 +67,12 @@ func (a *app) buildCommand() *cobra.Command {
 			return err
 		}
 		module, mode := f.module(args[0]), fs.FileMode(0o666)
-		if toolchain.Product(f.product) == toolchain.Library && module.Kind == plan.Source {
+		if backend.Product(f.product) == backend.Library && module.Kind == plan.Source {
 			module.Kind, mode = plan.Library, 0o777
 		}
 		compiler := worker.Start(f.toolchain.config, a.log)
 		defer compiler.Close()
-		built, err := compiler.Emit(command.Context(), module, targets, toolchain.Product(f.product))
+		built, err := compiler.Emit(command.Context(), module, targets, backend.Product(f.product))
 		if err != nil {
 			return err
 		}

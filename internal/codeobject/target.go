@@ -94,7 +94,7 @@ func (f *File) For(info device.Info) (*Object, error) {
 }
 
 func (f *File) noCode(subject string, objects []*Object, info device.Info) error {
-	wanted := info.Arch + info.Features
+	wanted := info.Target()
 	if info.Kind == device.CPU {
 		wanted = string(device.CPU)
 	}

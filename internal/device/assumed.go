@@ -5,14 +5,15 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/gpujob/gpujob/internal/diag"
 )
 
-var (
-	amdArch    = regexp.MustCompile(`^(gfx[0-9a-f]{3,4})((?::(?:sramecc|xnack)[+-])*)$`)
-	nvidiaArch = regexp.MustCompile(`^sm_[0-9]{2,3}[af]?$`)
-)
+// archName matches an AMD architecture and its features, or else an NVIDIA one.
+var archName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:(gfx[0-9a-f]{3,4})((?::(?:sramecc|xnack)[+-])*)|sm_[0-9]{2,3}[af]?)$`)
+})
 
 // HostArch is the cpu device's architecture.
 func HostArch() string {
@@ -26,15 +27,15 @@ func Assumed(arch string) (Info, error) {
 		ID: arch, Name: arch, Arch: arch, WarpSize: 32, ComputeUnits: 64, Memory: 64 << 30, MaxShared: 64 << 10,
 		MaxThreads: 1024, MaxBlock: Dim3{1024, 1024, 1024}, MaxGrid: Dim3{math.MaxInt32, math.MaxInt32, math.MaxInt32},
 	}
-	switch amd := amdArch.FindStringSubmatch(arch); {
+	switch match := archName().FindStringSubmatch(arch); {
 	case arch == string(CPU):
 		info.Kind, info.Arch = CPU, HostArch()
-	case amd != nil:
-		info.Kind, info.Arch, info.Features = HIP, amd[1], amd[2]
+	case match != nil && match[1] != "":
+		info.Kind, info.Arch, info.Features = HIP, match[1], match[2]
 		if len(info.Arch) == len("gfx900") {
 			info.WarpSize = 64
 		}
-	case nvidiaArch.MatchString(arch):
+	case match != nil:
 		info.Kind, info.MaxShared = CUDA, 227<<10
 		info.MaxBlock[2], info.MaxGrid[1], info.MaxGrid[2] = 64, 65535, 65535
 	default:

@@ -42,3 +42,6 @@ func (i Info) Matches(pattern string) bool {
 	matched, _ := path.Match(pattern, i.Arch) // the loader refuses malformed patterns
 	return matched || pattern == string(i.Kind) || pattern == "gpu" && i.Kind != CPU
 }
+
+// Target returns the architecture with its features, as compilers spell it: "gfx90a:xnack-".
+func (i Info) Target() string { return i.Arch + i.Features }

@@ -34,7 +34,7 @@ func (p *project) withCompiler(archs ...string) (*Toolchain, []device.Info) {
 
 // noCompiling is a real backend that must not be asked to build.
 type noCompiling struct {
-	compiler
+	backend.Backend
 	t testing.TB
 }
 
@@ -87,7 +87,7 @@ func TestWhatIsEmittedLoadsAsABinary(t *testing.T) {
 			p := newProject(t)
 			p.module.Kernels = nil
 			tools, targets := p.withCompiler(archs...)
-			data, err := tools.Emit(p.module, targets, Code)
+			data, err := tools.Emit(p.module, targets, backend.Code)
 			p.must(err)
 			if file, err := codeobject.Parse(data); err != nil || file.Format != format {
 				t.Fatalf("got %+v, %v", file, err)

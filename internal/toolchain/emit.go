@@ -10,32 +10,23 @@ import (
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
 
-// Product is what `gpujob build` makes.
-type Product string
-
-// The products.
-const (
-	Code     Product = "code"
-	IR       Product = "ir"
-	Assembly Product = "asm"
-	Library  Product = "library"
-)
-
+// gpuCompiler is a backend that makes more than libraries ahead of time.
 type gpuCompiler interface {
-	compiler
-	Emit(request *backend.Request, product string) ([]byte, error)
+	backend.Backend
+	Emit(request *backend.Request, product backend.Product) ([]byte, error)
 }
 
+// joiner is a backend whose code for several targets is not an offload bundle.
 type joiner interface {
 	Join(codes [][]byte, targets []device.Info) ([]byte, error)
 }
 
 // Emit builds a file for `gpujob build`. It holds every kernel that is not a template, and the instances that
 // module.Kernels names. Code for AMD is an offload bundle; for NVIDIA it is a cubin, or for several targets a fatbin.
-func (t *Toolchain) Emit(module *plan.Module, targets []device.Info, product Product) (file []byte, err error) {
+func (t *Toolchain) Emit(module *plan.Module, targets []device.Info, product backend.Product) (file []byte, err error) {
 	var distinct []device.Info
 	for _, target := range targets {
-		if !slices.ContainsFunc(distinct, func(d device.Info) bool { return targetID(d) == targetID(target) }) {
+		if !slices.ContainsFunc(distinct, func(d device.Info) bool { return d.Target() == target.Target() }) {
 			distinct = append(distinct, target)
 		}
 	}
@@ -43,9 +34,9 @@ func (t *Toolchain) Emit(module *plan.Module, targets []device.Info, product Pro
 		return nil, err
 	}
 	switch product {
-	case Code:
+	case backend.Code:
 		file, err = t.emitCode(module, distinct)
-	case Library:
+	case backend.Library:
 		file, err = t.emitLibrary(module, distinct)
 	default:
 		file, err = t.emitFor(module, distinct[0], product)
@@ -53,11 +44,9 @@ func (t *Toolchain) Emit(module *plan.Module, targets []device.Info, product Pro
 	return file, diag.Place(err, module.Pos)
 }
 
-func targetID(target device.Info) string { return target.Arch + target.Features }
-
-func checkEmit(module *plan.Module, targets []device.Info, product Product) error {
+func checkEmit(module *plan.Module, targets []device.Info, product backend.Product) error {
 	refuse := func(format string, args ...any) *diag.Error { return diag.New(diag.Job, format, args...) }
-	products := []string{string(Code), string(IR), string(Assembly), string(Library)}
+	products := []string{string(backend.Code), string(backend.IR), string(backend.Assembly), string(backend.Library)}
 	switch {
 	case !slices.Contains(products, string(product)):
 		return refuse("cannot emit %q", product).WithHint("%s", diag.Suggest(string(product), "choices", products))
@@ -67,11 +56,11 @@ func checkEmit(module *plan.Module, targets []device.Info, product Product) erro
 		return refuse("%s is already built", module.Files[0].Text).WithHint("`gpujob inspect` lists what it holds")
 	case slices.ContainsFunc(targets, func(target device.Info) bool { return target.Kind != targets[0].Kind }):
 		return refuse("one file cannot hold code for several kinds of device").WithHint("build for AMD, NVIDIA and cpu in turn")
-	case product == Library && (module.Kind == plan.IR || len(module.Files) != 1 || module.Code != nil):
+	case product == backend.Library && (module.Kind == plan.IR || len(module.Files) != 1 || module.Code != nil):
 		return refuse("a library is built from one HIP or CUDA source file")
-	case product != Library && targets[0].Kind == device.CPU:
+	case product != backend.Library && targets[0].Kind == device.CPU:
 		return refuse("only a library can be built ahead of time for cpu").WithHint("give --emit library, or a GPU's architecture")
-	case (product == IR || product == Assembly) && len(targets) > 1:
+	case (product == backend.IR || product == backend.Assembly) && len(targets) > 1:
 		return refuse("--emit %s is for one architecture at a time", product)
 	}
 	return nil
@@ -83,10 +72,16 @@ func (t *Toolchain) emitLibrary(module *plan.Module, targets []device.Info) ([]b
 	if err := prepare(compiler, request, true); err != nil {
 		return nil, err
 	}
-	return inScratch(request, func(request *backend.Request) ([]byte, error) { return compiler.EmitLibrary(request, targets) })
+	output, err := inScratch(request, func(request *backend.Request) (*backend.Output, error) {
+		return compiler.BuildLibrary(request, targets)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return output.Image.Code, nil
 }
 
-func (t *Toolchain) emitFor(module *plan.Module, target device.Info, product Product) ([]byte, error) {
+func (t *Toolchain) emitFor(module *plan.Module, target device.Info, product backend.Product) ([]byte, error) {
 	request, compiler := t.request(module, target), t.compilers[target.Kind].(gpuCompiler)
 	if module.Kind == plan.Library {
 		request.Module.Kind = plan.Source
@@ -94,14 +89,14 @@ func (t *Toolchain) emitFor(module *plan.Module, target device.Info, product Pro
 	if err := prepare(compiler, request, true); err != nil {
 		return nil, err
 	}
-	return inScratch(request, func(request *backend.Request) ([]byte, error) { return compiler.Emit(request, string(product)) })
+	return inScratch(request, func(request *backend.Request) ([]byte, error) { return compiler.Emit(request, product) })
 }
 
 func (t *Toolchain) emitCode(module *plan.Module, targets []device.Info) ([]byte, error) {
 	codes := make([][]byte, len(targets))
 	for n, target := range targets {
 		var err error
-		if codes[n], err = t.emitFor(module, target, Code); err != nil {
+		if codes[n], err = t.emitFor(module, target, backend.Code); err != nil {
 			return nil, err
 		}
 	}

@@ -63,8 +63,8 @@ func (f *fake) Build(request *backend.Request) (*backend.Output, error) {
 	}, nil
 }
 
-func (f *fake) EmitLibrary(request *backend.Request, _ []device.Info) ([]byte, error) {
-	return []byte(request.Module.Kind), nil
+func (f *fake) BuildLibrary(request *backend.Request, _ []device.Info) (*backend.Output, error) {
+	return &backend.Output{Image: device.Image{Code: []byte(request.Module.Kind)}}, nil
 }
 
 // project is a working directory with a cache of its own, and a module of k.hip.
@@ -115,7 +115,7 @@ func (p *project) inline(text, file string, line int) {
 // process returns a toolchain such as a new process would have.
 func (p *project) process() *Toolchain {
 	tools := New(p.options)
-	tools.compilers = map[device.Kind]compiler{device.HIP: p.fake, device.CUDA: p.fake, device.CPU: p.fake}
+	tools.compilers = map[device.Kind]backend.Backend{device.HIP: p.fake, device.CUDA: p.fake, device.CPU: p.fake}
 	p.Cleanup(tools.Close)
 	return tools
 }

@@ -37,7 +37,7 @@ func useOf(request *backend.Request) compilerUse {
 }
 
 // recent returns the last identity found, if the compiler's files are still the same, and otherwise searches.
-func (i *identities) recent(compiler compiler, request *backend.Request) (string, error) {
+func (i *identities) recent(compiler backend.Backend, request *backend.Request) (string, error) {
 	i.mutex.Lock()
 	known := i.known[useOf(request)]
 	i.mutex.Unlock()
@@ -47,7 +47,7 @@ func (i *identities) recent(compiler compiler, request *backend.Request) (string
 	return i.search(compiler, request)
 }
 
-func (i *identities) search(compiler compiler, request *backend.Request) (string, error) {
+func (i *identities) search(compiler backend.Backend, request *backend.Request) (string, error) {
 	text, err := compiler.Identity(request)
 	if err == nil {
 		i.mutex.Lock()

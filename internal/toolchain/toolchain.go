@@ -30,24 +30,18 @@ type Options struct {
 // Toolchain builds modules. It may be used by several goroutines.
 type Toolchain struct {
 	options    Options
-	compilers  map[device.Kind]compiler
+	compilers  map[device.Kind]backend.Backend
 	identities identities
 
 	mutex sync.Mutex
 	cache *cache.Cache // nil until it is needed
 }
 
-// compiler is what every backend offers; gpuCompiler and joiner are what some do.
-type compiler interface {
-	backend.Backend
-	EmitLibrary(*backend.Request, []device.Info) ([]byte, error)
-}
-
 // New returns a toolchain. It looks for nothing until it is needed.
 func New(options Options) *Toolchain {
 	return &Toolchain{
 		options:    options,
-		compilers:  map[device.Kind]compiler{device.HIP: amdcc.New(), device.CUDA: nvcc.New(), device.CPU: hostcc.New()},
+		compilers:  map[device.Kind]backend.Backend{device.HIP: amdcc.New(), device.CUDA: nvcc.New(), device.CPU: hostcc.New()},
 		identities: identities{known: map[compilerUse]knownIdentity{}},
 	}
 }
@@ -100,7 +94,7 @@ func (t *Toolchain) build(request *backend.Request) (*device.Image, error) {
 }
 
 // compile builds a module, and reports whether its files stayed the same meanwhile.
-func compile(compiler compiler, request *backend.Request) (entry *cache.Entry, keep bool, err error) {
+func compile(compiler backend.Backend, request *backend.Request) (entry *cache.Entry, keep bool, err error) {
 	watch := cache.NewWatch(true)
 	if err := prepare(compiler, request, false); err != nil {
 		return nil, false, err
@@ -122,7 +116,7 @@ func compile(compiler compiler, request *backend.Request) (entry *cache.Entry, k
 }
 
 // prepare sets a request's Source, or checks that its one file can be read.
-func prepare(compiler compiler, request *backend.Request, all bool) (err error) {
+func prepare(compiler backend.Backend, request *backend.Request, all bool) (err error) {
 	if request.Module.Kind != plan.Source {
 		_, err = readFile(request.Module)
 		return err

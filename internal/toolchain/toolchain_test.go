@@ -11,6 +11,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/testenv"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
 
 func wantJobError(t testing.TB, err error, texts ...string) {
@@ -103,23 +104,23 @@ func TestEmitRefusesWhatMakesNoSense(t *testing.T) {
 	for _, c := range []struct {
 		kind    plan.ModuleKind
 		targets []device.Info
-		product Product
+		product backend.Product
 		want    string
 	}{
 		{plan.Source, []device.Info{gpu}, "cod", `did you mean "code"?`},
-		{plan.Source, nil, Code, "--arch"},
-		{plan.Source, []device.Info{gpu, nvidia}, Code, "several kinds of device"},
-		{plan.Source, []device.Info{gpu, other}, Assembly, "one architecture at a time"},
-		{plan.Source, []device.Info{cpu}, IR, "only a library"},
-		{plan.IR, []device.Info{gpu}, Library, "source file"},
-		{plan.Binary, []device.Info{gpu}, Code, "already built"},
+		{plan.Source, nil, backend.Code, "--arch"},
+		{plan.Source, []device.Info{gpu, nvidia}, backend.Code, "several kinds of device"},
+		{plan.Source, []device.Info{gpu, other}, backend.Assembly, "one architecture at a time"},
+		{plan.Source, []device.Info{cpu}, backend.IR, "only a library"},
+		{plan.IR, []device.Info{gpu}, backend.Library, "source file"},
+		{plan.Binary, []device.Info{gpu}, backend.Code, "already built"},
 	} {
 		p.module.Kind = c.kind
 		_, err := p.process().Emit(p.module, c.targets, c.product)
 		wantJobError(t, err, c.want)
 	}
 	p.module.Kind = plan.Source
-	if kind, err := p.process().Emit(p.module, []device.Info{cpu, cpu}, Library); err != nil || string(kind) != "library" {
+	if kind, err := p.process().Emit(p.module, []device.Info{cpu, cpu}, backend.Library); err != nil || string(kind) != "library" {
 		t.Errorf("the source was built as %q, %v", kind, err)
 	}
 }

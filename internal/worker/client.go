@@ -11,7 +11,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/play"
-	"github.com/gpujob/gpujob/internal/toolchain"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
 
 // Client owns one worker at a time, and replaces it when it has died or can no longer be trusted. It belongs to one
@@ -133,7 +133,7 @@ func (c *Client) Check(ctx context.Context, job *plan.Job, target device.Info) e
 }
 
 // Emit builds a module ahead of time.
-func (c *Client) Emit(ctx context.Context, module *plan.Module, targets []device.Info, product toolchain.Product) ([]byte, error) {
+func (c *Client) Emit(ctx context.Context, module *plan.Module, targets []device.Info, product backend.Product) ([]byte, error) {
 	answer, err := c.ask(ctx, &request{Emit: &emitRequest{module, targets, product}})
 	return answer.Bytes, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/play"
 	"github.com/gpujob/gpujob/internal/toolchain"
+	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
 
 // programName is the argument 0 by which the binary knows that it is a worker. Unlike a variable, it does not pass on
@@ -63,7 +64,7 @@ type checkRequest struct {
 type emitRequest struct {
 	Module  *plan.Module
 	Targets []device.Info
-	Product toolchain.Product
+	Product backend.Product
 }
 
 // reply answers a request. A job gets one for each of its events.

@@ -14,10 +14,12 @@ import (
 )
 
 // Backend implements backend.Backend.
-type Backend struct{}
+type Backend struct{ gpucc.Vendor }
 
 // New returns the backend. It loads nothing.
-func New() *Backend { return &Backend{} }
+func New() *Backend {
+	return &Backend{gpucc.Vendor{CompileIR: compileIR, ForSource: sourceCompiler, ForLibrary: libraryCompiler}}
+}
 
 // variables are those that the compilers read.
 const variables = `HIPRTC_COMPILE_OPTIONS_APPEND HIPRTC_LINK_OPTIONS_APPEND AMD_COMGR_DRIVER_OPTIONS_APPEND
@@ -33,7 +35,7 @@ func (*Backend) Identity(request *backend.Request) (string, error) {
 		var path string
 		path, err = findComgr(request.Toolkit)
 		files = []string{path}
-	case usesHipcc(request):
+	case gpucc.IsOffline(request.Module):
 		files, err = hipccFiles(request.Toolkit)
 	default:
 		var found hiprtc
@@ -43,14 +45,10 @@ func (*Backend) Identity(request *backend.Request) (string, error) {
 	return backend.Identity(files, strings.Fields(variables)), err
 }
 
-func usesHipcc(request *backend.Request) bool {
-	return request.Module.Offline || request.Module.Kind == plan.Library
-}
-
 // Platform implements backend.Backend. Without a compiler it describes gpujob's own headers, and Build says what is missing.
 func (*Backend) Platform(request *backend.Request) kernelsource.Platform {
 	platform := kernelsource.Platform{Kind: device.HIP, Macros: macros(request.Target)}
-	if usesHipcc(request) {
+	if gpucc.IsOffline(request.Module) {
 		path, _ := findHipcc(request.Toolkit)
 		platform.Provides = gpucc.OfflineProvides(hipccHeaders(), includeFolders(path))
 		return platform
@@ -77,52 +75,16 @@ func macros(target device.Info) []plan.Define {
 	return defines
 }
 
-// Build implements backend.Backend.
-func (*Backend) Build(request *backend.Request) (*backend.Output, error) {
-	switch request.Module.Kind {
-	case plan.IR:
-		code, name, err := compileIR(request, gpucc.Code)
-		if err != nil {
-			return nil, err
-		}
-		return gpucc.ImageOf(request, code, name)
-	case plan.Library:
-		return buildLibrary(request, []device.Info{request.Target})
-	}
-	compiler, err := sourceCompiler(request, gpucc.Code)
-	if err != nil {
-		return nil, err
-	}
-	return compiler.Build(request)
-}
-
-// Emit returns a module's "code", "ir" or "asm" for one target.
-func (*Backend) Emit(request *backend.Request, product string) ([]byte, error) {
-	if request.Module.Kind == plan.IR {
-		output, _, err := compileIR(request, product)
-		return output, err
-	}
-	compiler, err := sourceCompiler(request, product)
-	if err != nil {
-		return nil, err
-	}
-	output, err := compiler.Emit(request)
-	if product != gpucc.Code {
+// Emit returns a module's code, IR or assembly for one target.
+func (b *Backend) Emit(request *backend.Request, product backend.Product) ([]byte, error) {
+	output, err := b.Vendor.Emit(request, product)
+	if request.Module.Kind != plan.IR && product != backend.Code {
 		output = withoutTemporaryNames(output)
 	}
 	return output, err
 }
 
-// EmitLibrary returns a shared library with code for each target.
-func (*Backend) EmitLibrary(request *backend.Request, targets []device.Info) ([]byte, error) {
-	output, err := buildLibrary(request, targets)
-	if err != nil {
-		return nil, err
-	}
-	return output.Image.Code, nil
-}
-
-func sourceCompiler(request *backend.Request, product string) (*gpucc.Compiler, error) {
+func sourceCompiler(request *backend.Request, product backend.Product) (*gpucc.Compiler, error) {
 	if request.Module.Offline {
 		return newHipcc(request, []device.Info{request.Target}, hipccProduct(product))
 	}
@@ -134,15 +96,13 @@ func clangOptions(request *backend.Request, targets []device.Info, includes []st
 	// CUDA source is written for a compiler that only warns of these two.
 	options := []string{"-O3", "-Wno-c++11-narrowing", "-Wno-register", "-fno-color-diagnostics"}
 	for _, target := range targets {
-		options = append(options, "--offload-arch="+targetID(target))
+		options = append(options, "--offload-arch="+target.Target())
 	}
 	if request.Module.NoFMA {
 		options = append(options, "-ffp-contract=off")
 	}
 	return gpucc.Options(request, includes, options...)
 }
-
-func targetID(target device.Info) string { return target.Arch + target.Features }
 
 func includeFolders(compiler string) []string {
 	if compiler == "" {

@@ -141,7 +141,7 @@ func (s *session) input(input irInput) (set uintptr) {
 
 func (s *session) action(target device.Info, options []string) uintptr {
 	info := s.create("create_action_info", "destroy_action_info")
-	s.call("action_info_set_isa_name", info, uintptr(unsafe.Pointer(dynlib.CString(isaPrefix+targetID(target)))))
+	s.call("action_info_set_isa_name", info, uintptr(unsafe.Pointer(dynlib.CString(isaPrefix+target.Target()))))
 	s.call("action_info_set_option_list", info, uintptr(gpucc.NewCStrings(options).Pointer()), uintptr(len(options)))
 	s.call("action_info_set_logging", info, 1)
 	return info

@@ -36,11 +36,11 @@ func hipccFiles(toolkit string) ([]string, error) {
 	return append(backend.IncludeFolders(path, "llvm/bin/clang", "bin/clang++*"), path), nil
 }
 
-func hipccProduct(product string) []string {
+func hipccProduct(product backend.Product) []string {
 	switch product {
-	case gpucc.IR:
+	case backend.IR:
 		return []string{"--cuda-device-only", "--no-gpu-bundle-output", "-S", "-emit-llvm"}
-	case gpucc.Assembly:
+	case backend.Assembly:
 		return []string{"--cuda-device-only", "--no-gpu-bundle-output", "-S"}
 	}
 	return []string{"--genco"}
@@ -78,14 +78,6 @@ func newHipcc(request *backend.Request, targets []device.Info, product []string)
 	return &gpucc.Compiler{Name: name, Headers: hipccHeaders(), Repairs: repairs(), Run: run}, nil
 }
 
-func buildLibrary(request *backend.Request, targets []device.Info) (*backend.Output, error) {
-	exports, err := gpucc.ExportsOnlyC(request.Scratch)
-	if err != nil {
-		return nil, err
-	}
-	compiler, err := newHipcc(request, targets, []string{"-shared", "-fPIC", "-Wl," + exports, "-Wl,--no-undefined"})
-	if err != nil {
-		return nil, err
-	}
-	return compiler.Library(request)
+func libraryCompiler(request *backend.Request, targets []device.Info, linker string) (*gpucc.Compiler, error) {
+	return newHipcc(request, targets, []string{"-shared", "-fPIC", "-Wl," + linker})
 }

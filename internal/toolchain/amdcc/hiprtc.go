@@ -32,7 +32,7 @@ func findHiprtc(toolkit string) (hiprtc, error) {
 	return hiprtc{path, comgr}, err
 }
 
-func newHiprtc(request *backend.Request, product string) (*gpucc.Compiler, error) {
+func newHiprtc(request *backend.Request, product backend.Product) (*gpucc.Compiler, error) {
 	found, err := findHiprtc(request.Toolkit)
 	if err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func newHiprtc(request *backend.Request, product string) (*gpucc.Compiler, error
 	includes := slices.DeleteFunc(includeFolders(found.path), func(folder string) bool { return folder == "/usr/include" })
 	options := append(clangOptions(request, []device.Info{request.Target}, includes), listing...)
 	getter := "Code"
-	if product != gpucc.Code {
+	if product != backend.Code {
 		if !library.Has("GetBitcode") {
 			return nil, diag.New(diag.Machine, "%s cannot emit %s", name, product).WithHint("use ROCm 5.3 or later, or the offline compiler")
 		}
@@ -69,7 +69,7 @@ func newHiprtc(request *backend.Request, product string) (*gpucc.Compiler, error
 		if err != nil {
 			return result, err
 		}
-		if product == gpucc.Assembly {
+		if product == backend.Assembly {
 			result.Output, result.Log, err = comgr.assemble(irInput{"module.ll", result.Output}, request.Target, codegenOptions(request))
 		}
 		var unlisted error

@@ -11,12 +11,12 @@ import (
 )
 
 // compileIR returns a product of a module's IR, and the compiler's name.
-func compileIR(request *backend.Request, product string) (output []byte, name string, err error) {
+func compileIR(request *backend.Request, product backend.Product) (output []byte, name string, err error) {
 	file, err := gpucc.ReadIR(request.Module, "amdgcn", triple)
 	if err != nil {
 		return nil, "", err
 	}
-	if product == gpucc.IR {
+	if product == backend.IR {
 		return nil, "", diag.At(file.Pos, "%s is IR already", file.Text)
 	}
 	// comgr would put that architecture's instructions in an object that claims to be for this one.
@@ -45,7 +45,7 @@ func compileIR(request *backend.Request, product string) (output []byte, name st
 	if file.IsBitcode {
 		input.name = "module.bc"
 	}
-	if product == gpucc.Assembly {
+	if product == backend.Assembly {
 		compile = comgr.assemble
 	}
 	options := append(codegenOptions(request), request.Module.Options...)

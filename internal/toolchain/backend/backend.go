@@ -1,4 +1,5 @@
-// Package backend is what the toolchain asks of each kind of device's compilers.
+// Package backend is what the toolchain asks of each kind of device's compilers, and what all three backends share:
+// running a compiler and reading its log, the names that a job wants, and the vendors' header names.
 package backend
 
 import (
@@ -25,6 +26,17 @@ type Output struct {
 	Read  []string // the files that the compiler read, beside those in Source
 }
 
+// Product is what `gpujob build` makes.
+type Product string
+
+// The products.
+const (
+	Code     Product = "code"
+	IR       Product = "ir"
+	Assembly Product = "asm"
+	Library  Product = "library"
+)
+
 // Backend builds modules for one kind of device. Errors in the source are the job's, each at its file and line;
 // a missing compiler is the machine's.
 type Backend interface {
@@ -36,4 +48,6 @@ type Backend interface {
 	Platform(*Request) kernelsource.Platform
 	// Build makes a module from source or IR, or a library from its source.
 	Build(*Request) (*Output, error)
+	// BuildLibrary makes a shared library with code for each target.
+	BuildLibrary(*Request, []device.Info) (*Output, error)
 }

@@ -11,18 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpujob/gpujob/internal/codeobject"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
-)
-
-// The products that a backend emits.
-const (
-	Code     = "code"
-	IR       = "ir"
-	Assembly = "asm"
 )
 
 // Compiler is one of the vendors' compilers, set up for a request.
@@ -47,8 +39,8 @@ type Result struct {
 	Read   []string
 }
 
-// Build compiles a module's source, and describes the kernels and globals that the job wants.
-func (c *Compiler) Build(request *backend.Request) (*backend.Output, error) {
+// build compiles a module's source, and describes the kernels and globals that the job wants.
+func (c *Compiler) build(request *backend.Request) (*backend.Output, error) {
 	wanted := wantedIn(request)
 	result, err := c.compileWith(request, wanted, wanted.probes)
 	if err != nil {
@@ -66,8 +58,8 @@ func (c *Compiler) Build(request *backend.Request) (*backend.Output, error) {
 	return &backend.Output{Image: *image, Read: result.Read}, nil
 }
 
-// Emit compiles a module's source with the template instances that it names, and with nothing of gpujob's left in it.
-func (c *Compiler) Emit(request *backend.Request) ([]byte, error) {
+// emit compiles a module's source with the template instances that it names, and with nothing of gpujob's left in it.
+func (c *Compiler) emit(request *backend.Request) ([]byte, error) {
 	wanted := wantedIn(request)
 	result, err := c.compileWith(request, wanted, wanted.instances)
 	return result.Output, err
@@ -150,8 +142,8 @@ func shielded(headers string, options []string) string {
 	return hide + headers + restore
 }
 
-// Library compiles a module's one file, host code and all.
-func (c *Compiler) Library(request *backend.Request) (*backend.Output, error) {
+// buildLibrary compiles a module's one file, host code and all.
+func (c *Compiler) buildLibrary(request *backend.Request) (*backend.Output, error) {
 	file := request.Module.Files[0]
 	path, err := filepath.Abs(file.Text)
 	if err != nil {
@@ -174,27 +166,4 @@ func (c *Compiler) Library(request *backend.Request) (*backend.Output, error) {
 		return nil, err
 	}
 	return &backend.Output{Image: device.Image{Code: result.Output, Compiler: c.Name}, Read: result.Read}, nil
-}
-
-// ImageOf describes the wanted kernels and globals from built code alone, as for a module made from IR.
-func ImageOf(request *backend.Request, code []byte, compiler string) (*backend.Output, error) {
-	object, err := objectFor(code, request.Target)
-	if err != nil {
-		return nil, err
-	}
-	image, err := backend.ImageOf(request.Module, object)
-	if err != nil {
-		return nil, err
-	}
-	image.Compiler = compiler
-	return &backend.Output{Image: *image}, nil
-}
-
-func objectFor(code []byte, target device.Info) (*codeobject.Object, error) {
-	file, err := codeobject.Parse(code)
-	if err != nil {
-		return nil, diag.New(diag.Job, "the compiler made no module that can be loaded: %v", err).
-			WithHint("an option may have changed what it writes")
-	}
-	return file.For(target)
 }

@@ -29,10 +29,3 @@ func RunOffline(program, arguments []string, unit Unit, scratch, extension strin
 	result.Read, err = read()
 	return result, err
 }
-
-// ExportsOnlyC returns a linker option that hides a library's C++ symbols. The C++ run-time library never unloads, and
-// would otherwise bind to some of them and hold the library in memory.
-func ExportsOnlyC(scratch string) (string, error) {
-	path := filepath.Join(scratch, "exports.map")
-	return "--version-script=" + path, os.WriteFile(path, []byte("{ local: _Z*; };\n"), 0o600)
-}

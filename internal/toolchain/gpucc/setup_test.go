@@ -20,7 +20,7 @@ import (
 
 type gpuBackend interface {
 	backend.Backend
-	Emit(*backend.Request, string) ([]byte, error)
+	Emit(*backend.Request, backend.Product) ([]byte, error)
 }
 
 // rig is a backend, with a target and a choice among its compilers.
@@ -117,7 +117,7 @@ func (r rig) mustBuild(t *testing.T, module plan.Module) *backend.Output {
 	return output
 }
 
-func (r rig) mustEmit(t *testing.T, module plan.Module, product string) []byte {
+func (r rig) mustEmit(t *testing.T, module plan.Module, product backend.Product) []byte {
 	t.Helper()
 	request, err := r.request(t, module)
 	if err != nil {

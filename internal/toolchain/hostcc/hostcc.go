@@ -76,11 +76,7 @@ func (*Backend) Build(request *backend.Request) (*backend.Output, error) {
 	return b.run()
 }
 
-// EmitLibrary builds a shared library for `gpujob build`. It holds the runtime, so it needs no compiler to be used.
-func (b *Backend) EmitLibrary(request *backend.Request, _ []device.Info) ([]byte, error) {
-	output, err := b.Build(request)
-	if err != nil {
-		return nil, err
-	}
-	return output.Image.Code, nil
+// BuildLibrary implements backend.Backend. The library holds the runtime, so it needs no compiler to be used.
+func (b *Backend) BuildLibrary(request *backend.Request, _ []device.Info) (*backend.Output, error) {
+	return b.Build(request)
 }

@@ -17,10 +17,12 @@ import (
 )
 
 // Backend implements backend.Backend.
-type Backend struct{}
+type Backend struct{ gpucc.Vendor }
 
 // New returns the backend. It loads nothing.
-func New() *Backend { return &Backend{} }
+func New() *Backend {
+	return &Backend{gpucc.Vendor{CompileIR: compileIR, ForSource: sourceCompiler, ForLibrary: libraryCompiler}}
+}
 
 // variables are those that the compilers read.
 const variables = "NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS NVCC_CCBIN"
@@ -34,7 +36,7 @@ func (*Backend) Identity(request *backend.Request) (string, error) {
 	case request.Module.Kind == plan.IR:
 		path, err = findNVVM(request.Toolkit)
 		files = []string{libdeviceOf(path)}
-	case usesNvcc(request):
+	case gpucc.IsOffline(request.Module):
 		path, err = findNvcc(request.Toolkit)
 		host, _ := exec.LookPath(cmp.Or(os.Getenv("NVCC_CCBIN"), "g++")) // nvcc says so if there is none
 		files = []string{host}
@@ -45,17 +47,13 @@ func (*Backend) Identity(request *backend.Request) (string, error) {
 	return backend.Identity(append(files, path), strings.Fields(variables)), err
 }
 
-func usesNvcc(request *backend.Request) bool {
-	return request.Module.Offline || request.Module.Kind == plan.Library
-}
-
 // Platform implements backend.Backend. Without a compiler it describes gpujob's own headers, and Build says what is missing.
 func (*Backend) Platform(request *backend.Request) kernelsource.Platform {
 	platform := kernelsource.Platform{Kind: device.CUDA, Macros: []plan.Define{
 		{Name: "__cplusplus", Value: "201703L"}, {Name: "__CUDA_ARCH__", Value: strconv.Itoa(capability(request.Target) * 10)},
 		{Name: "__CUDACC__", Value: "1"}, {Name: "__HIP_PLATFORM_NVIDIA__", Value: "1"}, {Name: "__HIP_DEVICE_COMPILE__", Value: "1"},
 	}}
-	if usesNvcc(request) {
+	if gpucc.IsOffline(request.Module) {
 		path, _ := findNvcc(request.Toolkit)
 		platform.Macros = append(platform.Macros, plan.Define{Name: "__NVCC__", Value: "1"})
 		platform.Provides = gpucc.OfflineProvides(nvccHeaders(), includeFolders(path))
@@ -74,57 +72,21 @@ func capability(target device.Info) int {
 	return number
 }
 
-// Build implements backend.Backend.
-func (*Backend) Build(request *backend.Request) (*backend.Output, error) {
-	switch request.Module.Kind {
-	case plan.IR:
-		ptx, name, err := compileIR(request)
-		if err != nil {
-			return nil, err
-		}
-		return gpucc.ImageOf(request, ptx, name)
-	case plan.Library:
-		return buildLibrary(request, []device.Info{request.Target})
-	}
-	compiler, err := sourceCompiler(request, gpucc.Code)
-	if err != nil {
-		return nil, err
-	}
-	return compiler.Build(request)
-}
-
-// Emit returns a module's "code" or "asm" for one target. Assembly is PTX, and so is the code that is made from IR.
-func (*Backend) Emit(request *backend.Request, product string) ([]byte, error) {
-	if product == gpucc.IR {
+// Emit returns a module's code or assembly for one target. Assembly is PTX, and so is the code that is made from IR.
+func (b *Backend) Emit(request *backend.Request, product backend.Product) ([]byte, error) {
+	if product == backend.IR {
 		return nil, diag.New(diag.Job, "NVIDIA's compilers do not emit LLVM IR").
 			WithHint("--emit asm gives PTX, which a `binary` module loads; `clang -x cuda --cuda-device-only -S -emit-llvm` gives IR")
 	}
-	if request.Module.Kind == plan.IR {
-		ptx, _, err := compileIR(request)
-		return ptx, err
-	}
-	compiler, err := sourceCompiler(request, product)
-	if err != nil {
-		return nil, err
-	}
-	return compiler.Emit(request)
+	return b.Vendor.Emit(request, product)
 }
 
-// EmitLibrary returns a shared library with code for each target.
-func (*Backend) EmitLibrary(request *backend.Request, targets []device.Info) ([]byte, error) {
-	output, err := buildLibrary(request, targets)
-	if err != nil {
-		return nil, err
-	}
-	return output.Image.Code, nil
-}
-
-func sourceCompiler(request *backend.Request, product string) (*gpucc.Compiler, error) {
+func sourceCompiler(request *backend.Request, product backend.Product) (*gpucc.Compiler, error) {
 	if !request.Module.Offline {
 		return newNVRTC(request, product)
 	}
 	phase := "-cubin"
-	if product == gpucc.Assembly {
+	if product == backend.Assembly {
 		phase = "-ptx"
 	}
 	return newNvcc(request, []device.Info{request.Target}, []string{phase, "-arch=" + request.Target.Arch})

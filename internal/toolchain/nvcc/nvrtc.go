@@ -17,7 +17,7 @@ func findNVRTC(toolkit string) (string, error) {
 	return dynlib.CUDA.Library("libnvrtc", toolkit, "install the CUDA toolkit or its cuda-nvrtc package, or give its folder in CUDA_HOME or --toolkit")
 }
 
-func newNVRTC(request *backend.Request, product string) (*gpucc.Compiler, error) {
+func newNVRTC(request *backend.Request, product backend.Product) (*gpucc.Compiler, error) {
 	path, err := findNVRTC(request.Toolkit)
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func newNVRTC(request *backend.Request, product string) (*gpucc.Compiler, error)
 	toolkit := includeFolders(path)
 	options := forNVRTC(gpucc.Options(request, toolkit, defaults...))
 	getter := "CUBIN"
-	if product == gpucc.Assembly {
+	if product == backend.Assembly {
 		getter = "PTX"
 	}
 	run := func(unit gpucc.Unit) (gpucc.Result, error) {
@@ -63,7 +63,7 @@ func newNVRTC(request *backend.Request, product string) (*gpucc.Compiler, error)
 		if newer := newerStandard(unit.Text, result.Log, options); newer != nil {
 			result, err = library.CompileRTC(unit, newer, getter)
 		}
-		if product == gpucc.Assembly {
+		if product == backend.Assembly {
 			result.Output = bytes.TrimRight(result.Output, "\x00")
 		}
 		// It says this ahead of the real error where a kernel's first parameter has an unknown type.

@@ -25,7 +25,7 @@ func libdeviceOf(nvvm string) string {
 }
 
 // compileIR returns a module's IR as PTX, and the compiler's name.
-func compileIR(request *backend.Request) (ptx []byte, name string, err error) {
+func compileIR(request *backend.Request, _ backend.Product) (ptx []byte, name string, err error) {
 	file, err := gpucc.ReadIR(request.Module, "nvptx64", "nvptx64-nvidia-cuda")
 	if err != nil {
 		return nil, "", err

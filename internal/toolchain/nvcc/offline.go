@@ -53,21 +53,13 @@ func newNvcc(request *backend.Request, targets []device.Info, product []string) 
 	return &gpucc.Compiler{Name: name, Headers: nvccHeaders(), Repairs: repairs(), Run: run}, nil
 }
 
-func buildLibrary(request *backend.Request, targets []device.Info) (*backend.Output, error) {
-	exports, err := gpucc.ExportsOnlyC(request.Scratch)
-	if err != nil {
-		return nil, err
-	}
+func libraryCompiler(request *backend.Request, targets []device.Info, linker string) (*gpucc.Compiler, error) {
 	// A unique symbol would keep the library in memory for good.
-	product := []string{"-shared", "-Xcompiler=-O2,-fPIC,-fno-gnu-unique", "-Xlinker=" + exports + ",--no-undefined"}
+	product := []string{"-shared", "-Xcompiler=-O2,-fPIC,-fno-gnu-unique", "-Xlinker=" + linker}
 	for _, target := range targets {
 		product = append(product, "--generate-code=arch="+virtualArch(target)+",code="+target.Arch)
 	}
-	compiler, err := newNvcc(request, targets, product)
-	if err != nil {
-		return nil, err
-	}
-	return compiler.Library(request)
+	return newNvcc(request, targets, product)
 }
 
 func virtualArch(target device.Info) string {

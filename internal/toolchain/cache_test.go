@@ -15,6 +15,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/testenv"
 )
 
 func TestAHitIsWhatWasBuilt(t *testing.T) {
@@ -270,7 +271,7 @@ func TestTheLeastRecentlyUsedGoFirst(t *testing.T) {
 
 	t.Setenv("GPUJOB_CACHE_SIZE", "plenty")
 	_, err := p.process().Build(p.module, gpu)
-	wantJobError(t, err, `GPUJOB_CACHE_SIZE is "plenty"`)
+	testenv.WantJobError(t, err, `GPUJOB_CACHE_SIZE is "plenty"`)
 }
 
 func TestASharedObjectOutlivesItsEntry(t *testing.T) {

@@ -71,7 +71,7 @@ func TestRealBuildsAreCachedUntilAHeaderChanges(t *testing.T) {
 				p.write("first/value.h", "#error found the new header\n")
 				tools, _ := p.withCompiler(arch)
 				_, err := tools.Build(p.module, p.target)
-				wantJobError(t, err, "first/value.h:1:", "found the new header")
+				testenv.WantJobError(t, err, "first/value.h:1:", "found the new header")
 			})
 		}
 	}
@@ -124,7 +124,7 @@ func TestABundleFromHipcc(t *testing.T) {
 	}
 	p.checkBinary(p.process(), "k.code", []device.Info{gpu, {Kind: device.HIP, Arch: "gfx1030"}})
 	_, err = p.process().Build(p.module, device.Info{Kind: device.HIP, Arch: "gfx942"})
-	wantJobError(t, err, "k.code: the offload bundle has no code for gfx942; it holds gfx1030, gfx90a")
+	testenv.WantJobError(t, err, "k.code: the offload bundle has no code for gfx942; it holds gfx1030, gfx90a")
 }
 
 func TestDeclarations(t *testing.T) {

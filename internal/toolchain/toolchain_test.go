@@ -8,20 +8,10 @@ import (
 	"testing"
 
 	"github.com/gpujob/gpujob/internal/device"
-	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/testenv"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
-
-func wantJobError(t testing.TB, err error, texts ...string) {
-	t.Helper()
-	for _, text := range texts {
-		if err == nil || diag.ClassOf(err) != diag.Job || !strings.Contains(err.Error(), text) {
-			t.Errorf("got %v, want the job's error with %q", err, text)
-		}
-	}
-}
 
 var nvidia = device.Info{Kind: device.CUDA, Arch: "sm_90", WarpSize: 32}
 
@@ -43,17 +33,17 @@ func TestBinary(t *testing.T) {
 	}
 
 	_, err := tools.Build(p.module, gpu)
-	wantJobError(t, err, "job.yaml:3:5: k.ptx: the PTX has no code for gfx90a; it holds sm_80 PTX")
+	testenv.WantJobError(t, err, "job.yaml:3:5: k.ptx: the PTX has no code for gfx90a; it holds sm_80 PTX")
 	_, err = tools.Build(p.module, cpu)
-	wantJobError(t, err, "job.yaml:3:5: ", "variants")
+	testenv.WantJobError(t, err, "job.yaml:3:5: ", "variants")
 
 	p.write("k.ptx", strings.NewReplacer("_Z1kPi", "other", "count", "counts").Replace(ptx))
 	_, err = tools.Build(p.module, nvidia)
-	wantJobError(t, err, `job.yaml:9:5: the module has no kernel "k"`, `job.yaml:6:5: the module has no global "count"`)
+	testenv.WantJobError(t, err, `job.yaml:9:5: the module has no kernel "k"`, `job.yaml:6:5: the module has no global "count"`)
 
 	p.write("k.ptx", ptx[:len(ptx)-4])
 	_, err = tools.Build(p.module, nvidia)
-	wantJobError(t, err, "job.yaml:3:5: k.ptx: the PTX is truncated")
+	testenv.WantJobError(t, err, "job.yaml:3:5: k.ptx: the PTX is truncated")
 }
 
 func TestAFileThatCannotBeRead(t *testing.T) {
@@ -62,7 +52,7 @@ func TestAFileThatCannotBeRead(t *testing.T) {
 		for path, want := range map[string]string{"absent": "no such file or directory", "second": "it is a folder"} {
 			p.use(kind, path)
 			_, err := p.process().Build(p.module, gpu)
-			wantJobError(t, err, "job.yaml:3:5: cannot read "+path+": "+want)
+			testenv.WantJobError(t, err, "job.yaml:3:5: cannot read "+path+": "+want)
 		}
 	}
 }
@@ -91,11 +81,11 @@ func TestBuiltLibrary(t *testing.T) {
 	} {
 		p.use(plan.Library, path)
 		_, err := p.process().Build(p.module, cpu)
-		wantJobError(t, err, "job.yaml:3:5: "+path+": ", want)
+		testenv.WantJobError(t, err, "job.yaml:3:5: "+path+": ", want)
 	}
 	p.use(plan.Binary, "libown.so.1")
 	_, err = p.process().Build(p.module, gpu)
-	wantJobError(t, err, "goes under `library`")
+	testenv.WantJobError(t, err, "goes under `library`")
 }
 
 func TestEmitRefusesWhatMakesNoSense(t *testing.T) {
@@ -117,7 +107,7 @@ func TestEmitRefusesWhatMakesNoSense(t *testing.T) {
 	} {
 		p.module.Kind = c.kind
 		_, err := p.process().Emit(p.module, c.targets, c.product)
-		wantJobError(t, err, c.want)
+		testenv.WantJobError(t, err, c.want)
 	}
 	p.module.Kind = plan.Source
 	if kind, err := p.process().Emit(p.module, []device.Info{cpu, cpu}, backend.Library); err != nil || string(kind) != "library" {

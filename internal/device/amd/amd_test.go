@@ -17,13 +17,6 @@ import (
 	"github.com/gpujob/gpujob/internal/testenv"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func refused(t *testing.T, err error, class diag.Class, words ...string) {
 	t.Helper()
 	if err == nil || diag.ClassOf(err) != class || slices.ContainsFunc(words, func(w string) bool { return !strings.Contains(err.Error(), w) }) {
@@ -39,13 +32,13 @@ func fresh(t *testing.T, toolkit string, settings ...string) device.Options {
 		t.Setenv(variable, value)
 	}
 	code, err := os.ReadFile(hiptest.Runtime(toolkit))
-	must(t, err)
+	testenv.Must(t, err)
 	return device.Options{Toolkit: filepath.Dir(testenv.Write(t, t.TempDir(), "libamdhip64.so", string(code)))}
 }
 
 func image(t *testing.T) *device.Image {
 	target, err := device.Assumed(hiptest.Arch)
-	must(t, err)
+	testenv.Must(t, err)
 	return devicetest.Image(t, target)
 }
 
@@ -65,7 +58,7 @@ func TestPresent(t *testing.T) {
 
 func TestInfo(t *testing.T) {
 	infos, err := List(fresh(t, hiptest.Toolkit(t)))
-	must(t, err)
+	testenv.Must(t, err)
 	got := infos[1]
 	want := device.Info{
 		ID: "hip:1", Kind: device.HIP, Name: "Strict GPU 1", Arch: "gfx90a", Features: ":sramecc+:xnack-", PCI: "0000:c1:00.0",
@@ -105,11 +98,11 @@ func TestOpenAgreesWithList(t *testing.T) {
 			}
 			for index, info := range infos {
 				opened, err := Open(index, fresh(t, toolkit, strings.Fields(settings)...))
-				must(t, err)
+				testenv.Must(t, err)
 				if opened.Info() != info || info.Name != "Strict GPU "+shown[index:index+1] {
 					t.Errorf("listed %+v\nopened %+v", info, opened.Info())
 				}
-				must(t, opened.Close())
+				testenv.Must(t, opened.Close())
 			}
 			_, err = Open(len(shown), fresh(t, toolkit, strings.Fields(settings)...))
 			refused(t, err, diag.Machine, "sees no", variable)
@@ -168,7 +161,7 @@ func TestEachViaCallsItsEntryPoint(t *testing.T) {
 	} {
 		log := hiptest.Watch(t)
 		_, named, err := play(fresh(t, toolkit), image, via)
-		must(t, err)
+		testenv.Must(t, err)
 		calls := log.Calls()
 		calls = calls[slices.Index(calls, "hipEventRecord")+1:]
 		if got := calls[:slices.Index(calls, "hipEventRecord")]; !slices.Equal(got, want) || named[0] != want[len(want)-1] {
@@ -191,29 +184,29 @@ func TestRuntimeWithoutGetFuncBySymbol(t *testing.T) {
 	refused(t, err, diag.Machine, "one set of globals", "ROCm 6.2")
 
 	opened, err := Open(0, fresh(t, toolkit))
-	must(t, err)
+	testenv.Must(t, err)
 	withNone := devicetest.PlainImage(t, opened.Info())
 	module, err := opened.Load(withNone, devicetest.Vias)
-	must(t, err)
+	testenv.Must(t, err)
 	kernel, err := module.Kernel(withNone.Kernels["add"])
-	must(t, err)
+	testenv.Must(t, err)
 	for _, via := range devicetest.Vias {
 		one := device.Dim3{1, 1, 1}
-		must(t, opened.Queue().Launch(&device.Launch{Kernel: kernel, Via: via, Grid: one, Block: one, Args: make([]byte, 28)}))
+		testenv.Must(t, opened.Queue().Launch(&device.Launch{Kernel: kernel, Via: via, Grid: one, Block: one, Args: make([]byte, 28)}))
 	}
-	must(t, cmp.Or(module.Unload(), opened.Close()))
+	testenv.Must(t, cmp.Or(module.Unload(), opened.Close()))
 }
 
 func TestAFewModulesWithoutVariablesAreKept(t *testing.T) {
 	log := hiptest.Watch(t)
 	opened, err := Open(0, fresh(t, hiptest.Toolkit(t)))
-	must(t, err)
+	testenv.Must(t, err)
 	image := *devicetest.PlainImage(t, opened.Info())
 	for n := range 60 {
 		image.Hash = strconv.Itoa(n / 3)
 		module, err := opened.Load(&image, nil)
-		must(t, err)
-		must(t, module.Unload())
+		testenv.Must(t, err)
+		testenv.Must(t, module.Unload())
 	}
 	if loads, live := strings.Count(strings.Join(log.Calls(), " "), "hipModuleLoadData"), log.Live(); loads != 20 || live > 10 {
 		t.Errorf("twenty modules took %d loads, and %d things are held", loads, live)
@@ -263,16 +256,16 @@ func TestFailuresHaveTheirClass(t *testing.T) {
 func TestSmallBuffersAreReusedAndGivenBackWhenShort(t *testing.T) {
 	log := hiptest.Watch(t)
 	opened, err := Open(0, fresh(t, hiptest.Toolkit(t)))
-	must(t, err)
+	testenv.Must(t, err)
 	for size := range int64(100) {
 		address, err := opened.Allocate(3<<20 + size)
-		must(t, cmp.Or(err, opened.Free(address)))
+		testenv.Must(t, cmp.Or(err, opened.Free(address)))
 	}
 	if calls := strings.Join(log.Calls(), " "); strings.Count(calls, "hipMalloc") != 1 || strings.Contains(calls, "hipFree") {
 		t.Errorf("a hundred buffers took %s", calls)
 	}
 	whole, err := opened.Allocate(opened.Info().Memory)
-	must(t, cmp.Or(err, opened.Free(whole)))
+	testenv.Must(t, cmp.Or(err, opened.Free(whole)))
 	refused(t, opened.Free(whole), diag.Machine, "not allocated")
-	must(t, opened.Close())
+	testenv.Must(t, opened.Close())
 }

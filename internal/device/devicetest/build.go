@@ -54,7 +54,7 @@ func build(t testing.TB, target device.Info, file string, module plan.Module) *d
 		return image
 	}
 	text, err := sources.ReadFile("kernels/" + file)
-	must(t, err)
+	testenv.Must(t, err)
 	module.Name, module.Files = file, names(testenv.Write(t, t.TempDir(), file, string(text)))
 	useTemporaryCache(t)
 	tools := toolchain.New(toolchain.Options{})
@@ -63,7 +63,7 @@ func build(t testing.TB, target device.Info, file string, module plan.Module) *d
 	if err != nil && diag.ClassOf(err) == diag.Machine {
 		testenv.Need(t, err)
 	}
-	must(t, err)
+	testenv.Must(t, err)
 	if image.Path == "" {
 		images[key] = image
 	}

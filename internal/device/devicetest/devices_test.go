@@ -31,7 +31,7 @@ func TestStrictRuntime(t *testing.T) {
 		hiptest.ShowAllDevices(t)
 		t.Setenv("HIP_VISIBLE_DEVICES", "0,2")
 		opened, err := amd.Open(1, device.Options{Toolkit: os.Getenv(toolkit)})
-		must(t, err)
+		testenv.Must(t, err)
 		t.Cleanup(func() {
 			if live := log.Live(); live != 0 && !strings.Contains(t.Name(), "fault") {
 				t.Errorf("%d things were never released", live)
@@ -55,6 +55,6 @@ func openGPU(t testing.TB, open func(int, device.Options) (device.Device, error)
 	if err != nil && !present() {
 		t.Skip(err)
 	}
-	must(t, err)
+	testenv.Must(t, err)
 	return opened
 }

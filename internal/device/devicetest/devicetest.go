@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/testenv"
 )
 
 // childVariable names the one test that a child process is to run.
@@ -36,7 +37,7 @@ func Run(t *testing.T, open func(*testing.T) device.Device) {
 		} {
 			t.Run(test.name, func(t *testing.T) { test.run(rig{t, opened, opened.Queue()}) })
 		}
-		must(t, opened.Close())
+		testenv.Must(t, opened.Close())
 	})
 	for name, test := range map[string]func(rig){"fault_address": testIllegalAddress, "fault_assert": testAssert} {
 		isolate(t, name, true, func(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/dynlib"
+	"github.com/gpujob/gpujob/internal/testenv"
 )
 
 type triple struct {
@@ -56,13 +57,13 @@ func testOrder(r rig) {
 	}
 	for _, launch := range launches {
 		launch.Grid[0], launch.Block[0] = 2, 3
-		must(r, r.queue.Copy(saved, data, 20))
+		testenv.Must(r, r.queue.Copy(saved, data, 20))
 		done := make(chan error)
 		go func() {
 			runtime.LockOSThread()
 			done <- r.queue.Launch(launch)
 		}()
-		must(r, <-done)
+		testenv.Must(r, <-done)
 	}
 	r.expect("after four doublings", data, 16, 32, 48, 64, 5)
 	r.expect("the copy made before the last", saved, 8, 16, 24, 32, 5)
@@ -117,7 +118,7 @@ func testTime(r rig) {
 	launch.Grid[0], launch.Block[0] = count/256, 256
 	began := time.Now()
 	took, err := r.queue.Time(func() error { return r.queue.Launch(launch) })
-	must(r, err)
+	testenv.Must(r, err)
 	if whole := time.Since(began); took <= 0 || took > 2*whole {
 		r.Errorf("the device says %v of a call that took %v", took, whole)
 	}
@@ -133,14 +134,14 @@ func testOutput(r rig) {
 	launch := m.prepare("say", device.ViaParams, int32(41))
 
 	file, err := os.Create(filepath.Join(r.TempDir(), "output"))
-	must(r, err)
+	testenv.Must(r, err)
 	defer file.Close()
 	saved, err := unix.Dup(unix.Stdout)
-	must(r, err)
-	must(r, unix.Dup2(int(file.Fd()), unix.Stdout))
+	testenv.Must(r, err)
+	testenv.Must(r, unix.Dup2(int(file.Fd()), unix.Stdout))
 	err = errors.Join(r.queue.Launch(launch), r.queue.Wait())
 	dynlib.FlushOutput()
-	must(r, errors.Join(err, unix.Dup2(saved, unix.Stdout), unix.Close(saved)))
+	testenv.Must(r, errors.Join(err, unix.Dup2(saved, unix.Stdout), unix.Close(saved)))
 
 	if text, _ := os.ReadFile(file.Name()); string(text) != "the kernel says 41\n" {
 		r.Errorf("the kernel printed %q", text)
@@ -155,7 +156,7 @@ func testIllegalAddress(r rig) {
 func testAssert(r rig) {
 	m := r.load(outputImage(r, r.device.Info()), device.ViaParams)
 	r.launch(m.prepare("demand", device.ViaParams, int32(1)))
-	must(r, r.queue.Wait())
+	testenv.Must(r, r.queue.Wait())
 	r.faults(m.prepare("demand", device.ViaParams, int32(-1)), "assert")
 }
 

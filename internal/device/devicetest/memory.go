@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/testenv"
 )
 
 func testInfo(r rig) {
@@ -31,7 +32,7 @@ func testAllocate(r rig) {
 		sizes := map[device.Pointer]int64{}
 		for _, size := range []int64{4, 4, 255, 256, 257, 8196, 8196, 1 << 20, 5<<20 + 4} {
 			address, err := r.device.Allocate(size)
-			must(r, err)
+			testenv.Must(r, err)
 			if address == 0 || address%256 != 0 {
 				r.Errorf("%d bytes are at %#x", size, address)
 			}
@@ -45,7 +46,7 @@ func testAllocate(r rig) {
 		}
 		for address, size := range sizes {
 			r.expect("the last word", address+device.Pointer(size-4), int32(size))
-			must(r, r.device.Free(address))
+			testenv.Must(r, r.device.Free(address))
 		}
 	}
 }
@@ -58,16 +59,16 @@ func testExhaustion(r rig) {
 
 func testCopies(r rig) {
 	from, to := r.ints(1, 2, 3, 4), r.ints(9, 9, 9, 9, 9)
-	must(r, r.queue.Copy(to+4, from+8, 8))
+	testenv.Must(r, r.queue.Copy(to+4, from+8, 8))
 	r.expect("after Copy", to, 9, 3, 4, 9, 9)
 	r.write(from, -1, -1, -1)
-	must(r, r.queue.Clear(from+3, 6))
+	testenv.Must(r, r.queue.Clear(from+3, 6))
 	r.expect("after Clear", from, 0xffffff, 0, -0x100, 4)
 
-	must(r, r.queue.CopyIn(to, nil))
-	must(r, r.queue.CopyOut(nil, to))
-	must(r, r.queue.Copy(to, from, 0))
-	must(r, r.queue.Clear(to, 0))
+	testenv.Must(r, r.queue.CopyIn(to, nil))
+	testenv.Must(r, r.queue.CopyOut(nil, to))
+	testenv.Must(r, r.queue.Copy(to, from, 0))
+	testenv.Must(r, r.queue.Clear(to, 0))
 	r.expect("after copying nothing", to, 9, 3, 4, 9, 9)
 }
 
@@ -94,5 +95,5 @@ func testConcurrentCopies(r rig) {
 			return fmt.Errorf("goroutine %d got other bytes back", n)
 		})
 	}
-	must(r, group.Wait())
+	testenv.Must(r, group.Wait())
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/dtype"
+	"github.com/gpujob/gpujob/internal/testenv"
 )
 
 // testGlobals loads the module for each via alone and for all together, and so starts afresh five times.
@@ -99,7 +100,7 @@ func testLibrary(r rig) {
 	own, data := r.module(device.ViaParams), r.ints(1, 2, 3)
 	for range 2 { // the second time, its statics start again
 		library, err := r.device.OpenLibrary(image)
-		must(r, err)
+		testenv.Must(r, err)
 		if !library.Has("twice") || library.Has("malloc") {
 			r.Error("Has is wrong about the library's own function, or about the C library's")
 		}
@@ -110,7 +111,7 @@ func testLibrary(r rig) {
 		_, err = library.Call("twice", []device.Scalar{pointer, {Kind: dtype.I32, Bits: 2048}})
 		r.refused(err, diag.Code, "pending")
 		r.call(library, 0, "twice", pointer, device.Scalar{Kind: dtype.I32, Bits: 2})
-		must(r, library.Close())
+		testenv.Must(r, library.Close())
 	}
 	launch := own.prepare("add", device.ViaParams, data, data, data, int32(3))
 	launch.Block[0] = 3
@@ -121,7 +122,7 @@ func testLibrary(r rig) {
 func (r rig) call(library device.Library, want int32, function string, args ...device.Scalar) {
 	r.Helper()
 	got, err := library.Call(function, args)
-	must(r, err)
+	testenv.Must(r, err)
 	if got != want {
 		r.Errorf("%s returned %d, want %d", function, got, want)
 	}

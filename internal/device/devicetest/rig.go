@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/testenv"
 )
 
 // rig is a test with its device. What it makes is released when the test ends.
@@ -16,13 +17,6 @@ type rig struct {
 	testing.TB
 	device device.Device
 	queue  device.Queue
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // refused checks an error's class, and that it says something in plain words.
@@ -36,8 +30,8 @@ func (r rig) refused(err error, class diag.Class, words string) {
 func (r rig) allocate(bytes int64) device.Pointer {
 	r.Helper()
 	address, err := r.device.Allocate(bytes)
-	must(r, err)
-	r.Cleanup(func() { must(r, r.device.Free(address)) })
+	testenv.Must(r, err)
+	r.Cleanup(func() { testenv.Must(r, r.device.Free(address)) })
 	return address
 }
 
@@ -52,14 +46,14 @@ func (r rig) ints(values ...int32) device.Pointer {
 func (r rig) write(address device.Pointer, values ...int32) {
 	r.Helper()
 	data, _ := binary.Append(nil, binary.LittleEndian, values)
-	must(r, r.queue.CopyIn(address, data))
+	testenv.Must(r, r.queue.CopyIn(address, data))
 }
 
 // expect does not wait first: a copy comes after the work that was queued before it.
 func (r rig) expect(what string, address device.Pointer, want ...int32) {
 	r.Helper()
 	data, got := make([]byte, 4*len(want)), make([]int32, len(want))
-	must(r, r.queue.CopyOut(data, address))
+	testenv.Must(r, r.queue.CopyOut(data, address))
 	_, _ = binary.Decode(data, binary.LittleEndian, got)
 	if !slices.Equal(got, want) {
 		r.Errorf("%s: got %v, want %v", what, got, want)
@@ -82,7 +76,7 @@ func (r rig) load(image *device.Image, vias ...device.Via) module {
 	if driver := r.device.Info().Driver; err != nil && len(vias) > 1 && cannotMix.MatchString(driver) {
 		r.Skip(err)
 	}
-	must(r, err)
+	testenv.Must(r, err)
 	return module{loaded, r, image}
 }
 
@@ -94,12 +88,12 @@ func (r rig) module(vias ...device.Via) module {
 	return m
 }
 
-func (m module) unload() { must(m.rig, m.Unload()) }
+func (m module) unload() { testenv.Must(m.rig, m.Unload()) }
 
 func (m module) global(name string) device.Pointer {
 	m.rig.Helper()
 	address, err := m.Global(m.image.Globals[name])
-	must(m.rig, err)
+	testenv.Must(m.rig, err)
 	return address
 }
 
@@ -108,17 +102,17 @@ func (m module) prepare(name string, via device.Via, args ...any) *device.Launch
 	m.rig.Helper()
 	signature := m.image.Kernels[name]
 	kernel, err := m.Kernel(signature)
-	must(m.rig, err)
+	testenv.Must(m.rig, err)
 	var packed []byte
 	for n, param := range signature.Params {
 		packed = append(packed, make([]byte, param.Offset-len(packed))...)
 		packed, err = binary.Append(packed, binary.LittleEndian, args[n])
-		must(m.rig, err)
+		testenv.Must(m.rig, err)
 	}
 	return &device.Launch{Kernel: kernel, Via: via, Grid: device.Dim3{1, 1, 1}, Block: device.Dim3{1, 1, 1}, Args: packed}
 }
 
 func (r rig) launch(launch *device.Launch) {
 	r.Helper()
-	must(r, r.queue.Launch(launch))
+	testenv.Must(r, r.queue.Launch(launch))
 }

@@ -22,7 +22,7 @@ func TestOneSourceRunsOnAGPU(t *testing.T) {
 		t.Skip("there is no GPU")
 	}
 	gpu, err := open(0, device.Options{})
-	must(t, err)
+	testenv.Must(t, err)
 	runTopics(t, gpu)
 }
 
@@ -37,7 +37,6 @@ func TestOneSourceRunsOnTheCPU(t *testing.T) {
 }
 
 func TestErrorInATemplateOnTheCPU(t *testing.T) {
-	t.Setenv("GPUJOB_CACHE", t.TempDir())
 	target, err := cpu.Describe(device.Options{})
 	testenv.Need(t, err)
 	tools := toolchain.New(toolchain.Options{})
@@ -50,30 +49,22 @@ func TestErrorInATemplateOnTheCPU(t *testing.T) {
 // runTopics runs each kernel that checks itself, and closes the device.
 func runTopics(t *testing.T, d device.Device) {
 	defer d.Close()
-	t.Setenv("GPUJOB_CACHE", t.TempDir())
 	tools := toolchain.New(toolchain.Options{})
 	defer tools.Close()
 	for _, topic := range topics {
 		t.Run(topic, func(t *testing.T) {
 			source := fromFile(plan.Source, filepath.Join("testdata", topic+".hip"), "check_"+topic)
 			image, err := tools.Build(&source, d.Info())
-			must(t, err)
+			testenv.Must(t, err)
 			module, err := d.Load(image, []device.Via{device.ViaParams})
-			must(t, err)
+			testenv.Must(t, err)
 			kernel, err := module.Kernel(image.Kernels["check_"+topic])
-			must(t, err)
-			must(t, d.Queue().Launch(&device.Launch{
+			testenv.Must(t, err)
+			testenv.Must(t, d.Queue().Launch(&device.Launch{
 				Kernel: kernel, Via: device.ViaParams, Grid: device.Dim3{1, 1, 1}, Block: device.Dim3{128, 1, 1},
 				Shared: 4, Args: []byte{2, 0, 0, 0},
 			}))
-			must(t, d.Queue().Wait())
+			testenv.Must(t, d.Queue().Wait())
 		})
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

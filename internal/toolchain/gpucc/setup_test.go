@@ -18,6 +18,8 @@ import (
 	"github.com/gpujob/gpujob/internal/toolchain/nvcc"
 )
 
+func TestMain(m *testing.M) { os.Exit(testenv.WithOwnCache(m)) }
+
 type gpuBackend interface {
 	backend.Backend
 	Emit(*backend.Request, backend.Product) ([]byte, error)
@@ -151,14 +153,7 @@ func fromCode(text string, kernels ...string) plan.Module {
 // wantError checks that err is a mistake in the job which says each of the parts, and names nothing of gpujob's.
 func wantError(t *testing.T, err error, parts ...string) {
 	t.Helper()
-	if err == nil || diag.ClassOf(err) != diag.Job {
-		t.Fatalf("got %v, want a mistake in the job", err)
-	}
-	for _, part := range parts {
-		if !strings.Contains(err.Error(), part) {
-			t.Errorf("the error lacks %q:\n%v", part, err)
-		}
-	}
+	testenv.WantJobError(t, err, parts...)
 	for _, part := range []string{"gpujob", "comgr-"} {
 		if strings.Contains(err.Error(), part) {
 			t.Errorf("the error mentions %q:\n%v", part, err)

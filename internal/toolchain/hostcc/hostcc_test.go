@@ -16,16 +16,7 @@ import (
 	"github.com/gpujob/gpujob/internal/toolchain/hostcc"
 )
 
-// TestMain gives the tests one cache, so that the runtime is built once.
-func TestMain(m *testing.M) {
-	folder, err := os.MkdirTemp("", "gpujob-hostcc-test-")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(folder)
-	os.Setenv("GPUJOB_CACHE", folder)
-	m.Run()
-}
+func TestMain(m *testing.M) { os.Exit(testenv.WithOwnCache(m)) }
 
 // names puts name n on line 100+n of the job.
 func names(texts ...string) (list []plan.Name) {
@@ -113,14 +104,7 @@ func TestSignaturesAndGlobals(t *testing.T) {
 
 func wantError(t *testing.T, err error, parts ...string) {
 	t.Helper()
-	if err == nil || diag.ClassOf(err) != diag.Job {
-		t.Fatalf("got %v, want an error in the job", err)
-	}
-	for _, part := range parts {
-		if !strings.Contains(err.Error(), part) {
-			t.Errorf("the error lacks %q:\n%v", part, err)
-		}
-	}
+	testenv.WantJobError(t, err, parts...)
 	if strings.Contains(err.Error(), "gpujob") {
 		t.Errorf("the error shows generated code:\n%v", err)
 	}

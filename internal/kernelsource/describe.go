@@ -118,7 +118,7 @@ func (g *program) globals() []Global {
 			continue
 		}
 		for _, one := range d.declarators {
-			global := Global{Name: d.qualified(d.in.text(one.name)), Pos: d.in.tokens[one.name].pos(), Type: g.withExtents(d.typeOf(one))}
+			global := Global{Name: d.qualified(d.in.text(one.name)), Type: g.withExtents(d.typeOf(one))}
 			if d.constexpr && !d.constant {
 				global.Type = "const " + global.Type
 			}

@@ -75,7 +75,6 @@ type Type struct {
 // Global is a device variable.
 type Global struct {
 	Name string // with its namespaces
-	Pos  diag.Pos
 	Type string // with any extents: "float[16]"
 }
 

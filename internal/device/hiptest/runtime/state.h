@@ -69,7 +69,10 @@ struct State {
   }
 
   void record(const char* function, bool injected) {
-    if (log >= 0) dprintf(log, "%s %d %ld\n", function, injected, live);
+    if (log < 0) return;
+    // Not dprintf: its stream has no lock, and the worker's fflush(NULL) on another thread would garble it.
+    std::string line = function + (" " + std::to_string(injected)) + " " + std::to_string(live) + "\n";
+    if (write(log, line.data(), line.size()) < 0) abort();
   }
 };
 

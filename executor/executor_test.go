@@ -89,6 +89,17 @@ func mustPass(t *testing.T, device *executor.Executor, job *pipeline.Job) {
 	}
 }
 
+func TestTheDeviceIsTheOneInEachResult(t *testing.T) {
+	device := open(t)
+	played, err := device.Run(t.Context(), load(t, sound))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := device.Device(); got.ID != "cpu" || got.Name != played.Device.Name {
+		t.Errorf("the device is %+v, and the job ran on %+v", got, played.Device)
+	}
+}
+
 func TestAnAccidentCostsOneJob(t *testing.T) {
 	device, next := open(t), load(t, sound)
 	for _, c := range []struct{ action, steps, cause, output string }{

@@ -16,10 +16,13 @@ const noLoad = 4
 // Handle is a loaded shared library.
 type Handle uintptr
 
-// Open loads a library. The loader binds its functions when they are first called.
-func Open(path string) (Handle, error) { return open(path, purego.RTLD_LAZY) }
+// Open loads a vendor's library. The loader binds its functions when they are first called.
+func Open(path string) (Handle, error) {
+	defer skipExitHandlers()
+	return open(path, purego.RTLD_LAZY)
+}
 
-// OpenNow is like Open, but an undefined function is an error now, and not the end of the process later.
+// OpenNow loads a library in which an undefined function is an error now, and not the end of the process later.
 func OpenNow(path string) (Handle, error) { return open(path, purego.RTLD_NOW) }
 
 // Loaded reports whether the library at path is in memory.

@@ -15,6 +15,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/suite"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -183,7 +184,7 @@ func (s *Submission) withheldNames() []string {
 func (s *Submission) share(t *task) []*result.Job {
 	var jobs []*result.Job
 	for n := range s.Jobs {
-		if job := &s.Jobs[n]; job.isValid() && (t.Node != "" || job.Hash%uint64(s.Shards) == uint64(t.Number-1)) {
+		if job := &s.Jobs[n]; job.isValid() && (t.Node != "" || suite.ShardOf(job.Hash, s.Shards) == t.Number) {
 			jobs = append(jobs, &job.Job)
 		}
 	}

@@ -137,12 +137,15 @@ func (s Selection) takes(job *loader.Job) bool {
 
 func isUnreadable(job *loader.Job) bool { return job.Err != nil && job.Params == nil }
 
-// ShardHash decides a job's shard: its remainder by their number, plus one. It follows from the job's name and its
-// file's alone, so it stays the same in another checkout and when other jobs come and go.
+// ShardHash decides a job's shard. It follows from the job's name and its file's alone, so it stays the same in another
+// checkout and when other jobs come and go.
 func (e Entry) ShardHash() uint64 {
 	hash := sha256.Sum256([]byte(filepath.Base(e.Pos.File) + "\x00" + e.Name))
 	return binary.BigEndian.Uint64(hash[:])
 }
+
+// ShardOf returns which of count shards, from 1, holds the job that has a ShardHash.
+func ShardOf(hash uint64, count int) int { return int(hash%uint64(count)) + 1 }
 
 // cutShard keeps the jobs of one shard.
 func (s *Suite) cutShard(index, count int) {
@@ -150,7 +153,7 @@ func (s *Suite) cutShard(index, count int) {
 	s.Entries = slices.DeleteFunc(s.Entries, func(entry Entry) bool {
 		hash := entry.ShardHash()
 		hashes = append(hashes, hash)
-		return hash%uint64(count) != uint64(index-1)
+		return ShardOf(hash, count) != index
 	})
 	slices.Sort(hashes)
 	hash := sha256.Sum256(fmt.Append(nil, hashes))

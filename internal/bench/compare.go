@@ -84,6 +84,12 @@ func (c Comparison) count(which change) (count int) {
 	return count
 }
 
+// IsSlower is Compare's verdict on one pair of timings, at the default threshold. Too few samples show no slowdown.
+func IsSlower(before, after []float64) bool {
+	return min(len(before), len(after)) >= fewestSamples &&
+		judgePair("", sorted(before), sorted(after), DefaultThreshold).change == slower
+}
+
 func judgePair(name string, before, after timings, threshold float64) row {
 	r := row{name: name}
 	r.base, _ = before.typical()

@@ -64,8 +64,5 @@ func (b baseline) timing(job *result.Job, bench string) (timing, bool) {
 
 // isSlower asks the judge of `gpujob compare`, so that the page does not take noise for a change.
 func isSlower(before, after *result.Bench) bool {
-	alone := func(b *result.Bench) *result.Report {
-		return &result.Report{Jobs: []result.Job{{Steps: []result.Step{{Benches: []result.Bench{*b}}}}}}
-	}
-	return after.MedianSeconds > before.MedianSeconds && bench.Compare(alone(before), alone(after), bench.DefaultThreshold).Regressed()
+	return after.MedianSeconds > before.MedianSeconds && bench.IsSlower(before.Samples, after.Samples)
 }

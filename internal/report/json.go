@@ -41,7 +41,7 @@ func Read(path string) (*result.Report, error) {
 	switch {
 	case r.Version > result.Version:
 		return nil, diag.At(at, "the report has version %d, and this gpujob reads up to %d", r.Version, result.Version)
-	case !json.Valid(text):
+	case err != nil && !json.Valid(text):
 		return nil, diag.At(at, "the report is not whole JSON: %v", err)
 	case err != nil || r.Version < 1 || r.Jobs == nil:
 		return nil, diag.At(at, "this is not a report that gpujob wrote with --json")

@@ -24,13 +24,11 @@ func explainFlag(command *cobra.Command, err error) error {
 		}
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		var names []string
-		command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
 		name := unknown.GetSpecifiedName()
 		if letters := unknown.GetSpecifiedShortnames(); letters != "" {
 			name = letters // as in -device
 		}
-		if nearest, ok := diag.Nearest(name, names); ok {
+		if nearest, ok := diag.Nearest(name, flagNames(command.Flags())); ok {
 			return fmt.Errorf("%w; did you mean --%s?", err, nearest)
 		}
 	}

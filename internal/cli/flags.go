@@ -95,6 +95,9 @@ func (f *selectionFlags) parse() (suite.Selection, error) {
 
 // parseTargets reads the values of --arch, each of which may be a list.
 func parseTargets(values []string) ([]device.Info, error) {
+	if len(values) == 0 {
+		return nil, nil
+	}
 	var targets []device.Info
 	var problems diag.List
 	for arch := range strings.SplitSeq(strings.Join(values, ","), ",") {
@@ -102,10 +105,13 @@ func parseTargets(values []string) ([]device.Info, error) {
 		targets = append(targets, target)
 		problems.Add(err)
 	}
-	if len(values) == 0 {
-		return nil, nil
-	}
 	return targets, problems.Err()
+}
+
+func flagNames(flags *pflag.FlagSet) []string {
+	var names []string
+	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	return names
 }
 
 // given returns those of the named flags that the user gave, as words for another command line.

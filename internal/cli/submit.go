@@ -78,12 +78,6 @@ func (s *submitter) addFlags() {
 	flags.StringVar(&s.collect, "collect", "", "wait for the submission in this `folder`, and report it")
 }
 
-func flagNames(flags *pflag.FlagSet) []string {
-	var names []string
-	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	return names
-}
-
 func reportFlagNames() []string {
 	var flags pflag.FlagSet
 	new(reportFlags).add(&flags)

@@ -140,11 +140,7 @@ func (r *run) actual(a *array) (*contents.Array, error) {
 	if err != nil || onDevice.Bytes() > smallArray {
 		return onDevice, err
 	}
-	held, err := hold(onDevice)
-	if err == nil {
-		a.known, a.knownEpoch = held, r.epoch
-	}
-	return held, err
+	return r.remember(a, onDevice)
 }
 
 // refuseUnwritten fails a loop whose `until` holds only because what it reads was never written: poison is a NaN, and

@@ -54,6 +54,11 @@ func (r *run) snapshot(a *array) (*contents.Array, error) {
 	if err != nil {
 		return nil, err
 	}
+	return r.remember(a, onDevice)
+}
+
+// remember reads an array from the device, and keeps it as what is known of its contents.
+func (r *run) remember(a *array, onDevice *contents.Array) (*contents.Array, error) {
 	held, err := hold(onDevice)
 	if err != nil {
 		return nil, err

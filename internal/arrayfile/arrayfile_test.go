@@ -17,18 +17,6 @@ import (
 	"github.com/gpujob/gpujob/internal/testenv"
 )
 
-func wantJobError(t *testing.T, err error, says ...string) {
-	t.Helper()
-	if err == nil || diag.ClassOf(err) != diag.Job {
-		t.Fatalf("got %v, want a mistake in the job", err)
-	}
-	for _, text := range says {
-		if !strings.Contains(err.Error(), text) {
-			t.Errorf("%q does not say %q", err, text)
-		}
-	}
-}
-
 func npy(descr, shape string, dataBytes int) string {
 	header := fmt.Sprintf("{'descr': %s, 'fortran_order': False, 'shape': %s}\n", descr, shape)
 	length := binary.LittleEndian.AppendUint16(nil, uint16(len(header)))
@@ -106,13 +94,13 @@ func TestBadFiles(t *testing.T) {
 		t.Run(c.says, func(t *testing.T) {
 			want, _ := dtype.Named(c.want)
 			_, err := Open(testenv.Write(t, t.TempDir(), c.name, c.content), c.key, want)
-			wantJobError(t, err, c.name, c.says)
+			testenv.WantJobError(t, err, c.name, c.says)
 		})
 	}
 	_, err := Open(filepath.Join(t.TempDir(), "absent.npy"), "", nil)
-	wantJobError(t, err, "absent.npy: no such file")
+	testenv.WantJobError(t, err, "absent.npy: no such file")
 	_, err = Open(t.TempDir(), "", nil)
-	wantJobError(t, err, "not a regular file")
+	testenv.WantJobError(t, err, "not a regular file")
 }
 
 func TestSafetensorsAndPython2Headers(t *testing.T) {
@@ -134,7 +122,7 @@ func TestDamagedArchiveIsNoticedWhenRead(t *testing.T) {
 	if err == nil {
 		_, err = array.Whole()
 	}
-	wantJobError(t, err, "a.npz", "damaged")
+	testenv.WantJobError(t, err, "a.npz", "damaged")
 }
 
 func TestRoundTripAndChange(t *testing.T) {
@@ -154,7 +142,7 @@ func TestRoundTripAndChange(t *testing.T) {
 			t.Fatalf("saving a file over itself: %v", err)
 		}
 		_, err = opened[1].Whole()
-		wantJobError(t, err, name, "changed")
+		testenv.WantJobError(t, err, name, "changed")
 	}
 }
 
@@ -168,7 +156,7 @@ func TestFailedSaveLosesNothing(t *testing.T) {
 	folder := t.TempDir()
 	path := testenv.Write(t, folder, "a.npy", "precious")
 	err := Save(path, &contents.Array{Type: named(t, "f32"), Shape: dtype.Shape{9}, Source: failingSource{}})
-	wantJobError(t, err, "no value")
+	testenv.WantJobError(t, err, "no value")
 	kept, _ := os.ReadFile(path)
 	if entries, _ := os.ReadDir(folder); string(kept) != "precious" || len(entries) != 1 {
 		t.Errorf("the file holds %q, among %d", kept, len(entries))
@@ -177,7 +165,7 @@ func TestFailedSaveLosesNothing(t *testing.T) {
 	if err := Save(filepath.Join(path, "below.npy"), array); err == nil || diag.ClassOf(err) != diag.Machine {
 		t.Errorf("saving below a file gave %v", err)
 	}
-	wantJobError(t, Save(filepath.Join(folder, "a.npz"), array), "only as .npy")
+	testenv.WantJobError(t, Save(filepath.Join(folder, "a.npz"), array), "only as .npy")
 }
 
 func TestSavedFileHasOrdinaryPermissions(t *testing.T) {
@@ -229,7 +217,7 @@ func FuzzOpen(f *testing.F) {
 			}
 		}
 		if err != nil {
-			wantJobError(t, err, "fuzzed"+extension)
+			testenv.WantJobError(t, err, "fuzzed"+extension)
 		}
 	})
 }

@@ -162,7 +162,7 @@ np.save('text', np.array(['a']))
 	}
 	for name, says := range map[string]string{"pickled.npy": "pickled", "text.npy": "<U1", "bf16_untyped.npy": "`type`"} {
 		_, err := Open(filepath.Join(folder, name), "", nil)
-		wantJobError(t, err, name, says)
+		testenv.WantJobError(t, err, name, says)
 	}
 }
 

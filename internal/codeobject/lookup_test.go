@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/gpujob/gpujob/internal/testenv"
 )
 
 func objectOf(t testing.TB, symbols ...string) *Object {
@@ -69,7 +71,7 @@ func TestMissingKernelIsExplained(t *testing.T) {
 		"somethingelseentire": "the kernels are: ",
 	} {
 		_, err := object.Kernel(name)
-		wantJobError(t, err, want)
+		testenv.WantJobError(t, err, want)
 	}
 }
 
@@ -84,7 +86,7 @@ func TestGlobal(t *testing.T) {
 	}
 	for name, want := range map[string]string{"table": "it has ns::table", "cuont": `did you mean "count"?`} {
 		_, err := object.Global(name)
-		wantJobError(t, err, want)
+		testenv.WantJobError(t, err, want)
 	}
 }
 
@@ -116,7 +118,7 @@ func TestParamTypes(t *testing.T) {
 	}
 	for _, symbol := range []string{"saxpy", "_ZN2ns5tableE", "_Z12signature_ofIiEvv"} {
 		_, err := ParamTypes(symbol)
-		wantJobError(t, err, symbol)
+		testenv.WantJobError(t, err, symbol)
 	}
 }
 
@@ -132,7 +134,7 @@ func FuzzNames(f *testing.F) {
 			}
 		}
 		if _, err := object.Kernel(name); err != nil {
-			wantJobError(t, err, "")
+			testenv.WantJobError(t, err, "")
 		}
 	})
 }

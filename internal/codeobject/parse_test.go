@@ -13,6 +13,7 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/dtype"
+	"github.com/gpujob/gpujob/internal/testenv"
 )
 
 type sample struct {
@@ -50,13 +51,6 @@ func mustParse(t testing.TB, data []byte) *File {
 		t.Fatal(err)
 	}
 	return file
-}
-
-func wantJobError(t testing.TB, err error, text string) {
-	t.Helper()
-	if err == nil || diag.ClassOf(err) != diag.Job || !strings.Contains(err.Error(), text) {
-		t.Errorf("got %v, want the job's error with %q", err, text)
-	}
 }
 
 func TestEveryFormatGivesItsKernels(t *testing.T) {
@@ -127,7 +121,7 @@ func TestCorruptionIsNamed(t *testing.T) {
 		"has no .target":                 []byte(".version 8.0"),
 	} {
 		_, err := Parse(data)
-		wantJobError(t, err, want)
+		testenv.WantJobError(t, err, want)
 	}
 }
 
@@ -215,7 +209,7 @@ func fuzz(f *testing.F, formats ...string) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file, err := parse(data)
 		if err != nil {
-			wantJobError(t, err, "")
+			testenv.WantJobError(t, err, "")
 			return
 		}
 		if err := file.Describe(io.Discard); err != nil {

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/testenv"
 )
 
 func assumed(t testing.TB, arch string) device.Info {
@@ -53,7 +54,7 @@ func TestFor(t *testing.T) {
 	} {
 		object, err := mustParse(t, c.file).For(assumed(t, c.device))
 		if c.refuse != "" {
-			wantJobError(t, err, c.refuse)
+			testenv.WantJobError(t, err, c.refuse)
 		} else if err != nil || object.Target() != c.want {
 			t.Errorf("for %s got %+v, %v; want %s", c.device, object, err, c.want)
 		}

@@ -83,11 +83,24 @@ func TestEachJobNoticesAPlantedBug(t *testing.T) {
 }
 
 func TestEveryJobCompilesForAMDAndNVIDIA(t *testing.T) {
-	testenv.NeedGPUCompilers(t)
-	gpujob(t, 0, "check", ".", "--arch", "gfx90a,gfx1030,sm_90")
-	// A library needs hipcc, and Debian's is older than these two; hipRTC still compiles that job's kernels.
-	gpujob(t, 0, "check", ".", "--arch", "gfx942,gfx1100", "--skip", "complex_loading_behavior")
-	for _, source := range []string{"kernels/vector_add.hip", "kernels/guest_library.hip"} {
-		gpujob(t, 0, "build", source, "--arch", "gfx942,gfx1100", "-o", os.DevNull)
+	const withLibrary = "complex_loading_behavior"
+	for _, c := range []struct {
+		compiler string
+		release  int
+		archs    string
+	}{{"hipRTC", 5, "gfx90a,gfx1030"}, {"hipRTC", 6, "gfx942,gfx1100"}, {"NVRTC", 11, "sm_80,sm_90"}} {
+		t.Run(c.archs, func(t *testing.T) {
+			testenv.NeedRelease(t, c.compiler, c.release)
+			gpujob(t, 0, "check", ".", "--arch", c.archs, "--skip", withLibrary)
+			for _, source := range []string{"kernels/vector_add.hip", "kernels/guest_library.hip"} {
+				gpujob(t, 0, "build", source, "--arch", c.archs, "-o", os.DevNull)
+			}
+		})
+	}
+	for compiler, archs := range map[string]string{"hipcc": "gfx90a,gfx1030", "nvcc": "sm_90"} {
+		t.Run(compiler, func(t *testing.T) {
+			testenv.Compiler(t, compiler)
+			gpujob(t, 0, "check", withLibrary+".yaml", "--arch", archs)
+		})
 	}
 }

@@ -5,6 +5,10 @@ import (
 	"os"
 
 	"github.com/gpujob/gpujob/internal/cli"
+	"github.com/gpujob/gpujob/internal/worker"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr)) }
+func main() {
+	worker.ServeIfWorker()
+	os.Exit(cli.Main(os.Args[1:], os.Stdout, os.Stderr))
+}

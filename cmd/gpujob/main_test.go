@@ -21,8 +21,8 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"gpujob": main})
 }
 
-// TestCommands plays the terminal transcripts in testdata/commands, on cpu. Those whose names begin with "tools_" need
-// the vendors' compilers.
+// TestCommands plays the terminal transcripts in testdata/commands, on cpu. One that is named
+// "tools_hipcc", say, needs that compiler.
 func TestCommands(t *testing.T) {
 	cache := t.TempDir()
 	testscript.Run(t, testscript.Params{
@@ -34,13 +34,23 @@ func TestCommands(t *testing.T) {
 			env.Setenv("GPUJOB_CACHE", filepath.Join(cache, "gpujob"))
 			env.Setenv("GPUJOB_DEVICE", "cpu")
 			env.Setenv("JOBS", testenv.Path("jobs"))
-			if strings.HasPrefix(filepath.Base(env.WorkDir), "script-tools_") {
-				testenv.NeedGPUCompilers(env.T().(testing.TB))
+			env.Values[testKey{}] = env.T()
+			if compiler, needed := strings.CutPrefix(filepath.Base(env.WorkDir), "script-tools_"); needed {
+				testenv.Compiler(env.T().(testing.TB), compiler)
 			}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "statuses": statuses, "field": field, "valid": valid},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "statuses": statuses, "field": field, "valid": valid, "needs": needs},
 	})
+}
+
+type testKey struct{}
+
+// needs COMPILER RELEASE skips the rest of a transcript where the compiler is older.
+func needs(ts *testscript.TestScript, _ bool, args []string) {
+	release, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	testenv.NeedRelease(ts.Value(testKey{}).(testing.TB), args[0], release)
 }
 
 // exits STATUS COMMAND... runs a command that must end with that status and print no Go stack trace.

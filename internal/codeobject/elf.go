@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"errors"
+	"slices"
 
 	"github.com/gpujob/gpujob/internal/diag"
 )
@@ -22,6 +23,17 @@ const (
 	sectionSize    = 64
 	relocationSize = 24
 )
+
+// ReadELF is elf.NewFile for GPU code. Before CUDA 13 a cubin has the toolkit's version, such as 128, in the header's
+// field for ELF's own, which package elf refuses.
+func ReadELF(data []byte) (*elf.File, error) {
+	const machineAt, versionAt = 18, 20
+	if len(data) >= elfHeaderSize && elf.Machine(le.Uint16(data[machineAt:])) == elf.EM_CUDA {
+		data = slices.Clone(data)
+		le.PutUint32(data[versionAt:], uint32(elf.EV_CURRENT))
+	}
+	return elf.NewFile(bytes.NewReader(data))
+}
 
 func parseELF(data []byte) (*elfImage, error) {
 	const what = "ELF file"
@@ -42,7 +54,7 @@ func parseELF(data []byte) (*elfImage, error) {
 		}
 	}
 	var err error
-	if image.File, err = elf.NewFile(bytes.NewReader(data)); err != nil {
+	if image.File, err = ReadELF(data); err != nil {
 		return nil, damaged(what, "%v", err)
 	}
 	for n, segment := range image.Progs {

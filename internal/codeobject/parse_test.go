@@ -24,7 +24,10 @@ type sample struct {
 func samples(t testing.TB) []sample {
 	bundle := Bundle([]Entry{{"gfx90a", writeAMD(t, gfx90a)}, {"gfx1030", writeAMD(t, gfx1030)}})
 	cubin, ptx := writeCubin(t, 80), writePTX("sm_75")
+	ofCUDA12 := slices.Clone(cubin)
+	ofCUDA12[20] = 128 // e_version
 	all := []sample{
+		{"cubin of CUDA 12.8", FormatCubin, "sm_80", ofCUDA12},
 		{"amd", FormatAMD, "gfx90a:xnack+", writeAMD(t, gfx90aXnack)},
 		{"bundle", FormatBundle, "gfx90a gfx1030", bundle},
 		{"cubin", FormatCubin, "sm_80", cubin},

@@ -2,6 +2,7 @@ package kernelsource
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,8 +13,11 @@ import (
 )
 
 var testPlatform = Platform{
-	Kind:   device.CPU,
-	Macros: []plan.Define{{Name: "__HIPCC__", Value: "1"}, {Name: "__PLATFORM_VERSION__", Value: "7"}},
+	Kind: device.CPU,
+	Macros: func(names []string) []plan.Define {
+		defined := []plan.Define{{Name: "__HIPCC__", Value: "1"}, {Name: "__PLATFORM_VERSION__", Value: "7"}}
+		return slices.DeleteFunc(defined, func(d plan.Define) bool { return !slices.Contains(names, d.Name) })
+	},
 	Provides: func(header string) bool {
 		return listed(" hip/hip_runtime.h climits cstdint type_traits cooperative_groups.h iostream curand_kernel.h ", header)
 	},

@@ -15,9 +15,9 @@ import (
 type Platform struct {
 	// Kind says whose inline assembly can run, and whose rules the compiler follows. Left empty, it is cpu.
 	Kind device.Kind
-	// Macros are those that the compiler and gpujob's headers define and that `#if` may ask about. The list need not be
-	// complete, as the compiler still decides every `#if`; but what it says must be true.
-	Macros []plan.Define
+	// Macros asks the compiler which of these names it defines before the source begins, and as what. It may leave any
+	// out, as the compiler still decides every `#if`; but what it says must be true.
+	Macros func(names []string) []plan.Define
 	// Provides reports whether the compiler will find this header, which is none of the user's.
 	Provides func(header string) bool
 }

@@ -2,7 +2,6 @@ package kernelsource
 
 import (
 	"slices"
-	"strings"
 )
 
 // macro is one #define or #undef.
@@ -90,25 +89,14 @@ func (m *macro) standing() (possibly, probably, certainly bool) {
 
 // lookUpForCondition also knows the platform's macros, which elsewhere stay as they are written.
 func (p *preprocessor) lookUpForCondition(name string) (definition *macro, sure bool) {
-	if _, asked := p.platformMacros[name]; !asked {
-		p.platformMacros[name] = p.platformMacro(name)
+	if definition, sure = p.lookUp(name); definition != nil || sure {
+		return definition, sure
 	}
-	if m := p.platformMacros[name]; m != nil && p.macros[name] == nil {
-		return m, true
+	answer, asked := p.platformMacros[name]
+	if !asked && isPlatformMacro(name) {
+		p.platformMacros[name], p.questions = nil, append(p.questions, name)
 	}
-	if definition, sure = p.lookUp(name); definition == nil && !sure {
-		return p.platformMacros[name], false
-	}
-	return definition, sure
-}
-
-func (p *preprocessor) platformMacro(name string) *macro {
-	for _, define := range slices.Backward(p.platform.Macros) {
-		if bare, _, _ := strings.Cut(define.Name, "("); bare == name {
-			return parseMacro(lexAll(define.Name + " " + define.Value))
-		}
-	}
-	return nil
+	return answer, answer != nil && p.macros[name] == nil
 }
 
 // possibleWords calls visit for each word that any definition of name could expand to, itself included.

@@ -23,8 +23,9 @@ type preprocessor struct {
 	folders  []string
 	files    files
 
-	macros            map[string]*macro // the latest of each name
-	platformMacros    map[string]*macro
+	macros            map[string]*macro   // the latest of each name
+	platformMacros    map[string]*macro   // the compiler's answers; nil for a name that it does not define
+	questions         []string            // names that the compiler has yet to be asked about
 	pushed            map[string][]*macro // by #pragma push_macro
 	asked             map[string]int      // how many conditions name each word
 	aliases           []macroCall
@@ -69,11 +70,29 @@ type complaint struct {
 	in    *stream
 }
 
+// mostRounds bounds how often the compiler is asked about macros. An answer seldom leads to a new question.
+const mostRounds = 3
+
+// preprocess reads the source, and again once the compiler has told of the macros that its conditions turn on.
 func preprocess(module *plan.Module, platform Platform) (*preprocessor, error) {
+	answers := map[string]*macro{}
+	for round := 0; ; round++ {
+		p, err := readSource(module, platform, answers)
+		if p == nil || p.questions == nil || platform.Macros == nil || round == mostRounds {
+			return p, err
+		}
+		for _, define := range platform.Macros(p.questions) {
+			answers[define.Name] = parseMacro(lexAll(define.Name + " " + define.Value))
+		}
+	}
+}
+
+// readSource returns a preprocessor with an error too, if the compiler's answers might do away with that error.
+func readSource(module *plan.Module, platform Platform, answers map[string]*macro) (*preprocessor, error) {
 	options := readOptions(module)
 	p := &preprocessor{
 		module: module, platform: platform, folders: options.folders, files: files{byPath: map[string]*file{}},
-		macros: map[string]*macro{}, platformMacros: map[string]*macro{}, pushed: map[string][]*macro{}, asked: map[string]int{},
+		macros: map[string]*macro{}, platformMacros: answers, pushed: map[string][]*macro{}, asked: map[string]int{},
 	}
 	sources := []*file{options.macros, definesFile(module.Defines)}
 	for _, name := range module.Files {
@@ -98,7 +117,7 @@ func preprocess(module *plan.Module, platform Platform) (*preprocessor, error) {
 		}
 		p.readStream()
 		if p.err != nil {
-			return nil, p.err
+			return p, p.err
 		}
 	}
 	return p, nil

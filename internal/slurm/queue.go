@@ -13,23 +13,49 @@ import (
 // record is what the queue says of a task.
 type record struct {
 	state    string
-	status   syscall.WaitStatus
+	exit     exit
 	restarts int
 	node     string
 	reason   string
 }
+
+// exit is how a task's batch script ended.
+type exit struct {
+	known  bool
+	status int
+	signal syscall.Signal
+}
+
+// parseExit reads squeue's exit_code. Up to Slurm 22.05 that is a wait status. Since then it is "status:signal", or
+// nothing where the task has none.
+func parseExit(text string) (_ exit, ok bool) {
+	if text == "" {
+		return exit{}, true
+	}
+	if wait, err := strconv.ParseUint(text, 10, 32); err == nil {
+		return exit{true, int(wait >> 8 & 0xff), syscall.Signal(wait & 0x7f)}, true
+	}
+	parsed := exit{known: true}
+	_, err := fmt.Sscanf(text, "%d:%d", &parsed.status, &parsed.signal)
+	return parsed, err == nil
+}
+
+// launchFailure is the low bits of Slurm's own number for that error, which it keeps where a signal would be.
+const launchFailure = 4021 & 0x7f
 
 // ending says in words how the task ended, and is empty while Slurm may yet run it.
 func (r record) ending() string {
 	switch r.state {
 	case "COMPLETED", "FAILED":
 		switch {
-		case r.reason == "JobLaunchFailure" && r.status.Signal() > syscall.SIGSYS: // Slurm's own error number, and no signal
+		case r.exit.signal == launchFailure || r.reason == "JobLaunchFailure" && r.exit.signal > syscall.SIGSYS:
 			return "could not be started"
-		case r.status.Signaled():
-			return fmt.Sprintf("was ended by signal %d (%v)", r.status.Signal(), r.status.Signal())
+		case r.exit.signal != 0:
+			return fmt.Sprintf("was ended by signal %d (%v)", r.exit.signal, r.exit.signal)
+		case !r.exit.known:
+			return "ended"
 		}
-		return fmt.Sprintf("exited with status %d", r.status.ExitStatus())
+		return fmt.Sprintf("exited with status %d", r.exit.status)
 	case "CANCELLED", "REVOKED":
 		return "was cancelled"
 	case "TIMEOUT", "DEADLINE":
@@ -46,7 +72,7 @@ func (r record) ending() string {
 
 // promisesResult reports whether the task ended as gpujob does when it has written its result.
 func (r record) promisesResult() bool {
-	return (r.state == "COMPLETED" || r.state == "FAILED") && r.status.Exited() && r.status.ExitStatus() <= result.ExitMachine
+	return (r.state == "COMPLETED" || r.state == "FAILED") && r.exit.signal == 0 && r.exit.status <= result.ExitMachine
 }
 
 // ownJobs are the options of squeue and scancel that choose the submission's jobs.
@@ -83,9 +109,9 @@ func parseRecord(line string) (id string, _ record, ok bool) {
 	if id = fields[0]; fields[1] != "N/A" {
 		id += "_" + fields[1]
 	}
-	status, errStatus := strconv.ParseUint(fields[3], 10, 32)
-	restarts, errRestarts := strconv.Atoi(fields[4])
-	return id, record{fields[2], syscall.WaitStatus(status), restarts, fields[5], fields[6]}, errStatus == nil && errRestarts == nil
+	ended, ok := parseExit(fields[3])
+	restarts, err := strconv.Atoi(fields[4])
+	return id, record{fields[2], ended, restarts, fields[5], fields[6]}, ok && err == nil
 }
 
 // cancel ends every task, even when ctx has ended.

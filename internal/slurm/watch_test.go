@@ -129,6 +129,9 @@ func TestATaskWithNoResultIsExplained(t *testing.T) {
 		"TIMEOUT|0|0": "ran out of time", "NODE_FAIL|0|0": "was lost with its node", "CANCELLED|15|0": "was cancelled",
 		"OUT_OF_MEMORY|0|0": "ran out of memory", "PREEMPTED|0|0": "was preempted", "FAILED|9|0": "was ended by signal 9",
 		"FAILED|32512|0": "exited with status 127", "COMPLETED|0|0": "exited with status 0",
+		// As Slurm has written it since 23.02.
+		"FAILED|127:0|0": "exited with status 127", "FAILED|0:9|0": "was ended by signal 9", "FAILED|0:53|0": "could not be started",
+		"NODE_FAIL||0": "was lost with its node", "FAILED||0": "ended before it finished",
 	} {
 		t.Run(record, func(t *testing.T) {
 			r := newRig(t, oneShard)

@@ -2,27 +2,50 @@ package testenv
 
 import (
 	"errors"
+	"fmt"
 	"log"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
 	"github.com/gpujob/gpujob/internal/dynlib"
 )
 
-// NeedGPUCompilers is Need for both vendors' run-time and offline compilers.
-func NeedGPUCompilers(t testing.TB) {
+// Compiler returns the path of "hipRTC", "hipcc", "NVRTC" or "nvcc", as Need does.
+func Compiler(t testing.TB, name string) string {
 	t.Helper()
 	const install = "see docs/testing.md"
-	need := func(_ string, err error) {
-		t.Helper()
-		Need(t, err)
+	var path string
+	var err error
+	switch name {
+	case "hipRTC":
+		if path, err = dynlib.ROCm.Library("libhiprtc", "", install); err != nil {
+			path, err = dynlib.ROCm.Library("libamdhip64", "", install) // which has it early in ROCm 5
+		}
+	case "hipcc":
+		path, err = dynlib.ROCm.Program(name, "", install)
+	case "NVRTC":
+		path, err = dynlib.CUDA.Library("libnvrtc", "", install)
+	default:
+		path, err = dynlib.CUDA.Program(name, "", install)
 	}
-	need(dynlib.ROCm.Library("libhiprtc", "", install))
-	need(dynlib.ROCm.Program("hipcc", "", install))
-	need(dynlib.CUDA.Library("libnvrtc", "", install))
-	need(dynlib.CUDA.Program("nvcc", "", install))
+	Need(t, err)
+	return path
+}
+
+// NeedRelease is Need for a hipRTC or NVRTC from at least that major release of its toolkit.
+func NeedRelease(t testing.TB, compiler string, least int) {
+	t.Helper()
+	path, err := filepath.EvalSymlinks(Compiler(t, compiler))
+	Must(t, err)
+	var major int
+	_, version, _ := strings.Cut(filepath.Base(path), ".so.")
+	if _, err := fmt.Sscanf(version, "%d", &major); err == nil && major < least {
+		Need(t, fmt.Errorf("%s is of release %d, and this test needs %d", compiler, major, least))
+	}
 }
 
 var findNumPy = sync.OnceValues(func() (string, error) {

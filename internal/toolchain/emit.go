@@ -68,13 +68,11 @@ func checkEmit(module *plan.Module, targets []device.Info, product backend.Produ
 
 func (t *Toolchain) emitLibrary(module *plan.Module, targets []device.Info) ([]byte, error) {
 	request, compiler := t.request(module, targets[0]), t.compilers[targets[0].Kind]
-	request.Module.Kind = plan.Library
+	request.Module.Kind, request.Portable = plan.Library, true
 	if err := prepare(compiler, request, true); err != nil {
 		return nil, err
 	}
-	output, err := inScratch(request, func(request *backend.Request) (*backend.Output, error) {
-		return compiler.BuildLibrary(request, targets)
-	})
+	output, err := inScratch(request, func() (*backend.Output, error) { return compiler.BuildLibrary(request, targets) })
 	if err != nil {
 		return nil, err
 	}
@@ -83,13 +81,16 @@ func (t *Toolchain) emitLibrary(module *plan.Module, targets []device.Info) ([]b
 
 func (t *Toolchain) emitFor(module *plan.Module, target device.Info, product backend.Product) ([]byte, error) {
 	request, compiler := t.request(module, target), t.compilers[target.Kind].(gpuCompiler)
+	request.Portable = true
 	if module.Kind == plan.Library {
 		request.Module.Kind = plan.Source
 	}
-	if err := prepare(compiler, request, true); err != nil {
-		return nil, err
-	}
-	return inScratch(request, func(request *backend.Request) ([]byte, error) { return compiler.Emit(request, product) })
+	return inScratch(request, func() ([]byte, error) {
+		if err := prepare(compiler, request, true); err != nil {
+			return nil, err
+		}
+		return compiler.Emit(request, product)
+	})
 }
 
 func (t *Toolchain) emitCode(module *plan.Module, targets []device.Info) ([]byte, error) {

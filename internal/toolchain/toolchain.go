@@ -96,11 +96,13 @@ func (t *Toolchain) build(request *backend.Request) (*device.Image, error) {
 // compile builds a module, and reports whether its files stayed the same meanwhile.
 func compile(compiler backend.Backend, request *backend.Request) (entry *cache.Entry, keep bool, err error) {
 	watch := cache.NewWatch(true)
-	if err := prepare(compiler, request, false); err != nil {
-		return nil, false, err
-	}
-	watchRequest(watch, request)
-	output, err := inScratch(request, compiler.Build)
+	output, err := inScratch(request, func() (*backend.Output, error) {
+		if err := prepare(compiler, request, false); err != nil {
+			return nil, err
+		}
+		watchRequest(watch, request)
+		return compiler.Build(request)
+	})
 	if err != nil {
 		return nil, false, err
 	}
@@ -125,20 +127,22 @@ func prepare(compiler backend.Backend, request *backend.Request, all bool) (err 
 	return err
 }
 
-func inScratch[T any](request *backend.Request, work func(*backend.Request) (T, error)) (result T, err error) {
+func inScratch[T any](request *backend.Request, work func() (T, error)) (result T, err error) {
 	scratch, err := cache.NewFolder(backend.ScratchPrefix)
 	if err != nil {
 		return result, err
 	}
 	defer scratch.Remove()
 	request.Scratch = scratch.Path
-	return work(request)
+	return work()
 }
 
 // Declarations returns every kernel and device variable in a module's source, as a compiler for target would see it.
 func (t *Toolchain) Declarations(module *plan.Module, target device.Info) (*kernelsource.Unit, error) {
 	request := t.request(module, target)
-	unit, err := kernelsource.Describe(request.Module, t.compilers[target.Kind].Platform(request))
+	unit, err := inScratch(request, func() (*kernelsource.Unit, error) {
+		return kernelsource.Describe(request.Module, t.compilers[target.Kind].Platform(request))
+	})
 	return unit, diag.Place(err, module.Pos)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gpujob/gpujob/internal/device/amd"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/play"
 )
@@ -34,7 +35,10 @@ func explainDeath(activity play.Activity, state *os.ProcessState, output string)
 		output = output[:found[0]]
 	}
 	problem := diag.New(diag.Machine, "the worker process %s while %s", how, activity)
-	switch {
+	switch hardware := amd.HardwareFault(output); {
+	case hardware != "":
+		problem.Message = fmt.Sprintf("the GPU had a hardware fault while %s (%s)", activity, hardware)
+		problem.Hint = "the kernel may be correct: `dmesg` and `amd-smi metric --ecc` tell what the driver saw"
 	case fromOutside:
 		problem.Hint = "something outside gpujob ended it, such as the system when memory runs out"
 	case activity == play.Launching || activity == play.Calling || activity == play.Looping:

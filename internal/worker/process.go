@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -69,7 +70,7 @@ func startProcess(config Config) (_ *process, err error) {
 		return nil, fmt.Errorf("TMPDIR must be a folder that can be written: %w", err)
 	}
 	p.command = &exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{programName}, // that path holds even if the file has been replaced
+		Path: cmp.Or(coveredProgram, "/proc/self/exe"), Args: []string{programName}, // that path holds even if the file has been replaced
 		Env:    append(os.Environ(), tracebackVariable+"=none", "TMPDIR="+p.scratch),
 		Stdout: theirs[2], Stderr: theirs[2], ExtraFiles: []*os.File{theirs[0], theirs[1], board},
 		// Its own group, so that one signal ends its compilers too, and Ctrl-C reaches the owner alone.

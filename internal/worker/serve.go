@@ -16,6 +16,13 @@ import (
 
 // Any program that imports this package can be its own worker, before its main function or its tests begin.
 func init() {
+	if coveredProgram == "" {
+		ServeIfWorker()
+	}
+}
+
+// ServeIfWorker does not return in a worker.
+func ServeIfWorker() {
 	if len(os.Args) == 1 && os.Args[0] == programName {
 		serve()
 	}
@@ -128,6 +135,9 @@ func (s *server) answer(r *request) {
 // reply closes the output so far with the marker, so that the owner can tell which step printed what.
 func (s *server) reply(r *reply) {
 	dynlib.FlushOutput()
+	if coveredProgram != "" && r.Event.Step == nil {
+		saveCoverage()
+	}
 	if _, err := s.output.Write(s.Marker); err != nil {
 		s.die()
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/gpujob/gpujob/internal/device/hiptest"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/testenv"
+	"golang.org/x/sys/unix"
 )
 
 func refused(t *testing.T, err error, class diag.Class, words ...string) {
@@ -50,8 +51,47 @@ func TestPresent(t *testing.T) {
 		want       bool
 	}{{nodes + "0/gpu_id", "4711\n", false}, {"dev/kfd", "", true}, {nodes + "0/gpu_id", "0\n", false}, {nodes + "1/gpu_id", "12\n", true}} {
 		testenv.Write(t, root, step.file, step.text)
-		if got := present(root); got != step.want {
+		if got := present(root, func() bool { return true }); got != step.want {
 			t.Errorf("after writing %q to %s: got %v", step.text, step.file, got)
+		}
+	}
+}
+
+func TestPresentUnderWSL(t *testing.T) {
+	const amd, nvidia = "usr/lib/wsl/drivers/u04.inf_amd64_1f/B409/amdxc64.so", "usr/lib/wsl/lib/libcuda.so.1"
+	for _, c := range []struct {
+		drivers          []string
+		hasRuntime, want bool
+	}{{nil, false, false}, {nil, true, true}, {[]string{amd}, false, true}, {[]string{nvidia}, true, false}, {[]string{amd, nvidia}, true, true}} {
+		root := t.TempDir()
+		for _, file := range append(c.drivers, "dev/dxg") {
+			testenv.Write(t, root, file, "")
+		}
+		if got := present(root, func() bool { return c.hasRuntime }); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
+func TestAFaultWritesNoCoreFileUnlessOneIsAskedFor(t *testing.T) {
+	var before, after unix.Rlimit
+	testenv.Must(t, unix.Getrlimit(unix.RLIMIT_CORE, &before))
+	defer func() { testenv.Must(t, unix.Setrlimit(unix.RLIMIT_CORE, &before)) }()
+	for pattern, want := range map[string]uint64{"": 0, "core.%p": before.Max} {
+		t.Setenv("HSA_COREDUMP_PATTERN", pattern)
+		testenv.Must(t, unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{Cur: before.Max, Max: before.Max}))
+		prepareForFaults()
+		testenv.Must(t, unix.Getrlimit(unix.RLIMIT_CORE, &after))
+		if after.Cur != want {
+			t.Errorf("with the pattern %q the limit is %d, want %d", pattern, after.Cur, want)
+		}
+	}
+}
+
+func TestTheLastLevelCache(t *testing.T) {
+	for arch, want := range map[string]int64{"gfx90a": 0, "gfx942": 256 << 20, "gfx950": 256 << 20, "gfx1100": 96 << 20, "": 0} {
+		if got := infinityCache(arch); got != want {
+			t.Errorf("%q has %d bytes, want %d", arch, got, want)
 		}
 	}
 }

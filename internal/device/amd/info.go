@@ -30,7 +30,7 @@ func describe(runtime *hip.Runtime, found hip.Device, index int) (device.Info, e
 		PCI: pci, UUID: uuidText(uuid), Driver: "HIP " + version.String(),
 		WarpSize: properties.WarpSize, ComputeUnits: properties.ComputeUnits, Memory: properties.GlobalMemory,
 		MaxShared: properties.SharedMemoryPerBlock, MaxThreads: int64(properties.MaxThreadsPerBlock),
-		MaxBlock: widen(properties.MaxBlock), MaxGrid: widen(properties.MaxGrid), CacheBytes: properties.L2CacheSize,
+		MaxBlock: widen(properties.MaxBlock), MaxGrid: widen(properties.MaxGrid), CacheBytes: max(properties.L2CacheSize, infinityCache(arch)),
 		PeakBandwidth: transfersPerCycle(arch) * float64(properties.MemoryClockRate) * 1000 * float64(properties.MemoryBusWidth) / 8,
 	}, nil
 }
@@ -43,6 +43,12 @@ func uuidText(uuid [16]byte) string {
 		return ""
 	}
 	return fmt.Sprintf("GPU-%s", uuid)
+}
+
+// infinityCache is the largest cache behind L2 that a GPU of this family has. The runtime reports only L2.
+func infinityCache(arch string) int64 {
+	mebibytes := map[string]int64{"gfx94": 256, "gfx95": 256, "gfx103": 128, "gfx110": 96, "gfx115": 32, "gfx120": 64}
+	return mebibytes[arch[:max(len(arch)-1, 0)]] << 20
 }
 
 // transfersPerCycle is 0 where the architecture does not tell what the memory's clock rate means.

@@ -4,7 +4,6 @@ package amd
 import (
 	"errors"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -21,23 +20,6 @@ const (
 	hipVisible  = "HIP_VISIBLE_DEVICES"
 	cudaVisible = "CUDA_VISIBLE_DEVICES"
 )
-
-// Present reports whether the machine shows an AMD GPU, whether or not a runtime can use it. It loads nothing.
-func Present() bool { return present("/") }
-
-// present wants the device file too, since a container with no GPU still sees its host's sysfs.
-func present(root string) bool {
-	if _, err := os.Stat(filepath.Join(root, "dev/kfd")); err != nil {
-		return false
-	}
-	nodes, _ := filepath.Glob(filepath.Join(root, "sys/class/kfd/kfd/topology/nodes/*/gpu_id"))
-	for _, node := range nodes {
-		if id, _ := os.ReadFile(node); strings.TrimSpace(string(id)) != "0" { // a processor's node has 0
-			return true
-		}
-	}
-	return len(nodes) == 0
-}
 
 // List describes the visible GPUs. If there are none, the error says why.
 func List(options device.Options) ([]device.Info, error) {
@@ -62,6 +44,7 @@ func List(options device.Options) ([]device.Info, error) {
 // started yet. Every thread is then on that GPU from its start, and so is any library.
 func Open(index int, options device.Options) (device.Device, error) {
 	settings := gpu.Settings(rocrVisible, hipVisible, cudaVisible)
+	prepareForFaults()
 	list, set := visible()
 	undo := gpu.Setenv(hipVisible, gpu.Pick(list, set, index))
 	runtime, devices, err := start(options, index, settings)
@@ -111,7 +94,7 @@ func start(options device.Options, index int, settings string) (*hip.Runtime, []
 	switch {
 	case errors.Is(err, hip.ErrNoDevice), errors.Is(err, hip.ErrInvalidDevice):
 		return nil, nil, gpu.NotSeen(name, gpu.Wanted(device.HIP, index), settings,
-			"it needs the amdgpu driver, and the right to use /dev/kfd and /dev/dri (the render or video group)", err)
+			"it needs the amdgpu driver, and the right to use /dev/kfd and /dev/dri (the render or video group); under WSL, ROCm's build for WSL", err)
 	case err != nil:
 		return nil, nil, diag.New(diag.Machine, "%s does not start (%v)", name, err)
 	}

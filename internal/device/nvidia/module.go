@@ -1,12 +1,12 @@
 package nvidia
 
 import (
-	"bytes"
 	"debug/elf"
 	"encoding/binary"
 	"slices"
 	"strings"
 
+	"github.com/gpujob/gpujob/internal/codeobject"
 	"github.com/gpujob/gpujob/internal/cuda"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/gpu"
@@ -41,7 +41,7 @@ func (m module) Unload() error {
 
 // HasVariables looks only into a cubin. NVRTC stores the constants of gpujob's own headers as variables too.
 func (*driver) HasVariables(code []byte) bool {
-	file, err := elf.NewFile(bytes.NewReader(code))
+	file, err := codeobject.ReadELF(code)
 	if err != nil {
 		return true
 	}

@@ -3,7 +3,6 @@ package amdcc
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/device"
@@ -46,33 +45,16 @@ func (*Backend) Identity(request *backend.Request) (string, error) {
 }
 
 // Platform implements backend.Backend. Without a compiler it describes gpujob's own headers, and Build says what is missing.
-func (*Backend) Platform(request *backend.Request) kernelsource.Platform {
-	platform := kernelsource.Platform{Kind: device.HIP, Macros: macros(request.Target)}
+func (b *Backend) Platform(request *backend.Request) kernelsource.Platform {
+	platform := kernelsource.Platform{Kind: device.HIP, Macros: b.Macros(request)}
 	if gpucc.IsOffline(request.Module) {
 		path, _ := findHipcc(request.Toolkit)
 		platform.Provides = gpucc.OfflineProvides(hipccHeaders(), includeFolders(path))
 		return platform
 	}
 	found, _ := findHiprtc(request.Toolkit)
-	platform.Macros = append(platform.Macros, plan.Define{Name: "__HIPCC_RTC__", Value: "1"})
 	platform.Provides = gpucc.RuntimeProvides(hiprtcHeaders(), includeFolders(found.path))
 	return platform
-}
-
-func macros(target device.Info) []plan.Define {
-	wave := strconv.Itoa(target.WarpSize)
-	defines := []plan.Define{
-		{Name: "__cplusplus", Value: "201703L"},
-		{Name: "__AMDGCN_WAVEFRONT_SIZE", Value: wave}, {Name: "__AMDGCN_WAVEFRONT_SIZE__", Value: wave},
-	}
-	family := strings.ToUpper(target.Arch[:max(len(target.Arch)-2, 0)])
-	for _, name := range []string{
-		"__HIP__", "__HIPCC__", "__HIP_PLATFORM_AMD__", "__HIP_DEVICE_COMPILE__", "__AMDGCN__", "__AMDGPU__", "__clang__",
-		"__" + target.Arch + "__", "__" + family + "__",
-	} {
-		defines = append(defines, plan.Define{Name: name, Value: "1"})
-	}
-	return defines
 }
 
 // Emit returns a module's code, IR or assembly for one target.
@@ -98,11 +80,20 @@ func clangOptions(request *backend.Request, targets []device.Info, includes []st
 	for _, target := range targets {
 		options = append(options, "--offload-arch="+target.Target())
 	}
+	if slices.ContainsFunc(targets, isGeneric) {
+		options = append(options, "-mcode-object-version=6") // the first with generic targets, and not the default before ROCm 6.4
+	}
+	if slices.Contains(request.Module.Options, "-mwavefrontsize64") {
+		options = append(options, "-DGPUJOB_WAVEFRONT_64") // from ROCm 7 no macro of the compiler's tells
+	}
 	if request.Module.NoFMA {
 		options = append(options, "-ffp-contract=off")
 	}
 	return gpucc.Options(request, includes, options...)
 }
+
+// isGeneric reports whether a target is a family, such as gfx11-generic.
+func isGeneric(target device.Info) bool { return strings.HasSuffix(target.Arch, "-generic") }
 
 func includeFolders(compiler string) []string {
 	if compiler == "" {

@@ -54,6 +54,13 @@ func repairs() []gpucc.Repair {
 			Complaint: `chosen constructor is explicit in copy-initialization`,
 			Before:    func(string) string { return "#include <gpujob/plain_vectors.h>\n" },
 		},
+		{
+			// warpSize is a constant before ROCm 7.
+			Complaint: `note: (?:non-constexpr function 'operator int'|read of non-constexpr variable 'warpSize')`,
+			Before: func(string) string {
+				return "#define warpSize gpujob__warpSize\nconstexpr int warpSize = gpujob::warp_size;\n"
+			},
+		},
 		{Complaint: `an attribute list cannot appear here`, Edit: backend.AlignmentFirst},
 		{
 			Complaint: `undefined symbol: operator (new|delete)`,

@@ -66,7 +66,12 @@ func newHipcc(request *backend.Request, targets []device.Info, product []string)
 	}
 	name := "hipcc " + version[1]
 
-	arguments := slices.Concat(product, clangOptions(request, targets, nil))
+	// From ROCm 7, clang's driver takes -MD only for the host's pass, so its front end is told directly.
+	var listing []string
+	for _, option := range []string{"-dependency-file", backend.DepfilePath(request.Scratch), "-MT", "module", "-sys-header-deps"} {
+		listing = append(listing, "-Xclang", option)
+	}
+	arguments := slices.Concat(listing, product, clangOptions(request, targets, nil))
 	run := func(unit gpucc.Unit) (gpucc.Result, error) {
 		result, err := gpucc.RunOffline(program, arguments, unit, request.Scratch, ".hip")
 		if refused := regexp.MustCompile(`(?:invalid target ID|unsupported HIP gpu architecture:) '?([\w:+-]+)`).FindStringSubmatch(result.Log); refused != nil {

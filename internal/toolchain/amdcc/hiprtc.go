@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
@@ -52,10 +53,15 @@ func newHiprtc(request *backend.Request, product backend.Product) (*gpucc.Compil
 		return nil, err
 	}
 
-	listing, read := backend.Depfile(request.Scratch)
 	// Debian's hipRTC is in /usr, whose include folder is searched anyway, and must stay behind the compiler's own.
 	includes := slices.DeleteFunc(includeFolders(found.path), func(folder string) bool { return folder == "/usr/include" })
-	options := append(clangOptions(request, []device.Info{request.Target}, includes), listing...)
+	options := append(clangOptions(request, []device.Info{request.Target}, includes), backend.DepfileOptions(request.Scratch)...)
+	if isGeneric(request.Target) {
+		// comgr carries the device library for a generic target under a name that clang does not look for.
+		for _, folder := range backend.IncludeFolders(found.path, "amdgcn/bitcode", "lib/amdgcn/bitcode", "lib/llvm*/lib/clang/*/amdgcn/bitcode") {
+			options = append(options, "--rocm-device-lib-path="+folder)
+		}
+	}
 	getter := "Code"
 	if product != backend.Code {
 		if !library.Has("GetBitcode") {
@@ -66,6 +72,10 @@ func newHiprtc(request *backend.Request, product backend.Product) (*gpucc.Compil
 	}
 	run := func(unit gpucc.Unit) (gpucc.Result, error) {
 		result, err := library.CompileRTC(unit, options, getter)
+		if strings.Contains(result.Log, "cannot find ROCm device library") {
+			err = diag.New(diag.Machine, "%s finds no device library for %s", name, request.Target.Arch).
+				WithHint("install rocm-device-libs of ROCm 6.4 or later, or build for a member of that family")
+		}
 		if err != nil {
 			return result, err
 		}
@@ -73,7 +83,7 @@ func newHiprtc(request *backend.Request, product backend.Product) (*gpucc.Compil
 			result.Output, result.Log, err = comgr.assemble(irInput{"module.ll", result.Output}, request.Target, codegenOptions(request))
 		}
 		var unlisted error
-		if result.Read, unlisted = read(); unlisted != nil { // comgr 3 can answer from a cache of its own
+		if result.Read, unlisted = backend.ReadDepfile(request.Scratch); unlisted != nil { // comgr 3 can answer from a cache of its own
 			result.Read = gpucc.MayRead(unit, options)
 		}
 		return result, err

@@ -14,7 +14,10 @@ type Request struct {
 	Source   *kernelsource.Unit // for a plan.Source
 	Target   device.Info        // only Kind, Arch, Features and WarpSize may affect the result
 	Toolkit  string
-	Sanitize bool   // cpu only
+	Sanitize bool // cpu only
+	// Portable code is for a file that other devices of the target's family may load. Other code is for the target
+	// alone, and may use what only that has.
+	Portable bool
 	Scratch  string // an empty folder, removed afterwards
 }
 
@@ -44,7 +47,7 @@ type Backend interface {
 	// file, its size and time, the variables that it reads, the host's processor. It starts and loads nothing. Of the
 	// module, only Kind, Offline and Options may affect it. Files go in as their FileIdentity.
 	Identity(*Request) (string, error)
-	// Platform describes the compiler to kernelsource, and likewise starts and loads nothing.
+	// Platform describes the compiler to kernelsource. Only its Macros runs the compiler, in the request's Scratch.
 	Platform(*Request) kernelsource.Platform
 	// Build makes a module from source or IR, or a library from its source.
 	Build(*Request) (*Output, error)

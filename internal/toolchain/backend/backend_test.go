@@ -140,7 +140,7 @@ func TestRunCompilerTellsWhoseFaultItIs(t *testing.T) {
 
 func TestReadDepfile(t *testing.T) {
 	path := testenv.Write(t, t.TempDir(), "k.d", "k.o : k.cu my\\ dir/a\\#$$.h \\\n  /usr/b:c.h k.cu\n\nk.cu:\n")
-	if got, err := readDepfile(path); err != nil || !slices.Equal(got, []string{"k.cu", "my dir/a#$.h", "/usr/b:c.h"}) {
+	if got, err := prerequisitesIn(path); err != nil || !slices.Equal(got, []string{"k.cu", "my dir/a#$.h", "/usr/b:c.h"}) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -9,18 +9,20 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 )
 
-// Depfile returns the options that make a compiler list what it reads, and a function that returns those files,
-// without the compiler's temporary ones and gpujob's.
-func Depfile(scratch string) (options []string, read func() ([]string, error)) {
-	path := filepath.Join(scratch, "module.d")
-	return []string{"-MD", "-MF", path}, func() ([]string, error) {
-		files, err := readDepfile(path)
-		return slices.DeleteFunc(files, func(file string) bool { return strings.HasPrefix(file, scratch) || !isFile(file) }), err
-	}
+// DepfilePath is where a compiler lists the files that it reads.
+func DepfilePath(scratch string) string { return filepath.Join(scratch, "module.d") }
+
+// DepfileOptions make a compiler write that list.
+func DepfileOptions(scratch string) []string { return []string{"-MD", "-MF", DepfilePath(scratch)} }
+
+// ReadDepfile returns the files in that list, without the compiler's temporary ones and gpujob's.
+func ReadDepfile(scratch string) ([]string, error) {
+	files, err := prerequisitesIn(DepfilePath(scratch))
+	return slices.DeleteFunc(files, func(file string) bool { return strings.HasPrefix(file, scratch) || !isFile(file) }), err
 }
 
-// readDepfile returns the prerequisites in a make rule that a compiler's -MD wrote, each once.
-func readDepfile(path string) ([]string, error) {
+// prerequisitesIn returns the prerequisites in a make rule that a compiler's -MD wrote, each once.
+func prerequisitesIn(path string) ([]string, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, diag.New(diag.Machine, "cannot tell which files the compiler read: %v", err)

@@ -23,7 +23,7 @@ func TestLibraryUnloads(t *testing.T) {
 			t.Errorf("read only %v", output.Read)
 		}
 		file, err := codeobject.Parse(output.Image.Code)
-		if err != nil || file.Objects[0].Arch != r.arch || !slices.Contains(file.Host.Functions, "gpujob_pending_error") {
+		if err != nil || !strings.HasPrefix(file.Objects[0].Arch, r.arch) || !slices.Contains(file.Host.Functions, "gpujob_pending_error") {
 			t.Fatalf("got %+v, %v", file, err)
 		}
 		path := testenv.Write(t, t.TempDir(), "library.so", string(output.Image.Code))

@@ -2,7 +2,6 @@ package gpucc_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -28,38 +27,33 @@ type gpuBackend interface {
 // rig is a backend, with a target and a choice among its compilers.
 type rig struct {
 	gpuBackend
-	arch, toolkit string
-	offline       bool
+	arch    string
+	offline bool
+	bare    bool // NVRTC with no toolkit around it
 }
 
-// rocmVariable names a ROCm to test in place of the usual one. Two cannot be loaded in one process.
-const rocmVariable = "GPUJOB_TEST_ROCM"
-
-func amd() rig          { return rig{amdcc.New(), "gfx90a", os.Getenv(rocmVariable), false} }
-func nvidia() rig       { return rig{nvcc.New(), "sm_90", "", false} }
+func amd() rig          { return rig{gpuBackend: amdcc.New(), arch: "gfx90a"} }
+func nvidia() rig       { return rig{gpuBackend: nvcc.New(), arch: "sm_90"} }
 func offline(r rig) rig { r.offline = true; return r }
+func bare(r rig) rig    { r.bare = true; return r }
 
-// bareNVRTC is NVRTC with no toolkit around it.
-func bareNVRTC(t *testing.T) rig {
-	r := nvidia()
-	r.toolkit = t.TempDir()
-	testenv.Write(t, r.toolkit, "lib/.keep", "")
+func bareNVRTC(t *testing.T) (toolkit string) {
+	toolkit = t.TempDir()
+	testenv.Write(t, toolkit, "lib/.keep", "")
 	for _, name := range []string{"libnvrtc", "libnvrtc-builtins"} {
 		path, err := dynlib.CUDA.Library(name, "", "")
 		testenv.Need(t, err)
-		if err := os.Symlink(path, filepath.Join(r.toolkit, "lib", filepath.Base(path))); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, os.Symlink(path, filepath.Join(toolkit, "lib", filepath.Base(path))))
 	}
-	return r
+	return toolkit
 }
 
 func (r rig) name() string {
 	switch {
 	case r.offline:
 		return r.arch + "_offline"
-	case r.toolkit != "":
-		return r.arch + "_toolkit"
+	case r.bare:
+		return r.arch + "_bare"
 	}
 	return r.arch
 }
@@ -71,19 +65,6 @@ func each(t *testing.T, test func(*testing.T, rig), rigs ...rig) {
 	}
 }
 
-func TestDebiansROCm5(t *testing.T) {
-	if os.Getenv(rocmVariable) != "" {
-		return
-	}
-	_, err := dynlib.ROCm.Library("libamdhip64", "/usr", "")
-	testenv.Need(t, err)
-	self := exec.Command(os.Args[0], "-test.run", "^Test(Signatures|Globals|OneSource|ErrorsInSource|UnknownArch|HandwrittenIR)$/^gfx90a_toolkit$")
-	self.Env = append(os.Environ(), rocmVariable+"=/usr")
-	if output, err := self.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-}
-
 func (r rig) request(t *testing.T, module plan.Module) (*backend.Request, error) {
 	t.Helper()
 	target, err := device.Assumed(r.arch)
@@ -91,7 +72,10 @@ func (r rig) request(t *testing.T, module plan.Module) (*backend.Request, error)
 		t.Fatal(err)
 	}
 	module.Pos, module.Offline = diag.Pos{File: "job.yaml", Line: 2, Column: 3}, r.offline
-	request := &backend.Request{Module: &module, Target: target, Toolkit: r.toolkit, Scratch: filepath.Join(t.TempDir(), backend.ScratchPrefix)}
+	request := &backend.Request{Module: &module, Target: target, Scratch: filepath.Join(t.TempDir(), backend.ScratchPrefix)}
+	if r.bare {
+		request.Toolkit = bareNVRTC(t)
+	}
 	testenv.Write(t, request.Scratch, ".keep", "")
 	_, err = r.Identity(request)
 	testenv.Need(t, err)

@@ -108,9 +108,9 @@ func TestOneSource(t *testing.T) {
 		for _, topic := range topics {
 			t.Run(topic, func(t *testing.T) { build(t, r, topic) })
 		}
-	}, amd(), bareNVRTC(t))
+	}, amd(), bare(nvidia()))
 	wave32 := amd()
-	wave32.arch = "gfx1100"
+	wave32.arch = "gfx1030"
 	each(t, func(t *testing.T, r rig) { build(t, r, topics...) }, offline(amd()), offline(nvidia()))
 	// Beside the headers of the toolkit's groups, the 64-bit integers are not as "extensions" asserts.
 	together := slices.DeleteFunc(slices.Clone(topics), func(topic string) bool { return topic == "extensions" })

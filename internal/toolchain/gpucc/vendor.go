@@ -23,6 +23,20 @@ type Vendor struct {
 // IsOffline reports whether a module needs hipcc or nvcc, in place of a run-time compiler.
 func IsOffline(module *plan.Module) bool { return module.Offline || module.Kind == plan.Library }
 
+// Macros returns the function that asks a request's compiler, with gpujob's headers, about macros.
+func (v Vendor) Macros(request *backend.Request) func([]string) []plan.Define {
+	return func(names []string) []plan.Define {
+		compiler, err := v.ForSource(request, backend.Code)
+		if err != nil {
+			return nil // Build says what is missing
+		}
+		return backend.AskMacros(names, func(source string) string {
+			result, _ := compiler.compile(request, &draft{}, source) // it is meant to fail
+			return result.Log
+		})
+	}
+}
+
 // Build implements backend.Backend.
 func (v Vendor) Build(request *backend.Request) (*backend.Output, error) {
 	switch request.Module.Kind {

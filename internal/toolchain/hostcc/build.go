@@ -77,8 +77,7 @@ func (b *build) run() (*backend.Output, error) {
 	if image.Code, err = file.Bytes(); err != nil {
 		return nil, err
 	}
-	_, filesRead := backend.Depfile(b.request.Scratch)
-	read, err := filesRead()
+	read, err := backend.ReadDepfile(b.request.Scratch)
 	return &backend.Output{Image: image, Read: read}, err
 }
 
@@ -148,7 +147,7 @@ func (b *build) translate() (log string, err error) {
 		return "", err
 	}
 	flags := b.compileFlags()
-	depfile, _ := backend.Depfile(b.request.Scratch)
+	depfile := backend.DepfileOptions(b.request.Scratch)
 	compile := []string{"-c", "-o", b.path("module.o")}
 	if !b.hasHostCode() && !b.splitShared {
 		return b.compiler.run(slices.Concat(flags, depfile, compile, []string{source})...)

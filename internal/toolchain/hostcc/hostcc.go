@@ -5,6 +5,7 @@
 package hostcc
 
 import (
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,15 +34,32 @@ func (*Backend) Identity(*backend.Request) (string, error) {
 
 // Platform implements backend.Backend.
 func (*Backend) Platform(request *backend.Request) kernelsource.Platform {
-	macros := []plan.Define{{Name: "__cplusplus", Value: "201703L"}}
-	for _, name := range platformMacros(request.Module) {
-		macros = append(macros, plan.Define{Name: name, Value: "1"})
-	}
 	folders := sync.OnceValue(systemFolders)
+	macros := func(names []string) []plan.Define { return askMacros(request, names) }
 	return kernelsource.Platform{Kind: device.CPU, Macros: macros, Provides: func(header string) bool {
 		_, standsIn := standIns()[header]
 		return standsIn || !vendorHeader().MatchString(header) && backend.FindHeader(header, folders()) != ""
 	}}
+}
+
+// askMacros knows gpujob's own macros even with no compiler, which `gpujob init` does not need.
+func askMacros(request *backend.Request, names []string) []plan.Define {
+	var defines []plan.Define
+	for _, name := range platformMacros(request.Module) {
+		defines = append(defines, plan.Define{Name: name, Value: "1"})
+	}
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(platformMacros(request.Module), name) })
+	b, err := newBuild(request)
+	if err != nil || len(names) == 0 {
+		return defines
+	}
+	return append(defines, backend.AskMacros(names, func(source string) string {
+		if os.WriteFile(b.path("macros.cc"), []byte(source), 0o600) != nil {
+			return "" // the build will meet the same
+		}
+		log, _ := b.compiler.run(append(b.compileFlags(), "-fsyntax-only", b.path("macros.cc"))...) // it is meant to fail
+		return log
+	})...)
 }
 
 // platformMacros say that this is a GPU's compiler, but not whose: source then takes its portable path.

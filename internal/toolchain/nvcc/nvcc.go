@@ -48,20 +48,15 @@ func (*Backend) Identity(request *backend.Request) (string, error) {
 }
 
 // Platform implements backend.Backend. Without a compiler it describes gpujob's own headers, and Build says what is missing.
-func (*Backend) Platform(request *backend.Request) kernelsource.Platform {
-	platform := kernelsource.Platform{Kind: device.CUDA, Macros: []plan.Define{
-		{Name: "__cplusplus", Value: "201703L"}, {Name: "__CUDA_ARCH__", Value: strconv.Itoa(capability(request.Target) * 10)},
-		{Name: "__CUDACC__", Value: "1"}, {Name: "__HIP_PLATFORM_NVIDIA__", Value: "1"}, {Name: "__HIP_DEVICE_COMPILE__", Value: "1"},
-	}}
+func (b *Backend) Platform(request *backend.Request) kernelsource.Platform {
+	platform := kernelsource.Platform{Kind: device.CUDA, Macros: b.Macros(request)}
 	if gpucc.IsOffline(request.Module) {
 		path, _ := findNvcc(request.Toolkit)
-		platform.Macros = append(platform.Macros, plan.Define{Name: "__NVCC__", Value: "1"})
 		platform.Provides = gpucc.OfflineProvides(nvccHeaders(), includeFolders(path))
 		return platform
 	}
 	path, _ := findNVRTC(request.Toolkit)
 	folders := includeFolders(path)
-	platform.Macros = append(platform.Macros, plan.Define{Name: "__CUDACC_RTC__", Value: "1"})
 	platform.Provides = gpucc.RuntimeProvides(nvrtcHeaders(folders), folders)
 	return platform
 }
@@ -70,6 +65,17 @@ func (*Backend) Platform(request *backend.Request) kernelsource.Platform {
 func capability(target device.Info) int {
 	number, _ := strconv.Atoi(strings.Trim(target.Arch, "sm_af")) // 0 is no compiler's
 	return number
+}
+
+const firstWithSpecificTargets = 12 // CUDA's major version
+
+// archFor returns what to compile for. Code for one device gets that device's architecture-specific target, such as
+// sm_90a, which has all the instructions of sm_90 and more. Those targets came with Hopper.
+func archFor(request *backend.Request, target device.Info, cudaMajor int) string {
+	if request.Portable || cudaMajor < firstWithSpecificTargets || capability(target) < 90 || strings.TrimRight(target.Arch, "af") != target.Arch {
+		return target.Arch
+	}
+	return target.Arch + "a"
 }
 
 // Emit returns a module's code or assembly for one target. Assembly is PTX, and so is the code that is made from IR.
@@ -89,5 +95,5 @@ func sourceCompiler(request *backend.Request, product backend.Product) (*gpucc.C
 	if product == backend.Assembly {
 		phase = "-ptx"
 	}
-	return newNvcc(request, []device.Info{request.Target}, []string{phase, "-arch=" + request.Target.Arch})
+	return newNvcc(request, []device.Info{request.Target}, []string{phase})
 }

@@ -45,7 +45,7 @@ func newNVRTC(request *backend.Request, product backend.Product) (*gpucc.Compile
 		return nil, gpucc.UnknownArch(request.Target.Arch, name, known)
 	}
 
-	defaults := []string{"--gpu-architecture=" + request.Target.Arch, "--device-as-default-execution-space"}
+	defaults := []string{"--gpu-architecture=" + archFor(request, request.Target, int(major)), "--device-as-default-execution-space"}
 	if request.Module.NoFMA {
 		defaults = append(defaults, "--fmad=false")
 	}

@@ -61,11 +61,18 @@ func compileIR(request *backend.Request, _ backend.Product) (ptx []byte, name st
 			return nil, "", err
 		}
 	}
-	options := []string{"-arch=" + virtualArch(request.Target)}
-	if request.Module.NoFMA {
-		options = append(options, "-fma=0")
+	compile := func(arch string) (string, error) {
+		options := []string{"-arch=" + virtualArch(arch)}
+		if request.Module.NoFMA {
+			options = append(options, "-fma=0")
+		}
+		return library.Compile(program, append(options, request.Module.Options...))
 	}
-	log, err := library.Compile(program, append(options, request.Module.Options...))
+	// libnvvm's version does not tell which CUDA it is from, so one that is too old is known by its refusal.
+	log, err := compile(archFor(request, request.Target, firstWithSpecificTargets))
+	if strings.Contains(log, "-arch=") {
+		log, err = compile(request.Target.Arch)
+	}
 	if errors.Is(err, backend.ErrRejected) {
 		err = explainIR(log, file, request, name)
 	}

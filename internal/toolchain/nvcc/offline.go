@@ -3,6 +3,7 @@ package nvcc
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/device"
@@ -22,7 +23,7 @@ func newNvcc(request *backend.Request, targets []device.Info, product []string) 
 		return nil, err
 	}
 	log, err := backend.RunCompiler([]string{path, "--version"})
-	version := regexp.MustCompile(`, V(\d[\d.]*)`).FindStringSubmatch(log)
+	version := regexp.MustCompile(`, V((\d+)[\d.]*)`).FindStringSubmatch(log)
 	if version == nil {
 		return nil, diag.New(diag.Machine, "%s does not work: `--version` gives no version (%v)", path, err)
 	}
@@ -37,7 +38,12 @@ func newNvcc(request *backend.Request, targets []device.Info, product []string) 
 	}
 
 	// HIP lets device code call constexpr functions, and lambdas be marked for the device.
-	defaults := slices.Concat(product, []string{"--expt-relaxed-constexpr", "--extended-lambda"})
+	defaults := slices.Concat(backend.DepfileOptions(request.Scratch), product, []string{"--expt-relaxed-constexpr", "--extended-lambda"})
+	major, _ := strconv.Atoi(version[2]) // it matched as digits
+	for _, target := range targets {
+		arch := archFor(request, target, major)
+		defaults = append(defaults, "--generate-code=arch="+virtualArch(arch)+",code="+arch)
+	}
 	if request.Module.NoFMA {
 		defaults = append(defaults, "--fmad=false", "-Xcompiler=-ffp-contract=off")
 	}
@@ -56,12 +62,7 @@ func newNvcc(request *backend.Request, targets []device.Info, product []string) 
 func libraryCompiler(request *backend.Request, targets []device.Info, linker string) (*gpucc.Compiler, error) {
 	// A unique symbol would keep the library in memory for good.
 	product := []string{"-shared", "-Xcompiler=-O2,-fPIC,-fno-gnu-unique", "-Xlinker=" + linker}
-	for _, target := range targets {
-		product = append(product, "--generate-code=arch="+virtualArch(target)+",code="+target.Arch)
-	}
 	return newNvcc(request, targets, product)
 }
 
-func virtualArch(target device.Info) string {
-	return "compute_" + strings.TrimPrefix(target.Arch, "sm_")
-}
+func virtualArch(arch string) string { return "compute_" + strings.TrimPrefix(arch, "sm_") }

@@ -101,7 +101,7 @@ int main() { used<int><<<1, 1>>>(0); used<float><<<1, 1>>>(0); used<int><<<2, 2>
 func TestFeatureIsSetAside(t *testing.T) {
 	t.Setenv("GPUJOB_CACHE", t.TempDir())
 	path := testenv.Write(t, t.TempDir(), "k.cu", "__global__ void k(float* out) { *out = tex1D<float>(t, 0); }")
-	target, err := device.Assumed("sm_90")
+	target, err := device.Assumed("cpu")
 	if err != nil {
 		t.Fatal(err)
 	}

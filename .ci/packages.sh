@@ -24,15 +24,14 @@ install_conda() {
   shift
   ! is_installed "$prefix" "$@" || return 0
   command -v micromamba >/dev/null || { echo "micromamba is not on PATH: install it first"; exit 1; }
-  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" ||
+    { echo "micromamba cannot install $*"; exit 1; }
   echo "$*" >"$prefix/.packages"
 }
 
 # install_cuda VERSION makes $tools/cuda-VERSION, with the compilers and headers of that toolkit.
 install_cuda() {
-  local version=("cuda-version=$1")
-  [ "$1" != newest ] || version=()
-  install_conda "cuda-$1" "${version[@]}" cuda-nvrtc cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-cccl
+  install_conda "cuda-$1" "cuda-version=$1" cuda-nvrtc cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-cccl
 }
 
 # install_system NAME SUITE PACKAGE... makes $tools/systems/NAME, a Debian of that suite with only those packages.

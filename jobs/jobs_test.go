@@ -83,7 +83,7 @@ func TestEachJobNoticesAPlantedBug(t *testing.T) {
 }
 
 func TestEveryJobCompilesForAMDAndNVIDIA(t *testing.T) {
-	const withLibrary = "complex_loading_behavior"
+	const withLibrary, withIR = "complex_loading_behavior", "llvm_ir_to_executable"
 	for _, c := range []struct {
 		compiler string
 		release  int
@@ -91,12 +91,21 @@ func TestEveryJobCompilesForAMDAndNVIDIA(t *testing.T) {
 	}{{"hipRTC", 5, "gfx90a,gfx1030"}, {"hipRTC", 6, "gfx942,gfx1100"}, {"NVRTC", 11, "sm_80,sm_90"}} {
 		t.Run(c.archs, func(t *testing.T) {
 			testenv.NeedRelease(t, c.compiler, c.release)
-			gpujob(t, 0, "check", ".", "--arch", c.archs, "--skip", withLibrary)
+			args := []string{"check", ".", "--arch", c.archs, "--skip", withLibrary}
+			if c.compiler == "NVRTC" {
+				args = append(args, "--skip", withIR)
+			}
+			gpujob(t, 0, args...)
 			for _, source := range []string{"kernels/vector_add.hip", "kernels/guest_library.hip"} {
 				gpujob(t, 0, "build", source, "--arch", c.archs, "-o", os.DevNull)
 			}
 		})
 	}
+	t.Run("libnvvm", func(t *testing.T) {
+		testenv.Compiler(t, "libnvvm")
+		testenv.NeedRelease(t, "NVRTC", 12) // for version 2 of NVVM IR
+		gpujob(t, 0, "check", withIR+".yaml", "--arch", "sm_80,sm_90")
+	})
 	for compiler, archs := range map[string]string{"hipcc": "gfx90a,gfx1030", "nvcc": "sm_90"} {
 		t.Run(compiler, func(t *testing.T) {
 			testenv.Compiler(t, compiler)

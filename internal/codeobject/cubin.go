@@ -3,7 +3,6 @@ package codeobject
 import (
 	"debug/elf"
 	"fmt"
-	"slices"
 
 	"github.com/gpujob/gpujob/internal/device"
 )
@@ -25,7 +24,6 @@ const (
 	nvEntry = 0x10 // in a symbol's st_other: the function is a kernel
 
 	// From sm_90, a kernel's shared section begins with memory that the driver keeps, and does not count.
-	nvReservedSymbol = ".nv.reservedSmem.offset0"
 	nvReservedShared = 1024
 )
 
@@ -87,13 +85,13 @@ func (e *elfImage) cubin() (*Object, error) {
 	for _, attribute := range attributes {
 		c.figures[[2]uint32{uint32(attribute.id), attribute.word(0)}] = attribute.word(1)
 	}
-	if e.Type == elf.ET_EXEC && slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return s.Name == nvReservedSymbol }) {
-		c.reserved = nvReservedShared
-	}
 
 	object := &Object{Kind: device.CUDA, Code: e.data}
 	if object.Arch, err = c.arch(); err != nil {
 		return nil, err
+	}
+	if capability, _ := computeCapability(object.Arch); e.Type == elf.ET_EXEC && capability >= 90 {
+		c.reserved = nvReservedShared
 	}
 	for n, symbol := range symbols {
 		switch home := e.home(symbol); {

@@ -1,9 +1,12 @@
 package cuda
 
 import (
+	"bytes"
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -44,8 +47,11 @@ func TestAgreesWithHeaders(t *testing.T) {
 			t.Errorf("the driver has no %s", function)
 		}
 	}
+	header, err := os.ReadFile(filepath.Join(include, "cuda.h"))
+	testenv.Must(t, err)
+	isOlder := regexp.MustCompile(`#define CUDA_VERSION 1[12]\d{3}\b`).Match(header) // and so lacks the newest statuses
 	for status, name := range statusNames {
-		if name != "" {
+		if name != "" && (!isOlder || bytes.Contains(header, []byte(name))) {
 			b.Assert("%s == %d", name, status)
 		}
 	}

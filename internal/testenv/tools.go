@@ -14,7 +14,7 @@ import (
 	"github.com/gpujob/gpujob/internal/dynlib"
 )
 
-// Compiler returns the path of "hipRTC", "hipcc", "NVRTC" or "nvcc", as Need does.
+// Compiler returns the path of "hipRTC", "hipcc", "NVRTC", "libnvvm" or "nvcc", as Need does.
 func Compiler(t testing.TB, name string) string {
 	t.Helper()
 	const install = "see docs/testing.md"
@@ -29,6 +29,8 @@ func Compiler(t testing.TB, name string) string {
 		path, err = dynlib.ROCm.Program(name, "", install)
 	case "NVRTC":
 		path, err = dynlib.CUDA.Library("libnvrtc", "", install)
+	case "libnvvm":
+		path, err = dynlib.CUDA.Library(name, "", install)
 	default:
 		path, err = dynlib.CUDA.Program(name, "", install)
 	}
@@ -36,14 +38,21 @@ func Compiler(t testing.TB, name string) string {
 	return path
 }
 
-// NeedRelease is Need for a hipRTC or NVRTC from at least that major release of its toolkit.
-func NeedRelease(t testing.TB, compiler string, least int) {
+// Release returns the major release of the toolkit that "hipRTC" or "NVRTC" is from.
+func Release(t testing.TB, compiler string) (major int) {
 	t.Helper()
 	path, err := filepath.EvalSymlinks(Compiler(t, compiler))
 	Must(t, err)
-	var major int
 	_, version, _ := strings.Cut(filepath.Base(path), ".so.")
-	if _, err := fmt.Sscanf(version, "%d", &major); err == nil && major < least {
+	_, err = fmt.Sscanf(version, "%d", &major)
+	Must(t, err)
+	return major
+}
+
+// NeedRelease is Need for a hipRTC or NVRTC from at least that major release.
+func NeedRelease(t testing.TB, compiler string, least int) {
+	t.Helper()
+	if major := Release(t, compiler); major < least {
 		Need(t, fmt.Errorf("%s is of release %d, and this test needs %d", compiler, major, least))
 	}
 }

@@ -79,7 +79,7 @@ func TestRealBuildsAreCachedUntilAHeaderChanges(t *testing.T) {
 
 func TestWhatIsEmittedLoadsAsABinary(t *testing.T) {
 	for format, archs := range map[string][]string{
-		codeobject.FormatBundle: {"gfx90a:xnack-", "gfx1100"},
+		codeobject.FormatBundle: {"gfx90a:xnack-", "gfx1030"},
 		codeobject.FormatFatbin: {"sm_80", "sm_90"},
 		codeobject.FormatCubin:  {"sm_90", "sm_90"},
 	} {

@@ -24,12 +24,15 @@ func TestPresent(t *testing.T) {
 }
 
 func TestHasVariables(t *testing.T) {
-	for _, arch := range []string{"sm_80", "sm_90", "sm_120"} {
-		target, _ := device.Assumed(arch)
-		var d driver
-		if !d.HasVariables(devicetest.Image(t, target).Code) || d.HasVariables(devicetest.PlainImage(t, target).Code) {
-			t.Errorf("a cubin for %s is misjudged", arch)
-		}
+	for arch, release := range map[string]int{"sm_80": 11, "sm_90": 11, "sm_120": 13} {
+		t.Run(arch, func(t *testing.T) {
+			testenv.NeedRelease(t, "NVRTC", release)
+			target, _ := device.Assumed(arch)
+			var d driver
+			if !d.HasVariables(devicetest.Image(t, target).Code) || d.HasVariables(devicetest.PlainImage(t, target).Code) {
+				t.Error("the cubin is misjudged")
+			}
+		})
 	}
 }
 

@@ -17,12 +17,12 @@ var include embed.FS
 // cudaParts returns what both compilers lack of CUDA.
 func cudaParts(halfHeaders []string) []gpucc.Part {
 	return []gpucc.Part{
-		{Header: "plain_vectors.h", Pattern: `operator\s*[-+*/]=\s*\(\s*(u?int|float|double)[234]\b|operator\s*-\s*\([^,()]*(int|float|double)[234]\b[^,()]*\)`},
 		{Header: "warp.h"},
 		{Header: "packed.h", When: `__v(abs|add|avg|cmp|hadd|i|max|min|neg|sad|set|sub)\w+|__dp[24]a\w*`},
 		{Header: "rounding.h", When: `__[fd](add|sub|mul|div|rcp|sqrt)_r[duz]`},
 		{Header: "half.h", When: backend.HalfWords + "|half", StandsFor: halfHeaders},
 		{Header: "toolkit_bfloat16.h", When: backend.BFloatWords, StandsFor: backend.BFloatHeaders},
+		{Header: "plain_vectors.h", Pattern: `operator\s*[-+*/]=\s*\(\s*(u?int|float|double)[234]\b|operator\s*-\s*\([^,()]*(int|float|double)[234]\b[^,()]*\)`},
 		{Header: "groups.h", When: backend.GroupWords, StandsFor: backend.GroupHeaders},
 		{Header: "constants.h", When: "math_constants", StandsFor: []string{"math_constants.h"}},
 	}

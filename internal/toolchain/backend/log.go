@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -25,7 +26,7 @@ type complaint struct {
 }
 
 type logPatterns struct {
-	gnu, edg, nvvm, linker, tool, includedFrom, requiredFrom, detected, gutter, marks, noise *regexp.Regexp
+	gnu, edg, nvvm, linker, tool, includedFrom, requiredFrom, detected, here, gutter, marks, noise *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() logPatterns {
@@ -38,6 +39,7 @@ var patterns = sync.OnceValue(func() logPatterns {
 		includedFrom: regexp.MustCompile(`^(?:In file included| {8,}) from (.*?):(\d+)(?::(\d+))?[:,]$`),
 		requiredFrom: regexp.MustCompile(`^(\S.*?):(\d+):(?:(\d+):)? {3}(\S.*)`),
 		detected:     regexp.MustCompile(`^ +(?:detected during )?(.*?) at line (\d+)(?: of (.*))?$`),
+		here:         regexp.MustCompile(`^(.*)\((\d+)\): here$`),
 		gutter:       regexp.MustCompile(`^ *\d* \| ?`),
 		marks:        regexp.MustCompile(`^[ \t~]*\^[ ~]*$`),
 		noise: regexp.MustCompile(`ld returned \d+ exit status|command failed|too many errors emitted|` +
@@ -109,12 +111,10 @@ func (r *logReader) readLine(line string) {
 // readDetail reads the indented lines that EDG puts below an error.
 func (r *logReader) readDetail(line string) {
 	const indent = "          "
-	if m := r.detected.FindStringSubmatch(line); m != nil {
-		file := m[3]
-		if file == "" {
-			file = r.open.pos.File
-		}
-		r.open.trail = append(r.open.trail, remark{pos: position(file, m[2], ""), text: m[1]})
+	if m := r.here.FindStringSubmatch(line); m != nil { // CUDA 11's form of the next
+		r.open.trail = append(r.open.trail, remark{pos: position(cmp.Or(m[1], r.open.pos.File), m[2], "")})
+	} else if m := r.detected.FindStringSubmatch(line); m != nil {
+		r.open.trail = append(r.open.trail, remark{pos: position(cmp.Or(m[3], r.open.pos.File), m[2], ""), text: m[1]})
 	} else if strings.HasPrefix(line, indent) && r.open.pos.Column == 0 && r.open.caret == 0 {
 		r.open.notes = append(r.open.notes, remark{text: strings.TrimSpace(line)})
 	}

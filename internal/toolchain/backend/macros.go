@@ -17,11 +17,11 @@ func AskMacros(names []string, compile func(source string) (log string)) []plan.
 	for _, name := range names {
 		if !noConstant.MatchString(name) {
 			// The pieces are apart so that a log which quotes this line does not seem to answer.
-			source.WriteString("#ifdef " + name + "\n\"@\" \"" + name + "=\" GPUJOB_VALUE(" + name + ") \"@\"\n#endif\n")
+			source.WriteString("#ifdef " + name + "\n\"{:\" \"" + name + "=\" GPUJOB_VALUE(" + name + ") \":}\"\n#endif\n")
 		}
 	}
 	var defines []plan.Define
-	for _, answer := range regexp.MustCompile(`@(\w+)=([^@\n]*)@`).FindAllStringSubmatch(compile(source.String()+");\n"), -1) {
+	for _, answer := range regexp.MustCompile(`\{:(\w+)=(.*?):\}`).FindAllStringSubmatch(compile(source.String()+");\n"), -1) {
 		name, value := answer[1], answer[2]
 		if strings.ContainsAny(value, `"'\`) { // compilers quote these in their own ways
 			value = name

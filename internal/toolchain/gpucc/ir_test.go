@@ -38,6 +38,7 @@ func fromIR(t *testing.T, text string, kernels ...string) plan.Module {
 
 func TestHandwrittenIR(t *testing.T) {
 	each(t, func(t *testing.T, r rig) {
+		r.needRelease(t, 0, 12) // for version 2 of NVVM IR
 		text := irFor[r.arch]
 		module := fromIR(t, "\ufeff"+strings.ReplaceAll(text, "\n", "\r\n"), "store")
 		module.Globals = names("offset")

@@ -48,6 +48,18 @@ func bareNVRTC(t *testing.T) (toolkit string) {
 	return toolkit
 }
 
+// needRelease skips unless the rig's run-time compiler is from at least that ROCm or CUDA.
+func (r rig) needRelease(t *testing.T, rocm, cuda int) {
+	t.Helper()
+	switch {
+	case r.offline:
+	case strings.HasPrefix(r.arch, "gfx"):
+		testenv.NeedRelease(t, "hipRTC", rocm)
+	default:
+		testenv.NeedRelease(t, "NVRTC", cuda)
+	}
+}
+
 func (r rig) name() string {
 	switch {
 	case r.offline:
@@ -105,10 +117,14 @@ func (r rig) mustBuild(t *testing.T, module plan.Module) *backend.Output {
 
 func (r rig) mustEmit(t *testing.T, module plan.Module, product backend.Product) []byte {
 	t.Helper()
+	if product != backend.Code {
+		r.needRelease(t, 6, 0) // hipRTC 5.2 emits nothing else
+	}
 	request, err := r.request(t, module)
 	if err != nil {
 		t.Fatal(err)
 	}
+	request.Portable = true
 	output, err := r.Emit(request, product)
 	if err != nil {
 		t.Fatal(err)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/codeobject"
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/plan"
 	"github.com/gpujob/gpujob/internal/testenv"
 	"github.com/gpujob/gpujob/internal/toolchain/nvcc"
@@ -106,13 +107,18 @@ func TestOneSource(t *testing.T) {
 	// Apart, each calls for its own headers and no others.
 	each(t, func(t *testing.T, r rig) {
 		for _, topic := range topics {
-			t.Run(topic, func(t *testing.T) { build(t, r, topic) })
+			t.Run(topic, func(t *testing.T) {
+				if topic == "extensions" {
+					r.needRelease(t, 0, 12) // NVRTC has designated initialisers only as a part of C++20
+				}
+				build(t, r, topic)
+			})
 		}
 	}, amd(), bare(nvidia()))
 	wave32 := amd()
 	wave32.arch = "gfx1030"
 	each(t, func(t *testing.T, r rig) { build(t, r, topics...) }, offline(amd()), offline(nvidia()))
-	// Beside the headers of the toolkit's groups, the 64-bit integers are not as "extensions" asserts.
+	// Beside the headers of the toolkit's groups, offsetof and the 64-bit integers are not as "extensions" asserts.
 	together := slices.DeleteFunc(slices.Clone(topics), func(topic string) bool { return topic == "extensions" })
 	each(t, func(t *testing.T, r rig) { build(t, r, together...) }, wave32, nvidia())
 }
@@ -145,7 +151,10 @@ func TestWrongNames(t *testing.T) {
 func TestErrorsInSource(t *testing.T) {
 	each(t, func(t *testing.T, r rig) {
 		_, err := r.build(t, fromCode("__global__ void k(int* y) {\n  y[threadIdX.x] = 1;\n}", "k"))
-		wantError(t, err, "job.yaml:11:5: ", "threadIdX")
+		wantError(t, err, "job.yaml:11:", "threadIdX")
+		if column := diag.All(err)[0].Pos.Column; column != 5 && !(column == 0 && r.arch == "sm_90" && testenv.Release(t, "NVRTC") == 11) {
+			t.Errorf("the error is at column %d", column)
+		}
 		_, err = r.build(t, fromCode("template <class T> __global__ void k(T* y) {\n  *y %= 2;\n}", "k<float>"))
 		wantError(t, err, "job.yaml:11:")
 		_, err = r.build(t, fromCode("struct S { int n; };\n__global__ void k(S* y) {\n  atomicMax(y, S{});\n}", "k"))
@@ -207,6 +216,7 @@ func TestOptionsReachTheCompiler(t *testing.T) {
 
 func TestToolkitHeaders(t *testing.T) {
 	r := nvidia()
+	testenv.Compiler(t, "nvcc") // and so a whole toolkit
 	output := r.mustBuild(t, fromCode(`#include <cuda/std/limits>
 		#include <mma.h>
 		__global__ void k(int* x) { *x = cuda::std::numeric_limits<int>::max() - std::numeric_limits<int8_t>::max(); }`, "k"))
@@ -255,7 +265,6 @@ func TestEmittedCodeHoldsOnlyTheSourcesKernels(t *testing.T) {
 func TestWhatProgramsDeclareAndCall(t *testing.T) {
 	each(t, func(t *testing.T, r rig) {
 		for _, code := range []string{
-			"__global__ void k(int* p) { *p = []<class T>(T x) { return sizeof(T); }(*p); }",
 			"typedef long int64_t;\n__global__ void k(int64_t*) {}",
 			"typedef unsigned long long uint64_t;\n__global__ void k(uint64_t*) {}",
 			"__global__ void k(int** p) { p[0] = new int[3]; p[1] = new int; delete[] p[2]; delete p[3]; }",
@@ -266,6 +275,8 @@ func TestWhatProgramsDeclareAndCall(t *testing.T) {
 		if functor.Params[0].CType != "std::plus<int>" || strings.Contains(functor.Name, "gpujob") {
 			t.Errorf("got %s", summary(functor))
 		}
+		r.needRelease(t, 0, 12) // for C++20
+		r.mustBuild(t, fromCode("__global__ void k(int* p) { *p = []<class T>(T x) { return sizeof(T); }(*p); }", "k"))
 	}, amd(), nvidia())
 }
 

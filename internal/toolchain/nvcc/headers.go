@@ -62,7 +62,7 @@ func repairs() []gpucc.Repair {
 		Complaint: `identifier "(half)" is undefined`,
 		Before:    func(string) string { return "#include <hip/hip_fp16.h>\n" },
 	}, {
-		Complaint: `the value of variable "(warpSize)".* cannot be used as a constant`,
+		Complaint: `the value of variable "(warpSize)"`,
 		Before:    func(string) string { return "#define warpSize gpujob__warpSize\nconstexpr int warpSize = 32;\n" },
 	}, {
 		Complaint: `error: expected an expression`,

@@ -60,7 +60,7 @@ func newNVRTC(request *backend.Request, product backend.Product) (*gpucc.Compile
 	}
 	run := func(unit gpucc.Unit) (gpucc.Result, error) {
 		result, err := library.CompileRTC(unit, options, getter)
-		if newer := newerStandard(unit.Text, result.Log, options); newer != nil {
+		if newer := newerStandard(unit.Text, result.Log, options); newer != nil && major > 11 {
 			result, err = library.CompileRTC(unit, newer, getter)
 		}
 		if product == backend.Assembly {

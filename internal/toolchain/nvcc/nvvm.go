@@ -96,5 +96,8 @@ func explainIR(log string, file *gpucc.IRFile, request *backend.Request, compile
 	if opaque, _ := file.Find(`(?m)^[^;\n]*[ (](ptr)[ ,)]`); opaque != "" && strings.Contains(log, "expected type") {
 		problems[0].Hint = "for " + request.Target.Arch + ", libnvvm reads the IR of LLVM 7, whose pointers have types: write i32*, not ptr"
 	}
+	if strings.Contains(log, "incompatible IR detected") {
+		problems[0].Hint = "its !nvvmir.version must be 2.0 for CUDA 12 and later, and 1.8 for CUDA 11"
+	}
 	return problems
 }

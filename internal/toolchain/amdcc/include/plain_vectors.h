@@ -62,5 +62,6 @@ GPUJOB_VECTORS(double, double)
 #define make_double4 make_cuda_double4
 
 #define __half22float2(pair) gpujob::bit_cast<float2>(__half22float2(pair))
+#define __bfloat1622float2(pair) gpujob::bit_cast<float2>(__bfloat1622float2(pair))
 
 #include <gpujob/vector_operators.h>

@@ -1,9 +1,12 @@
-// CUDA's names for HIP's own bf16, which the toolkit has from ROCm 5.7 and a hipRTC may have built in.
+// HIP's own bf16 where the toolkit has it, with CUDA's names and with the functions that only CUDA has.
 #pragma once
 
-#if __has_include(<hip/amd_detail/amd_hip_bf16.h>)
+// The header came with ROCm 5.7. From 6.2 its type converts as a number does, and hipRTC can read it.
+#define GPUJOB_FULL_BF16 (HIP_VERSION_MAJOR * 100 + HIP_VERSION_MINOR >= 602)
+
+#if __has_include(<hip/amd_detail/amd_hip_bf16.h>) && (GPUJOB_FULL_BF16 || !defined(__HIPCC_RTC__))
 #include <hip/amd_detail/amd_hip_bf16.h>
-#ifndef __HIPCC_RTC__  // a hipRTC that is this new has the older type built in
+#ifndef __HIPCC_RTC__  // which has this older type built in
 #include <hip/amd_detail/amd_hip_bfloat16.h>
 #endif
 #endif
@@ -11,6 +14,13 @@
 #ifdef _HIP_INCLUDE_HIP_AMD_DETAIL_HIP_BF16_H_
 typedef __hip_bfloat16 __nv_bfloat16, nv_bfloat16;
 typedef __hip_bfloat162 __nv_bfloat162, nv_bfloat162;
+#if GPUJOB_FULL_BF16
+typedef __hip_bfloat16_raw __nv_bfloat16_raw;
+#define NARROW __hip_bfloat16
+#define NARROW2 __hip_bfloat162
+#define NAME(before, after) before##bfloat16##after
+#include <gpujob/narrow_functions.h>
+#endif
 #else
 #include <gpujob/bfloat16.h>
 #endif

@@ -19,11 +19,14 @@ __global__ void check_cuda_spelling(const __grid_constant__ int two) {
   z *= z;
   assert(z.x == -4 && (z + z).x == -8);
   assert(v.z == 6 && cuCabsf(make_cuComplex(3, 2 * two)) > 4.99f && CUDART_INF_F > 1e38f && umin(two, 1) == 1);
-  assert(__dp4a(0x01ff0203, 0x01010101 * two, 1) == 11 && __vaddus4(0xf0010203, 0x20010101) == 0xff020304);
+  assert(__vaddus4(0xf0010203, 0x20010101) == 0xff020304);
   assert(__vabsdiffs2(0xffff0005, 0x00010007) == 0x00020002 && __vcmpgtu4(0x01020304, 0x02020202) == 0xffff);
   assert(__vsadu4(0x01020304, 0x04030201) == 8 && __vavgs2(0xfffd0003, 0) == 0xfffe0002);
   assert(__vcmpleu4(0x01020304, 0x02020202) == 0xffff0000 && __vsetges2(0xffff0002, two) == 1 && __vnegss2(0x80000001) == 0x7fffffff);
-  assert(__dp2a_lo(0x0003ffff, 0x0102ff00 + two, 1) == -4 && __dp2a_hi(0x0003ffffu, 0x01020000u, 0u) == 131073 && __vimax3_s32(-1, two, 0) == 2);
+#if __CUDACC_VER_MAJOR__ != 11  // whose NVRTC lacks these
+  assert(__dp2a_lo(0x0003ffff, 0x0102ff00 + two, 1) == -4 && __dp2a_hi(0x0003ffffu, 0x01020000u, 0u) == 131073);
+  assert(__dp4a(0x01ff0203, 0x01010101 * two, 1) == 11 && __vimax3_s32(-1, two, 0) == 2);
+#endif
   assert(__fadd_ru(1, 1e-10f * two) == 1 + 0x1p-23f && __fadd_rd(1, 1e-10f * two) == 1 && __fmul_rz(3e38f, two) < CUDART_INF_F);
   assert(__ddiv_ru(1, two + 1) - __ddiv_rd(1, two + 1) == 0x1p-54 && __fsqrt_ru(two) > __fsqrt_rd(two));
 

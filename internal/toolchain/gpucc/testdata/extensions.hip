@@ -1,3 +1,4 @@
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -16,6 +17,7 @@ struct Range { int low, step, high; };
 __device__ int width(unsigned long* wide) { return 1; }
 __device__ int width(unsigned long long* wide) { return 2; }
 
+static_assert(offsetof(Range, high) == 8, "");
 static_assert(std::is_same_v<std::int64_t, long> && std::is_same_v<uintptr_t, size_t>, "");
 static_assert(std::is_same_v<decltype(UINT64_MAX + INT64_C(1)), uint64_t> && INT64_MIN < 0, "");
 

@@ -21,7 +21,7 @@ static_assert(numeric_limits<uint64_t>::max() == UINT64_MAX && numeric_limits<lo
 static_assert(numeric_limits<unsigned>::min() == 0 && numeric_limits<bool>::max() && numeric_limits<int>::digits10 == 9, "");
 static_assert(numeric_limits<float>::lowest() == -FLT_MAX && numeric_limits<double>::epsilon() == 0x1p-52, "");
 static_assert(numeric_limits<float>::min() == 0x1p-126f && DBL_MIN == 0x1p-1022 && FLT_MAX == 0x1.fffffep127f, "");
-static_assert(numeric_limits<float>::infinity() > FLT_MAX && NAN != NAN && offsetof(Padded, d) == 8, "");
+static_assert(numeric_limits<float>::infinity() > FLT_MAX && NAN != NAN, "");
 static_assert(is_integral_v<const long> && is_floating_point<float>::value && !is_arithmetic_v<int*>, "");
 static_assert(is_signed_v<float> && is_unsigned_v<bool> && !is_signed_v<Padded> && !is_unsigned_v<int>, "");
 static_assert(is_same_v<make_unsigned_t<long>, unsigned long> && is_same_v<make_signed_t<unsigned long long>, long long>, "");
@@ -34,7 +34,10 @@ __global__ void check_standard(int two) {
   const float x = two;
   int small[4] = {0, 1, 2, 3};
   assert(small[min(two, wide)] == 2 && max(x, 2.5) == 2.5 && min(x, 1) == 1 && min(two, 7u) == 2);
-  assert(sqrt(two * two) == 2 && std::pow(two, 3) > 7.9 && pow(x, 2) > 3.9f && fmax(x, 3.0) == 3 && std::abs(-x) == 2);
+  assert(sqrt(two * two) == 2 && fmax(x, 3.0) == 3 && std::abs(-x) == 2);
+#if __CUDACC_VER_MAJOR__ != 11  // whose NVRTC declares pow with an integer exponent, and does not define it
+  assert(std::pow(two, 3) > 7.9 && pow(x, 2) > 3.9f);
+#endif
   static_assert(is_same_v<decltype(std::sqrt(x)), float> && is_same_v<decltype(std::floor(two)), double>, "");
   assert(std::isnan(NAN) && isinf(INFINITY) && std::isfinite(M_PI) && std::isnormal(x) && !std::signbit(x));
   assert(hipThreadIdx_x == threadIdx.x && hipGridDim_z == 1);

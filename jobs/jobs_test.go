@@ -86,7 +86,7 @@ func TestEveryJobCompilesForAMDAndNVIDIA(t *testing.T) {
 	const withLibrary, withIR = "complex_loading_behavior", "llvm_ir_to_executable"
 	for _, c := range []struct {
 		compiler string
-		release  int
+		release  float64
 		archs    string
 	}{{"hipRTC", 5, "gfx90a,gfx1030"}, {"hipRTC", 6, "gfx942,gfx1100"}, {"NVRTC", 11, "sm_80,sm_90"}} {
 		t.Run(c.archs, func(t *testing.T) {

@@ -48,7 +48,7 @@ type testKey struct{}
 
 // needs COMPILER RELEASE skips the rest of a transcript where the compiler is older.
 func needs(ts *testscript.TestScript, _ bool, args []string) {
-	release, err := strconv.Atoi(args[1])
+	release, err := strconv.ParseFloat(args[1], 64)
 	ts.Check(err)
 	testenv.NeedRelease(ts.Value(testKey{}).(testing.TB), args[0], release)
 }

@@ -115,7 +115,7 @@ func TestWhatNvccMakes(t *testing.T) {
 		t.Run(c.options, func(t *testing.T) {
 			t.Parallel()
 			if strings.Contains(c.options, "sm_120") || strings.Contains(c.options, "--compress-mode") {
-				testenv.NeedRelease(t, "NVRTC", 13) // they came late in 12
+				testenv.NeedRelease(t, "NVRTC", 12.8)
 			}
 			data, log := run(t, nvcc, append(strings.Fields(c.options), "-Xptxas=-v")...)
 			file := checkFile(t, data, c.format, c.targets)

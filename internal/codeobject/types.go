@@ -42,7 +42,14 @@ func newSignature(symbol string, params []device.Param, resources device.Resourc
 // isUsersVariable leaves out string literals, and what the vendors' headers and libraries define, or gpujob's stand-ins.
 func isUsersVariable(symbol string) bool {
 	prefixes := []string{"$", ".", "__unnamed_", "__cudart_", "__hip_", "_ZN17__HIP_Coordinates"}
-	return !strings.Contains(symbol, "6gpujob") && !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) })
+	return !IsHeadersConstant(symbol) && !strings.Contains(symbol, "6gpujob") &&
+		!slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) })
+}
+
+// IsHeadersConstant reports whether a symbol is a constant of gpujob's headers, or of those built into NVRTC 12.0, which
+// NVRTC stores as a variable.
+func IsHeadersConstant(symbol string) bool {
+	return strings.HasPrefix(symbol, "_ZN6gpujob") || strings.HasSuffix(symbol, "6gpujob9warp_sizeE") || strings.Contains(symbol, "2nv6target")
 }
 
 func newGlobal(symbol string, bytes int64) *device.Global {

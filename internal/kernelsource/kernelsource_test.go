@@ -270,7 +270,8 @@ func TestBadSources(t *testing.T) {
 }
 
 func TestConditions(t *testing.T) {
-	p, err := preprocess(codeModule("#define TWO 2\n#define HAS(x) defined(x)\n#undef GONE"), testPlatform)
+	p, err := preprocess(codeModule("#define TWO 2\n#define HAS(x) defined(x)\n#undef GONE\n"+
+		"#if __PLATFORM_VERSION__ + __HIPCC__\n#endif"), testPlatform)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -38,22 +40,21 @@ func Compiler(t testing.TB, name string) string {
 	return path
 }
 
-// Release returns the major release of the toolkit that "hipRTC" or "NVRTC" is from.
-func Release(t testing.TB, compiler string) (major int) {
+// Release returns the release, such as 12.8, of the toolkit that "hipRTC" or "NVRTC" is from.
+func Release(t testing.TB, compiler string) float64 {
 	t.Helper()
 	path, err := filepath.EvalSymlinks(Compiler(t, compiler))
 	Must(t, err)
-	_, version, _ := strings.Cut(filepath.Base(path), ".so.")
-	_, err = fmt.Sscanf(version, "%d", &major)
+	release, err := strconv.ParseFloat(strings.TrimPrefix(regexp.MustCompile(`so\.\d+\.\d`).FindString(path), "so."), 64)
 	Must(t, err)
-	return major
+	return release
 }
 
-// NeedRelease is Need for a hipRTC or NVRTC from at least that major release.
-func NeedRelease(t testing.TB, compiler string, least int) {
+// NeedRelease is Need for a hipRTC or NVRTC from at least that release.
+func NeedRelease(t testing.TB, compiler string, least float64) {
 	t.Helper()
-	if major := Release(t, compiler); major < least {
-		Need(t, fmt.Errorf("%s is of release %d, and this test needs %d", compiler, major, least))
+	if release := Release(t, compiler); release < least {
+		Need(t, fmt.Errorf("%s is of release %.1f, and this test needs %.1f", compiler, release, least))
 	}
 }
 

@@ -39,7 +39,7 @@ func (m module) Unload() error {
 	return previous.Unload()
 }
 
-// HasVariables looks only into a cubin. NVRTC stores the constants of gpujob's own headers as variables too.
+// HasVariables looks only into a cubin.
 func (*driver) HasVariables(code []byte) bool {
 	file, err := codeobject.ReadELF(code)
 	if err != nil {
@@ -48,7 +48,7 @@ func (*driver) HasVariables(code []byte) bool {
 	symbols, err := file.Symbols()
 	return err != nil || slices.ContainsFunc(symbols, func(s elf.Symbol) bool {
 		stored := int(s.Section) < len(file.Sections) && strings.Contains(file.Sections[s.Section].Name, ".nv.global")
-		return stored && s.Size > 0 && !strings.HasPrefix(s.Name, "_ZN6gpujob") && !strings.HasSuffix(s.Name, "6gpujob9warp_sizeE")
+		return stored && s.Size > 0 && !codeobject.IsHeadersConstant(s.Name)
 	})
 }
 

@@ -24,7 +24,7 @@ func TestPresent(t *testing.T) {
 }
 
 func TestHasVariables(t *testing.T) {
-	for arch, release := range map[string]int{"sm_80": 11, "sm_90": 11, "sm_120": 13} {
+	for arch, release := range map[string]float64{"sm_80": 11, "sm_90": 11, "sm_120": 12.8} {
 		t.Run(arch, func(t *testing.T) {
 			testenv.NeedRelease(t, "NVRTC", release)
 			target, _ := device.Assumed(arch)

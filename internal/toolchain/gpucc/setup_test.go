@@ -49,7 +49,7 @@ func bareNVRTC(t *testing.T) (toolkit string) {
 }
 
 // needRelease skips unless the rig's run-time compiler is from at least that ROCm or CUDA.
-func (r rig) needRelease(t *testing.T, rocm, cuda int) {
+func (r rig) needRelease(t *testing.T, rocm, cuda float64) {
 	t.Helper()
 	switch {
 	case r.offline:

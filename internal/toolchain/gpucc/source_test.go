@@ -152,7 +152,7 @@ func TestErrorsInSource(t *testing.T) {
 	each(t, func(t *testing.T, r rig) {
 		_, err := r.build(t, fromCode("__global__ void k(int* y) {\n  y[threadIdX.x] = 1;\n}", "k"))
 		wantError(t, err, "job.yaml:11:", "threadIdX")
-		if column := diag.All(err)[0].Pos.Column; column != 5 && !(column == 0 && r.arch == "sm_90" && testenv.Release(t, "NVRTC") == 11) {
+		if column := diag.All(err)[0].Pos.Column; column != 5 && !(column == 0 && r.arch == "sm_90" && testenv.Release(t, "NVRTC") < 12.8) {
 			t.Errorf("the error is at column %d", column)
 		}
 		_, err = r.build(t, fromCode("template <class T> __global__ void k(T* y) {\n  *y %= 2;\n}", "k<float>"))
@@ -275,7 +275,7 @@ func TestWhatProgramsDeclareAndCall(t *testing.T) {
 		if functor.Params[0].CType != "std::plus<int>" || strings.Contains(functor.Name, "gpujob") {
 			t.Errorf("got %s", summary(functor))
 		}
-		r.needRelease(t, 0, 12) // for C++20
+		r.needRelease(t, 0, 12.8) // for this part of C++20
 		r.mustBuild(t, fromCode("__global__ void k(int* p) { *p = []<class T>(T x) { return sizeof(T); }(*p); }", "k"))
 	}, amd(), nvidia())
 }

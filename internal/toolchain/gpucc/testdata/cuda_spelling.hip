@@ -23,7 +23,7 @@ __global__ void check_cuda_spelling(const __grid_constant__ int two) {
   assert(__vabsdiffs2(0xffff0005, 0x00010007) == 0x00020002 && __vcmpgtu4(0x01020304, 0x02020202) == 0xffff);
   assert(__vsadu4(0x01020304, 0x04030201) == 8 && __vavgs2(0xfffd0003, 0) == 0xfffe0002);
   assert(__vcmpleu4(0x01020304, 0x02020202) == 0xffff0000 && __vsetges2(0xffff0002, two) == 1 && __vnegss2(0x80000001) == 0x7fffffff);
-#if __CUDACC_VER_MAJOR__ != 11  // whose NVRTC lacks these
+#if !defined(__CUDACC_RTC__) || __CUDACC_VER_MAJOR__ * 10 + __CUDACC_VER_MINOR__ > 120  // an older NVRTC cannot link these
   assert(__dp2a_lo(0x0003ffff, 0x0102ff00 + two, 1) == -4 && __dp2a_hi(0x0003ffffu, 0x01020000u, 0u) == 131073);
   assert(__dp4a(0x01ff0203, 0x01010101 * two, 1) == 11 && __vimax3_s32(-1, two, 0) == 2);
 #endif

@@ -35,7 +35,7 @@ __global__ void check_standard(int two) {
   int small[4] = {0, 1, 2, 3};
   assert(small[min(two, wide)] == 2 && max(x, 2.5) == 2.5 && min(x, 1) == 1 && min(two, 7u) == 2);
   assert(sqrt(two * two) == 2 && fmax(x, 3.0) == 3 && std::abs(-x) == 2);
-#if __CUDACC_VER_MAJOR__ != 11  // whose NVRTC declares pow with an integer exponent, and does not define it
+#if !defined(__CUDACC_RTC__) || __CUDACC_VER_MAJOR__ * 10 + __CUDACC_VER_MINOR__ > 120  // an older NVRTC cannot link these
   assert(std::pow(two, 3) > 7.9 && pow(x, 2) > 3.9f);
 #endif
   static_assert(is_same_v<decltype(std::sqrt(x)), float> && is_same_v<decltype(std::floor(two)), double>, "");

@@ -15,10 +15,10 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/loader"
-	"github.com/gpujob/gpujob/internal/outputs"
+	"github.com/gpujob/gpujob/internal/job/loader"
 	"github.com/gpujob/gpujob/internal/play"
-	"github.com/gpujob/gpujob/internal/runner"
+	"github.com/gpujob/gpujob/internal/suite/outputs"
+	"github.com/gpujob/gpujob/internal/suite/runner"
 	"github.com/gpujob/gpujob/internal/toolchain"
 	"github.com/gpujob/gpujob/internal/worker"
 	"github.com/gpujob/gpujob/pipeline"

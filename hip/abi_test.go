@@ -7,8 +7,8 @@ import (
 	"unsafe"
 
 	"github.com/gpujob/gpujob/internal/device/hiptest"
-	"github.com/gpujob/gpujob/internal/dynlib/abitest"
-	"github.com/gpujob/gpujob/internal/launchargs"
+	"github.com/gpujob/gpujob/internal/driver/abitest"
+	"github.com/gpujob/gpujob/internal/driver/launchargs"
 )
 
 // header names both layouts, where the headers have them, and hides C++'s overloads of the C functions.

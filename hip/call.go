@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/gpujob/gpujob/internal/launchargs"
+	"github.com/gpujob/gpujob/internal/driver/launchargs"
 )
 
 // Call is a launch that is being put together, one argument at a time. The runtime holds it on a stack that belongs to

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/gpujob/gpujob/hip"
-	"github.com/gpujob/gpujob/internal/dynlib"
+	"github.com/gpujob/gpujob/internal/driver/dynlib"
 	"github.com/gpujob/gpujob/internal/testenv"
 )
 

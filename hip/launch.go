@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/gpujob/gpujob/internal/launchargs"
+	"github.com/gpujob/gpujob/internal/driver/launchargs"
 )
 
 // launchParamEnd is HIP_LAUNCH_PARAM_END. CUDA's is 0.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/gpujob/gpujob/internal/dynlib"
+	"github.com/gpujob/gpujob/internal/driver/dynlib"
 )
 
 // DevicePtr is an address on a device. Add bytes to it to point inside an allocation.

@@ -12,11 +12,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gpujob/gpujob/hip"
-	"github.com/gpujob/gpujob/internal/codeobject"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/devicetest"
 	"github.com/gpujob/gpujob/internal/device/hiptest"
 	"github.com/gpujob/gpujob/internal/testenv"
+	"github.com/gpujob/gpujob/internal/toolchain/codeobject"
 )
 
 // useStrict makes Open find a fresh strict runtime, which must be left holding nothing.

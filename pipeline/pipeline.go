@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/loader"
+	"github.com/gpujob/gpujob/internal/job/loader"
 )
 
 // Options changes the jobs that are loaded. The zero value changes nothing.

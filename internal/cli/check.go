@@ -11,8 +11,8 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/report"
-	"github.com/gpujob/gpujob/internal/runner"
 	"github.com/gpujob/gpujob/internal/suite"
+	"github.com/gpujob/gpujob/internal/suite/runner"
 	"github.com/gpujob/gpujob/internal/worker"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gpujob/gpujob/internal/bench"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/play/bench"
 	"github.com/gpujob/gpujob/internal/report"
 	"github.com/gpujob/gpujob/result"
 )

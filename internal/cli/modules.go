@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gpujob/gpujob/internal/codeobject"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/outputs"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/suite/outputs"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/codeobject"
 	"github.com/gpujob/gpujob/internal/userfile"
 	"github.com/gpujob/gpujob/internal/worker"
 )

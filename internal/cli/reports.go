@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/outputs"
 	"github.com/gpujob/gpujob/internal/report"
+	"github.com/gpujob/gpujob/internal/suite/outputs"
 	"github.com/gpujob/gpujob/internal/userfile"
 	"github.com/gpujob/gpujob/result"
 )

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/slurm"
 	"github.com/gpujob/gpujob/internal/suite"
+	"github.com/gpujob/gpujob/internal/suite/slurm"
 	"github.com/gpujob/gpujob/result"
 )
 

@@ -7,7 +7,7 @@ package device
 import (
 	"time"
 
-	"github.com/gpujob/gpujob/internal/dtype"
+	"github.com/gpujob/gpujob/internal/array/dtype"
 )
 
 // Pointer is an address on a device.

@@ -1,6 +1,6 @@
 package device
 
-import "github.com/gpujob/gpujob/internal/dtype"
+import "github.com/gpujob/gpujob/internal/array/dtype"
 
 // Image is a module built for one device, with what can be known about it before it is loaded. It is plain data.
 type Image struct {

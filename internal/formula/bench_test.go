@@ -3,8 +3,8 @@ package formula_test
 import (
 	"testing"
 
-	"github.com/gpujob/gpujob/internal/contents"
-	"github.com/gpujob/gpujob/internal/dtype"
+	"github.com/gpujob/gpujob/internal/array/contents"
+	"github.com/gpujob/gpujob/internal/array/dtype"
 )
 
 // BenchmarkReduction evaluates one block on one core. The goal is a few ns a term.

@@ -1,6 +1,6 @@
 package formula
 
-import "github.com/gpujob/gpujob/internal/dtype"
+import "github.com/gpujob/gpujob/internal/array/dtype"
 
 func (c *compiler) conditional(e *Expr) *node {
 	args := c.all(e.Args)

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpujob/gpujob/internal/contents"
+	"github.com/gpujob/gpujob/internal/array/contents"
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dtype"
 )
 
 // arrayArgument compiles the argument of a function of a whole array of numbers.

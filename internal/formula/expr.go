@@ -3,8 +3,8 @@ package formula
 import (
 	"slices"
 
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dtype"
 )
 
 // Op is the form of an expression.

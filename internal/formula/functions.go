@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dtype"
 )
 
 // function is a built-in. Its parameters say how many arguments it takes: "..." is any more.

@@ -1,6 +1,6 @@
 package formula
 
-import "github.com/gpujob/gpujob/internal/dtype"
+import "github.com/gpujob/gpujob/internal/array/dtype"
 
 // join returns the traits of an operation on args, and hoists those that change less often than it does.
 func (c *compiler) join(args ...*node) traits {

@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpujob/gpujob/internal/contents"
+	"github.com/gpujob/gpujob/internal/array/contents"
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dtype"
 )
 
 // arrayRef is an array that a program mentions: one of its inputs, or one that is derived from another.

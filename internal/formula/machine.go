@@ -3,7 +3,7 @@ package formula
 import (
 	"sync"
 
-	"github.com/gpujob/gpujob/internal/contents"
+	"github.com/gpujob/gpujob/internal/array/contents"
 )
 
 // lane is the type of a vector's values. An int64 also carries a u64.

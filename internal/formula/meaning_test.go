@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpujob/gpujob/internal/contents"
+	"github.com/gpujob/gpujob/internal/array/contents"
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dtype"
 )
 
 func TestConstants(t *testing.T) {

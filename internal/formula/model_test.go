@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/gpujob/gpujob/internal/dtype"
+	"github.com/gpujob/gpujob/internal/array/dtype"
 )
 
 // term is a random expression in three forms: a formula, C++, and a plain interpreter of one element.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/gpujob/gpujob/internal/dtype"
+	"github.com/gpujob/gpujob/internal/array/dtype"
 )
 
 // operand computes a node for the lanes in mask, which is nil for all and never selects none. The result has a value

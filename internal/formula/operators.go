@@ -3,8 +3,8 @@ package formula
 import (
 	"math"
 
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dtype"
 )
 
 // operation has a kernel for each kind of operand. R is what floats give: float64, or int64 for a comparison.

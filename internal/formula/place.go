@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dtype"
 )
 
 const actualName = "actual"

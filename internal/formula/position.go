@@ -3,8 +3,8 @@ package formula
 import (
 	"strconv"
 
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dtype"
 )
 
 func isPosition(name string) bool {

@@ -1,8 +1,8 @@
 package formula
 
 import (
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dtype"
 )
 
 // randomCall numbers a call of a random function. Calls count from left to right, each before its arguments.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpujob/gpujob/internal/contents"
+	"github.com/gpujob/gpujob/internal/array/contents"
 	"github.com/gpujob/gpujob/internal/diag"
 )
 

@@ -3,8 +3,8 @@ package formula
 import (
 	"math/bits"
 
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dtype"
 )
 
 func (c *compiler) reduce(call *Expr) *node {

@@ -3,8 +3,8 @@ package formula
 import (
 	"math"
 
-	"github.com/gpujob/gpujob/internal/contents"
-	"github.com/gpujob/gpujob/internal/dtype"
+	"github.com/gpujob/gpujob/internal/array/contents"
+	"github.com/gpujob/gpujob/internal/array/dtype"
 )
 
 // reducer combines terms in an order that never changes: from left to right within each run of contents.Block terms,

@@ -3,13 +3,13 @@ package play
 import (
 	"github.com/dustin/go-humanize"
 
-	"github.com/gpujob/gpujob/internal/bind"
-	"github.com/gpujob/gpujob/internal/contents"
+	"github.com/gpujob/gpujob/internal/array/contents"
+	"github.com/gpujob/gpujob/internal/array/dtype"
+	"github.com/gpujob/gpujob/internal/array/fill"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dtype"
-	"github.com/gpujob/gpujob/internal/fill"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/play/bind"
 )
 
 // smallArray is the size up to which keeping an array's bytes on the host is cheaper than streaming them.

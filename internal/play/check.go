@@ -5,13 +5,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gpujob/gpujob/internal/arrayfile"
-	"github.com/gpujob/gpujob/internal/bind"
-	"github.com/gpujob/gpujob/internal/contents"
+	"github.com/gpujob/gpujob/internal/array/arrayfile"
+	"github.com/gpujob/gpujob/internal/array/contents"
+	"github.com/gpujob/gpujob/internal/array/verify"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
-	"github.com/gpujob/gpujob/internal/plan"
-	"github.com/gpujob/gpujob/internal/verify"
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/play/bind"
 	"github.com/gpujob/gpujob/result"
 )
 

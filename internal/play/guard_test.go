@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gpujob/gpujob/internal/dtype"
+	"github.com/gpujob/gpujob/internal/array/dtype"
 )
 
 func TestGuardBandsShowWhatAnOverrunDoes(t *testing.T) {

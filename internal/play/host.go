@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gpujob/gpujob/internal/arrayfile"
+	"github.com/gpujob/gpujob/internal/array/arrayfile"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
 )
 
 func (r *run) playSave(s *step) error {

@@ -1,8 +1,8 @@
 package play
 
 import (
-	"github.com/gpujob/gpujob/internal/contents"
-	"github.com/gpujob/gpujob/internal/fill"
+	"github.com/gpujob/gpujob/internal/array/contents"
+	"github.com/gpujob/gpujob/internal/array/fill"
 	"github.com/gpujob/gpujob/internal/formula"
 )
 

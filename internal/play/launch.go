@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpujob/gpujob/internal/bind"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/play/bind"
 	"github.com/gpujob/gpujob/result"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/gpujob/gpujob/internal/bind"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/play/bind"
 	"github.com/gpujob/gpujob/result"
 )
 

@@ -3,10 +3,10 @@ package play
 import (
 	"sync"
 
-	"github.com/gpujob/gpujob/internal/bind"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/play/bind"
 	"github.com/gpujob/gpujob/result"
 )
 

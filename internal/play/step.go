@@ -4,12 +4,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpujob/gpujob/internal/bind"
+	"github.com/gpujob/gpujob/internal/array/fill"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/fill"
 	"github.com/gpujob/gpujob/internal/formula"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/play/bind"
 	"github.com/gpujob/gpujob/result"
 )
 

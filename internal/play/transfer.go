@@ -3,9 +3,9 @@ package play
 import (
 	"sync"
 
-	"github.com/gpujob/gpujob/internal/contents"
+	"github.com/gpujob/gpujob/internal/array/contents"
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/device"
-	"github.com/gpujob/gpujob/internal/dtype"
 )
 
 // stagingBytes is enough for a copy to run at the bus's speed, and little enough to stay in a core's cache.

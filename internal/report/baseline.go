@@ -1,7 +1,7 @@
 package report
 
 import (
-	"github.com/gpujob/gpujob/internal/bench"
+	"github.com/gpujob/gpujob/internal/play/bench"
 	"github.com/gpujob/gpujob/result"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/gpujob/gpujob/internal/bench"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/play/bench"
 	"github.com/gpujob/gpujob/result"
 )
 

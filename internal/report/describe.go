@@ -7,8 +7,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/gpujob/gpujob/internal/bench"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/play/bench"
 	"github.com/gpujob/gpujob/result"
 )
 

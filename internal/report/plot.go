@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpujob/gpujob/internal/bench"
+	"github.com/gpujob/gpujob/internal/play/bench"
 )
 
 // The frame of a plot within its SVG, in pixels.

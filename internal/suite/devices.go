@@ -10,7 +10,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/runner"
+	"github.com/gpujob/gpujob/internal/suite/runner"
 	"github.com/gpujob/gpujob/internal/worker"
 )
 

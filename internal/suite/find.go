@@ -16,8 +16,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/loader"
-	"github.com/gpujob/gpujob/internal/outputs"
+	"github.com/gpujob/gpujob/internal/job/loader"
+	"github.com/gpujob/gpujob/internal/suite/outputs"
 	"github.com/gpujob/gpujob/result"
 )
 

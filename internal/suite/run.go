@@ -17,9 +17,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gpujob/gpujob/internal/device"
-	"github.com/gpujob/gpujob/internal/outputs"
 	"github.com/gpujob/gpujob/internal/play"
-	"github.com/gpujob/gpujob/internal/runner"
+	"github.com/gpujob/gpujob/internal/suite/outputs"
+	"github.com/gpujob/gpujob/internal/suite/runner"
 	"github.com/gpujob/gpujob/result"
 )
 

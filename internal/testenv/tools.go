@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/gpujob/gpujob/internal/dynlib"
+	"github.com/gpujob/gpujob/internal/driver/dynlib"
 )
 
 // Compiler returns the path of "hipRTC", "hipcc", "NVRTC", "libnvvm" or "nvcc", as Need does.

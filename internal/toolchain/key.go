@@ -14,7 +14,7 @@ import (
 	"syscall"
 
 	"github.com/gpujob/gpujob/internal/device"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 	"github.com/gpujob/gpujob/internal/toolchain/cache"
 )

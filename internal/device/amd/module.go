@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/gpujob/gpujob/hip"
-	"github.com/gpujob/gpujob/internal/codeobject"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/gpu"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/toolchain/codeobject"
 )
 
 // module is code in the forms that its vias need. hipLaunchKernel and hipLaunchByPtr take only registered kernels, and

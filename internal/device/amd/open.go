@@ -11,7 +11,7 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/gpu"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dynlib"
+	"github.com/gpujob/gpujob/internal/driver/dynlib"
 )
 
 // ROCr's variable filters first. HIP's then indexes what is left; CUDA's stands in for it.

@@ -13,7 +13,7 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/cpu/manifest"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dynlib"
+	"github.com/gpujob/gpujob/internal/driver/dynlib"
 )
 
 // model is the C++ runtime. It has threads and signal handlers, so a process loads it once and keeps it.

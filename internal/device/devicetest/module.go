@@ -3,9 +3,9 @@ package devicetest
 import (
 	"fmt"
 
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dtype"
 	"github.com/gpujob/gpujob/internal/testenv"
 )
 

@@ -18,7 +18,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/gpujob/gpujob/internal/dynlib"
+	"github.com/gpujob/gpujob/internal/driver/dynlib"
 	"github.com/gpujob/gpujob/internal/testenv"
 )
 

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/gpujob/gpujob/internal/device"
-	"github.com/gpujob/gpujob/internal/dynlib"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/driver/dynlib"
+	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/testenv"
 	"github.com/gpujob/gpujob/internal/toolchain"
 )

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dtype"
 	"github.com/gpujob/gpujob/internal/testenv"
 )
 

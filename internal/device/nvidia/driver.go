@@ -4,9 +4,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/gpujob/gpujob/internal/cuda"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/gpu"
+	"github.com/gpujob/gpujob/internal/driver/cuda"
 )
 
 type driver struct {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/gpujob/gpujob/internal/cuda"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/gpu"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/driver/cuda"
 )
 
 func describe(library *cuda.Driver, found cuda.Device, index int) (device.Info, error) {

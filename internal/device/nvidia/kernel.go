@@ -1,8 +1,8 @@
 package nvidia
 
 import (
-	"github.com/gpujob/gpujob/internal/cuda"
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/driver/cuda"
 )
 
 type kernel struct {

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpujob/gpujob/internal/codeobject"
-	"github.com/gpujob/gpujob/internal/cuda"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/gpu"
+	"github.com/gpujob/gpujob/internal/driver/cuda"
+	"github.com/gpujob/gpujob/internal/toolchain/codeobject"
 )
 
 // defaultShared is the static and dynamic shared memory that a block may have without opting in.

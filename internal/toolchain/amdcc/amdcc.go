@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/device"
-	"github.com/gpujob/gpujob/internal/kernelsource"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
+	"github.com/gpujob/gpujob/internal/toolchain/kernelsource"
 )
 
 // Backend implements backend.Backend.

@@ -4,8 +4,8 @@ package backend
 
 import (
 	"github.com/gpujob/gpujob/internal/device"
-	"github.com/gpujob/gpujob/internal/kernelsource"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/toolchain/kernelsource"
 )
 
 // Request is one module to build for one target.

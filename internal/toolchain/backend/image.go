@@ -1,10 +1,10 @@
 package backend
 
 import (
-	"github.com/gpujob/gpujob/internal/codeobject"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/toolchain/codeobject"
 )
 
 // ImageOf describes a module's Kernels and Globals from built code alone. Each that is missing is an error at its name.

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
 )
 
 // AskMacros returns those of the names that a compiler defines, with their values. A run-time compiler cannot just

@@ -10,8 +10,8 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/kernelsource"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/toolchain/kernelsource"
 )
 
 // NamesFile is where a compiler believes the code that refers to the wanted names to be. Name n is on its line n+1.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
 )
 
 // Opening returns the first lines of a translation unit. They repeat the module's NDEBUG, since its defines follow the

@@ -7,12 +7,12 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
-	"github.com/gpujob/gpujob/internal/codeobject"
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dtype"
-	"github.com/gpujob/gpujob/internal/kernelsource"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/codeobject"
+	"github.com/gpujob/gpujob/internal/toolchain/kernelsource"
 )
 
 // facts is what one probe's symbol says; see include/probe.h.

@@ -4,7 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dynlib"
+	"github.com/gpujob/gpujob/internal/driver/dynlib"
 )
 
 // Library is a compiler's shared library. Its functions share a prefix, and return a status that is 0 for success.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/ebitengine/purego"
 
-	"github.com/gpujob/gpujob/internal/codeobject"
-	"github.com/gpujob/gpujob/internal/dynlib"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/driver/dynlib"
+	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/testenv"
+	"github.com/gpujob/gpujob/internal/toolchain/codeobject"
 )
 
 func TestLibraryUnloads(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	amddevice "github.com/gpujob/gpujob/internal/device/amd"
 	"github.com/gpujob/gpujob/internal/device/cpu"
 	nvidiadevice "github.com/gpujob/gpujob/internal/device/nvidia"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/testenv"
 	"github.com/gpujob/gpujob/internal/toolchain"
 )

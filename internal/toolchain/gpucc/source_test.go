@@ -10,11 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpujob/gpujob/internal/codeobject"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/testenv"
+	"github.com/gpujob/gpujob/internal/toolchain/codeobject"
 	"github.com/gpujob/gpujob/internal/toolchain/nvcc"
 )
 

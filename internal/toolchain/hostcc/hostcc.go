@@ -12,9 +12,9 @@ import (
 	"sync"
 
 	"github.com/gpujob/gpujob/internal/device"
-	"github.com/gpujob/gpujob/internal/kernelsource"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/kernelsource"
 )
 
 // Backend builds modules for the cpu device.

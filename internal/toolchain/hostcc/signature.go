@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpujob/gpujob/internal/codeobject"
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/dtype"
-	"github.com/gpujob/gpujob/internal/kernelsource"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/codeobject"
+	"github.com/gpujob/gpujob/internal/toolchain/kernelsource"
 )
 
 // describe fills in an image's kernels and globals from the tables that entry.h has the compiler make.

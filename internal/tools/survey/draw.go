@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpujob/gpujob/internal/kernelsource"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/toolchain/kernelsource"
 )
 
 // sample is a source file, with what its user would give under `include` and `options`.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpujob/gpujob/internal/kernelsource"
-	"github.com/gpujob/gpujob/internal/plan"
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/toolchain/kernelsource"
 )
 
 // kernelNames returns every kernel as a job would name it, and the templates whose arguments the source does not spell.

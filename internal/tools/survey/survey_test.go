@@ -9,8 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gpujob/gpujob/internal/device"
-	"github.com/gpujob/gpujob/internal/kernelsource"
 	"github.com/gpujob/gpujob/internal/testenv"
+	"github.com/gpujob/gpujob/internal/toolchain/kernelsource"
 )
 
 func TestDraw(t *testing.T) {

@@ -1,0 +1,250 @@
+package loader
+
+import (
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"gopkg.in/yaml.v3"
+
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/job/plan"
+)
+
+// everyKey uses each key of the format, with a value that is not its default.
+const everyKey = `
+version: 1
+name: all
+description: Every key.
+tags: [t]
+params: {N: {cpu: 4}}
+matrix: {M: [1, 2], case: [{K: 1}], exclude: M == 1}
+types: {pair: {a: f32, b: {type: i8, count: 2}}}
+requires: {device: [cpu], memory: 1GiB}
+seed: 1
+timeout: 1s
+known_failure: {cpu: reason}
+buffers:
+  x: {type: f32, count: N, init: i}
+  y: {type: f32, shape: [2, 2], init: [[1, 2], [3, 4]]}
+  z: {file: z.safetensors, key: z}
+  p: {type: pair, count: 1, init: {b: [1, 2]}}
+modules:
+  m:
+    source: [k.hip]
+    code: int x;
+    defines: {A: 1}
+    include: [inc]
+    options: {cpu: [-O1]}
+    fma: false
+    extract: false
+    compiler: offline
+    globals: {g: {type: i32, symbol: "ns::g"}}
+  v: {ir: k.ll, variants: [{device: cpu, binary: k.co}]}
+  w: {ir: k.ll}
+  b: {binary: k.co}
+  lib: {library: k.so}
+steps:
+  - name: first
+    timeout: 2s
+    if: x[0] == 0
+    let: {n: 2}
+    write: {x: n}
+  - launch:
+      kernel: k
+      module: m
+      block: [1, 1]
+      grid: 1
+      shared: 4
+      args: [x, {s: [i8(1)]}]
+      via: extra
+      offsets: [0, 8]
+      at_most: {registers: 1, shared_bytes: 1, local_bytes: 1}
+      bench: {bytes: 1, flops: 1, max_time: 1s, min_bandwidth: 1GB/s, min_flops: 1GFLOP/s}
+  - launch: {kernel: k, module: m, block: 1, threads: 1}
+  - call: {function: f, module: lib, args: [x], returns: 1}
+  - exec: {command: [ref], in: [x], out: [y]}
+  - unload: m
+  - swap: [x, y]
+  - save: {x: x.npy}
+  - for: k in range(2)
+    until: k
+    bench: true
+    steps: [{write: {g: k}}]
+  - verify:
+      - x: {equals: 1, atol: 1, rtol: 1, ulp: 1, outliers: 1, where: i, sample: 1}
+      - x: {equals: 1, bits: true, unordered: true}
+      - x: {holds: "actual[i]"}
+      - x: {of: sum(actual), equals: 1}
+      - x: {file: x.npy, golden: true}
+      - z: {file: z.safetensors, key: z}
+`
+
+func inFolderOfEveryKey(t *testing.T) *yaml.Node {
+	t.Helper()
+	inFolder(t, "k.hip", "k.ll", "k.co", "k.so")
+	const header = `{"z":{"dtype":"U8","shape":[1],"data_offsets":[0,1]}}`
+	writeFile(t, "z.safetensors", string([]byte{byte(len(header)), 0, 0, 0, 0, 0, 0, 0})+header+"\x01")
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(everyKey), &document); err != nil {
+		t.Fatal(err)
+	}
+	return document.Content[0]
+}
+
+func loadNode(t *testing.T, root *yaml.Node) *File {
+	t.Helper()
+	text, err := yaml.Marshal(root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return loadText(string(text))
+}
+
+// eachValue visits each value under a node, with its key if it has one.
+func eachValue(parent *yaml.Node, visit func(key string, value *yaml.Node)) {
+	for n, child := range parent.Content {
+		switch {
+		case parent.Kind == yaml.SequenceNode:
+			visit("", child)
+		case n%2 == 1:
+			visit(parent.Content[n-1].Value, child)
+		}
+		eachValue(child, visit)
+	}
+}
+
+// schemaKeys returns the keys that a part of the schema describes, and checks that each is explained.
+func schemaKeys(t *testing.T, part schemaPart, keys map[string]bool) {
+	for key := range part.part("properties") {
+		keys[key] = true
+		described := part.part("properties").part(key)
+		if described["description"] == nil {
+			described = described.target()
+		}
+		if described["description"] == nil || described.example(key) == "" {
+			t.Errorf("the schema has no description or no example for %q", key)
+		}
+	}
+	for key := range part {
+		if inner := part.part(key); inner != nil {
+			schemaKeys(t, inner, keys)
+		}
+	}
+}
+
+func manualPage(t *testing.T, page string) string {
+	t.Helper()
+	text, err := os.ReadFile("../../../docs/" + page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// manualKeys returns the keys in the first column of a page's tables of keys.
+func manualKeys(text string) map[string]bool {
+	keys := map[string]bool{}
+	for _, table := range regexp.MustCompile(`(?m)^\| key\b.*\n((?:\|.*\n)+)`).FindAllStringSubmatch(text, -1) {
+		for row := range strings.Lines(table[1]) {
+			for _, key := range regexp.MustCompile("`(\\w+)`").FindAllStringSubmatch(strings.Split(row, "|")[1], -1) {
+				keys[key[1]] = true
+			}
+		}
+	}
+	return keys
+}
+
+func TestSchemaLoaderAndManualHaveTheSameKeys(t *testing.T) {
+	inSchema := map[string]bool{}
+	schemaKeys(t, schemaRoot(), inSchema)
+	expect(t, "the keys of docs/job-format.md", manualKeys(manualPage(t, "job-format.md")), inSchema)
+	for page, definition := range map[string]string{"modules.md": "module", "checks.md": "rule"} {
+		text := manualPage(t, page)
+		for key := range keysOf(definition) {
+			if !strings.Contains(text, "`"+key+"`") && !strings.Contains(text, "`"+key+":") {
+				t.Errorf("docs/%s does not explain %q", page, key)
+			}
+		}
+		for key := range manualKeys(text) {
+			if !inSchema[key] {
+				t.Errorf("docs/%s has the key %q, and the schema does not", page, key)
+			}
+		}
+	}
+
+	// The loader reads a key if another value for it gives another outcome.
+	root := inFolderOfEveryKey(t)
+	type outcome struct {
+		Plan *plan.Job
+		Tags []string
+	}
+	outcomeOf := func() outcome {
+		job := loadNode(t, root).Jobs[0]
+		made, _ := job.Plan(assumed(t, "cpu")) // a refusal is an outcome too
+		return outcome{made, job.Tags}
+	}
+	original := outcomeOf()
+	if original.Plan == nil {
+		t.Fatal(mistakesOf(t, loadNode(t, root)))
+	}
+	read := map[string]bool{"description": true} // it is for people
+	eachValue(root, func(key string, value *yaml.Node) {
+		for len(value.Content) > 0 {
+			value = value.Content[len(value.Content)-1]
+		}
+		saved := *value
+		*value = yaml.Node{Kind: yaml.ScalarNode, Value: "1e15"}
+		if inSchema[key] && !read[key] && !cmp.Equal(outcomeOf(), original, cmpopts.IgnoreTypes(diag.Pos{})) {
+			read[key] = true
+		}
+		*value = saved
+	})
+	expect(t, "the keys that the loader reads", slices.Sorted(maps.Keys(read)), slices.Sorted(maps.Keys(inSchema)))
+}
+
+// TestSchemaAsEditorsUseIt gives it numbers and booleans, and counts its choices among words, as the loader does not.
+func TestSchemaAsEditorsUseIt(t *testing.T) {
+	for text, valid := range map[string]bool{
+		everyKey: true,
+		strings.Replace(everyKey, "via: extra", "via: $VIA", 1):  true,
+		strings.Replace(everyKey, "via: extra", "x-via: [1]", 1): true,
+		strings.Replace(everyKey, "via: extra", "via: other", 1): false,
+		strings.Replace(everyKey, "fma: false", "fma: 2", 1):     false,
+	} {
+		var job any
+		if err := yaml.Unmarshal([]byte(text), &job); err != nil {
+			t.Fatal(err)
+		}
+		if err := jobSchema().Validate(job); (err == nil) != valid {
+			t.Errorf("got %#v, want valid to be %v", err, valid)
+		}
+	}
+}
+
+// TestEveryFormEverywhere puts each form of value in each place. The planner passes over what the schema refuses, so
+// between them they must accept the job whole or say what is wrong with it.
+func TestEveryFormEverywhere(t *testing.T) {
+	root := inFolderOfEveryKey(t)
+	var forms yaml.Node
+	if err := yaml.Unmarshal([]byte(`[~, x, [], {}, [[x]], {x: x}, [{x: ""}]]`), &forms); err != nil {
+		t.Fatal(err)
+	}
+	eachValue(root, func(key string, value *yaml.Node) {
+		saved := *value
+		for n, form := range forms.Content[0].Content {
+			*value = *form
+			for _, mistake := range mistakesOf(t, loadNode(t, root)) {
+				if mistake.Message == passedOver || mistake.Pos.Line == 0 || strings.Contains(mistake.Error(), "<nil>") {
+					t.Errorf("form %d for %q on line %d: %v", n, key, saved.Line, mistake)
+				}
+			}
+		}
+		*value = saved
+	})
+}

@@ -1,0 +1,193 @@
+package loader
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/job/yamldoc"
+)
+
+const mostCombinations = 10_000
+
+// combination is params with their values, in the order written.
+type combination []yamldoc.Entry
+
+func (c combination) names() []string {
+	var names []string
+	for _, entry := range c {
+		names = append(names, entry.Key.Text)
+	}
+	return names
+}
+
+func (c combination) index(name string) int {
+	return slices.IndexFunc(c, func(entry yamldoc.Entry) bool { return entry.Key.Text == name })
+}
+
+// String is what follows a job's name: "[T=float,N=1023]".
+func (c combination) String() string {
+	if len(c) == 0 {
+		return ""
+	}
+	settings := make([]string, len(c))
+	for n, entry := range c {
+		settings[n] = entry.Key.Text + "=" + entry.Value.Text
+	}
+	return "[" + strings.Join(settings, ",") + "]"
+}
+
+// matrix is a document's matrix, with --set worked in.
+type matrix struct {
+	axes    [][]combination // the values of each key
+	names   []string        // of the params that it sets
+	exclude *yamldoc.Node
+	picked  bool // --set gave one of its params
+	broken  bool
+}
+
+func (d *document) readMatrix() matrix {
+	node := d.root.Find("matrix")
+	m := matrix{exclude: node.Value.Get("exclude"), broken: node.Value != nil && node.Value.Kind != yamldoc.Mapping}
+	keys := map[string]*yamldoc.Node{}
+	count := 1
+	for _, entry := range node.Value.Pairs() {
+		if entry.Key.Text == "exclude" {
+			continue
+		}
+		axis := d.readAxis(entry)
+		if len(axis) == 0 {
+			m.broken = true
+			axis = []combination{{{Key: entry.Key, Value: &yamldoc.Node{}}}}
+		}
+		for _, key := range d.paramsOf(axis) {
+			if first, repeated := keys[key.Text]; repeated {
+				d.report(diag.At(key.Pos(), "the matrix sets %q twice: it is on line %d already", key.Text, first.Pos().Line))
+			}
+			keys[key.Text], m.names = key, append(m.names, key.Text)
+			if value, isSet := d.setting(key.Text); isSet {
+				axis, m.picked = pick(axis, yamldoc.Entry{Key: key, Value: value}), true
+			}
+		}
+		if count = min(count*len(axis), mostCombinations+1); count > mostCombinations {
+			axis = axis[:1]
+		}
+		m.axes = append(m.axes, axis)
+	}
+	if count > mostCombinations {
+		d.report(diag.At(node.Key.Pos(), "the matrix has more than the limit of 10,000 combinations"))
+	}
+	return m
+}
+
+func (d *document) report(mistake *diag.Error) {
+	if len(d.mistakes) < yamldoc.MostErrors {
+		d.mistakes = append(d.mistakes, mistake)
+	}
+}
+
+// setting returns the value that --set gives a param.
+func (d *document) setting(name string) (*yamldoc.Node, bool) {
+	text, isSet := d.set[name]
+	if !isSet {
+		return nil, false
+	}
+	return yamldoc.Outside("--set "+name+"="+text, text), true
+}
+
+func (d *document) readAxis(entry yamldoc.Entry) []combination {
+	var axis []combination
+	seen := map[string]bool{}
+	for _, item := range entry.Value.Items {
+		value := combination{{Key: entry.Key, Value: item}}
+		if item.Kind == yamldoc.Mapping {
+			value = item.Entries
+		}
+		switch name := value.String(); {
+		case (item.Kind == yamldoc.Mapping) != (entry.Value.Items[0].Kind == yamldoc.Mapping):
+			if item.Kind != yamldoc.Broken && entry.Value.Items[0].Kind != yamldoc.Broken {
+				d.report(diag.At(item.Pos(), "the values of %q must be all mappings or all single values", entry.Key.Text))
+			}
+			d.doubt(item)
+		case seen[name] && item.Kind != yamldoc.Broken && !item.Damaged:
+			d.report(diag.At(item.Pos(), "%q has the value %s twice", entry.Key.Text, item))
+		default:
+			seen[name], axis = true, append(axis, value)
+		}
+	}
+	return axis
+}
+
+// paramsOf returns a key for each param of an axis. One that some values leave out needs a default in `params`.
+func (d *document) paramsOf(axis []combination) []*yamldoc.Node {
+	var keys []*yamldoc.Node
+	uses := map[string]int{}
+	for _, value := range axis {
+		for _, entry := range value {
+			if uses[entry.Key.Text]++; uses[entry.Key.Text] == 1 {
+				keys = append(keys, entry.Key)
+			}
+		}
+	}
+	for _, key := range keys {
+		switch fallback := d.root.Get("params").Find(key.Text).Key; {
+		case fallback != nil && uses[key.Text] == len(axis):
+			d.report(diag.At(key.Pos(), "%q is declared in both `matrix` and `params` (line %d)", key.Text, fallback.Pos().Line).
+				WithHint("remove one of the two"))
+		case fallback == nil && uses[key.Text] < len(axis):
+			d.report(diag.At(key.Pos(), "only some values of this list set %q", key.Text).
+				WithHint("set it in each of them, or give it a default in `params`"))
+			d.doubtful[key.Text] = true
+		}
+	}
+	return keys
+}
+
+// pick keeps the values of an axis that have a setting. If none has, they all get it.
+func pick(axis []combination, setting yamldoc.Entry) []combination {
+	var having, changed []combination
+	seen := map[string]bool{}
+	for _, value := range axis {
+		at := value.index(setting.Key.Text)
+		if at >= 0 && sameValue(value[at].Value.Text, setting.Value.Text) {
+			having = append(having, value)
+		}
+		if value = slices.Clone(value); at >= 0 {
+			value[at] = setting
+		} else {
+			value = append(value, setting)
+		}
+		if name := value.String(); !seen[name] {
+			seen[name], changed = true, append(changed, value)
+		}
+	}
+	if len(having) > 0 {
+		return having
+	}
+	return changed
+}
+
+// sameValue holds 1e-3 and 0.001 for one value, but not 2 and 2.0, which divide differently.
+func sameValue(a, b string) bool {
+	x, errX := strconv.ParseFloat(a, 64)
+	y, errY := strconv.ParseFloat(b, 64)
+	return a == b || errX == nil && errY == nil && x == y && strings.ContainsAny(a, ".e") && strings.ContainsAny(b, ".e")
+}
+
+// combinations lists them in the order written, the last key fastest.
+func (m *matrix) combinations() []combination {
+	count := 1
+	for _, axis := range m.axes {
+		count *= len(axis)
+	}
+	all := make([]combination, count)
+	for n := range all {
+		stride := count
+		for _, axis := range m.axes {
+			stride /= len(axis)
+			all[n] = append(all[n], axis[n/stride%len(axis)]...)
+		}
+	}
+	return all
+}

@@ -1,0 +1,111 @@
+// Package plan is a checked job as plain data, for one device and one combination of its matrix.
+//
+// Params, `let`, `$NAME`, device facts and variants are already worked in, and paths lead from the working directory.
+package plan
+
+import (
+	"time"
+
+	"github.com/gpujob/gpujob/internal/array/dtype"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/formula"
+)
+
+// Job is what a worker plays.
+type Job struct {
+	Name         string
+	Pos          diag.Pos
+	Params       []Param
+	Seed         uint64
+	Timeout      time.Duration // 0: the default
+	KnownFailure string        // the reason, if the job is known to fail on this device
+	Skip         string        // the reason not to play it on this device; all that follows may then be empty
+	Types        map[string]*dtype.Type
+	Arrays       []*Array // each after those that its Init reads
+	Modules      []*Module
+	Steps        []*Step
+}
+
+// Param is a param's value, for reports.
+type Param struct {
+	Name     string
+	Value    string
+	IsNumber bool
+}
+
+// Name is a word from the job, with its place.
+type Name struct {
+	Text string
+	Pos  diag.Pos
+}
+
+// Formula is an expanded formula. Its free names are arrays, loop variables and built-ins.
+type Formula struct {
+	Text string // as written
+	Pos  diag.Pos
+	Expr *formula.Expr
+}
+
+// Array is a buffer or a module's global.
+type Array struct {
+	Name   string
+	Pos    diag.Pos
+	Type   *dtype.Type
+	Shape  dtype.Shape
+	Init   *Values // nil: poison for a buffer, and the module's own value for a global
+	Module string  // empty for a buffer
+	Symbol string  // a global's name in its module
+}
+
+// Form says which part of a Values is set.
+type Form uint8
+
+// The forms.
+const (
+	FromFormula Form = iota
+	FromPointer      // for ptr
+	FromList         // an item for each element, flat and row-major, or for each member of an array field
+	FromFields       // for a struct; fields left out are 0
+	FromFile
+)
+
+// Values is what `init`, `write` and `equals` take.
+type Values struct {
+	Form    Form
+	Pos     diag.Pos
+	Formula *Formula
+	Pointer *Pointer
+	List    []*Values
+	Fields  []FieldValues
+	File    *File
+}
+
+// FieldValues gives one field of a struct.
+type FieldValues struct {
+	Name   Name
+	Values *Values
+}
+
+// Pointer is an address in an array.
+type Pointer struct {
+	Array   string   // empty for null
+	Offset  *Formula // in elements; may be nil
+	Untyped bool     // written ptr(A): the parameter's element type is not checked
+}
+
+// File is an array in a file.
+type File struct {
+	Path   string
+	Key    string
+	Golden bool // it may be missing until `run --update` writes it
+}
+
+// Array returns the array with this name, or nil.
+func (j *Job) Array(name string) *Array {
+	for _, array := range j.Arrays {
+		if array.Name == name {
+			return array
+		}
+	}
+	return nil
+}

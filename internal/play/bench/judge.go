@@ -1,0 +1,60 @@
+package bench
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/result"
+)
+
+// Judge holds a rated timing to a step's limits, and returns each that it breaks.
+func Judge(b result.Bench, limits *plan.Bench) error {
+	var broken diag.List
+	if most := limits.MaxTime.Seconds(); most > 0 && b.MedianSeconds > most {
+		got, limit := apart(b.MedianSeconds, most, "s")
+		broken.Add(diag.New(diag.Code, "the median time is %s, and max_time is %s", got, limit))
+	}
+	for _, rate := range []struct {
+		name, key, work, unit string
+		got, least            float64
+	}{
+		{"bandwidth", "min_bandwidth", "bytes", "B/s", b.Bandwidth, limits.MinBandwidth},
+		{"speed", "min_flops", "flops", "FLOP/s", b.Flops, limits.MinFlops},
+	} {
+		switch {
+		case rate.got >= rate.least:
+		case b.MedianSeconds == 0:
+			broken.Add(diag.New(diag.Machine, "%s cannot be judged: the time is too short for the device's timer", rate.key))
+		case rate.got == 0:
+			broken.Add(diag.New(diag.Job, "%s cannot be judged without `%s` above 0", rate.key, rate.work))
+		default:
+			got, limit := apart(rate.got, rate.least, rate.unit)
+			broken.Add(diag.New(diag.Code, "the %s is %s, and %s is %s", rate.name, got, rate.key, limit))
+		}
+	}
+	return broken.Err()
+}
+
+const usualDigits = 4
+
+// WithUnit gives "12.35 µs" or "1.2 TB/s".
+func WithUnit(value float64, unit string) string { return withUnit(value, usualDigits, unit) }
+
+func withUnit(value float64, digits int, unit string) string {
+	// Rounding comes first, so that 999.99 µs becomes 1 ms. FormatFloat's text always parses.
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)
+	scaled, prefix := humanize.ComputeSI(rounded)
+	return fmt.Sprintf("%.*g %s%s", digits, scaled, prefix, unit)
+}
+
+// apart writes two figures with as many digits as it takes to see that they differ.
+func apart(a, b float64, unit string) (textA, textB string) {
+	for digits := usualDigits; textA == textB && digits <= 15; digits++ {
+		textA, textB = withUnit(a, digits, unit), withUnit(b, digits, unit)
+	}
+	return textA, textB
+}

@@ -1,0 +1,126 @@
+// Package bind fits a job's launches, calls and globals to a module: it checks them, and turns them into sizes and
+// packed arguments. It knows no driver.
+package bind
+
+import (
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/gpujob/gpujob/internal/array/fill"
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/formula"
+	"github.com/gpujob/gpujob/internal/job/plan"
+)
+
+// Launch is a launch that fits its kernel. It belongs to one goroutine.
+type Launch struct {
+	Reads []formula.Read
+
+	written     *plan.Launch
+	signature   *device.Signature
+	target      *device.Info
+	grid, block []*number
+	shared      *number
+	offsets     []*number
+	arguments   []*argument
+	packed      []byte
+	varying     []*argument // those that a loop's variable or an array's contents can change
+	fixedSize   bool
+}
+
+// CompileLaunch checks the number, sizes and types of a launch's arguments.
+func CompileLaunch(written *plan.Launch, signature *device.Signature, target *device.Info, scope *formula.Scope) (*Launch, error) {
+	if len(written.Args) != len(signature.Params) {
+		return nil, diag.At(written.ArgsPos, "%s takes %s, and the launch gives %d", written.Kernel.Text,
+			english.Plural(len(signature.Params), "argument", ""), len(written.Args)).
+			WithHint("the kernel is %s", prototype(signature))
+	}
+	if written.Offsets != nil && len(written.Offsets) != len(written.Args) {
+		return nil, diag.At(written.Pos, "the launch has %s for %s", english.Plural(len(written.Offsets), "offset", ""),
+			english.Plural(len(written.Args), "argument", ""))
+	}
+	c := compiler{scope: scope}
+	l := &Launch{
+		written: written, signature: signature, target: target,
+		grid: c.numbers(written.Grid, "the grid"), block: c.numbers(written.Block, "the block"),
+		shared: c.number(written.Shared, "shared"), offsets: c.numbers(written.Offsets, "the offset"),
+	}
+	size := 0
+	for n, param := range signature.Params {
+		a := c.argument(written.Args[n])
+		c.problems.Add(l.parameter(n).accept(a))
+		l.arguments, size = append(l.arguments, a), max(size, param.Offset+param.Size)
+		if a.number == nil || !a.number.isConstant {
+			l.varying = append(l.varying, a)
+		}
+	}
+	l.packed, l.Reads = make([]byte, size), c.reads
+	l.fixedSize = allConstant(l.grid...) && allConstant(l.block...) && l.shared.isConstant
+	return l, c.problems.Err()
+}
+
+func (l *Launch) parameter(n int) parameter {
+	return parameter{l.signature.Params[n], l.written.Kernel.Text, n + 1}
+}
+
+// Evaluate sets the launch's extents, shared memory and arguments, which last until the next call. Grid may have an
+// extent of 0, and there is then nothing to launch.
+func (l *Launch) Evaluate(launch *device.Launch, resources *device.Resources, in *fill.Inputs) error {
+	launch.Args = l.packed
+	if err := l.size(launch, resources, in); err != nil {
+		return err
+	}
+	return l.pack(l.arguments, in)
+}
+
+// Update is Evaluate for a launch that it has set before, if no array has moved since.
+func (l *Launch) Update(launch *device.Launch, resources *device.Resources, in *fill.Inputs) error {
+	if !l.fixedSize {
+		if err := l.size(launch, resources, in); err != nil {
+			return err
+		}
+	}
+	return l.pack(l.varying, in)
+}
+
+func (l *Launch) pack(arguments []*argument, in *fill.Inputs) error {
+	for n := range l.offsets {
+		if err := l.checkOffset(n, in); err != nil {
+			return err
+		}
+	}
+	for _, a := range arguments {
+		if err := a.pack(l.packed, in); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkConstants finds, before anything runs, the mistakes that Evaluate would find whatever its inputs.
+func (l *Launch) checkConstants() error {
+	var problems diag.List
+	if l.fixedSize {
+		problems.Add(l.size(&device.Launch{}, &l.signature.Resources, nil))
+	}
+	for n, offset := range l.offsets {
+		if offset.isConstant {
+			problems.Add(l.checkOffset(n, nil))
+		}
+	}
+	for _, a := range l.arguments {
+		problems.Add(a.pack(l.packed, nil))
+	}
+	return problems.Err()
+}
+
+func (l *Launch) checkOffset(n int, in *fill.Inputs) error {
+	offset, err := l.offsets[n].whole(in)
+	if p := l.parameter(n); err == nil && offset != int64(p.Offset) {
+		return diag.At(l.offsets[n].written.Pos, "%s lies at offset %d, not %d", p, p.Offset, offset)
+	}
+	return err
+}
+
+// Arguments gives the arguments as they were last evaluated.
+func (l *Launch) Arguments() []string { return describe(l.arguments) }

@@ -1,0 +1,109 @@
+package bind
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/gpujob/gpujob/internal/array/dtype"
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+)
+
+// parameter is a kernel's parameter, able to name itself in an error.
+type parameter struct {
+	device.Param
+	kernel  string
+	ordinal int
+}
+
+func (p parameter) String() string {
+	return fmt.Sprintf("parameter %d of %s (%s)", p.ordinal, p.kernel, declaration(p.Param))
+}
+
+func declaration(p device.Param) string {
+	fallback := fmt.Sprintf("%d bytes", p.Size)
+	if p.Kind == dtype.Ptr {
+		fallback = "pointer"
+	}
+	return strings.TrimSpace(cmp.Or(p.CType, fallback) + " " + p.Name)
+}
+
+func prototype(s *device.Signature) string {
+	params := make([]string, len(s.Params))
+	for n, p := range s.Params {
+		params[n] = declaration(p)
+	}
+	return fmt.Sprintf("%s(%s)", s.Name, strings.Join(params, ", "))
+}
+
+// accept checks an argument against the parameter, and gives it the parameter's place and type.
+func (p parameter) accept(a *argument) error {
+	a.offset = p.Offset
+	switch {
+	case a.Pointer != nil:
+		return p.acceptPointer(a)
+	case p.Kind == dtype.Ptr:
+		return diag.At(a.Pos, "%s is a pointer, and %s is not", p, a.Text).
+			WithHint("pass an array's name, an array plus an offset, or null")
+	case a.Scalar != nil:
+		return p.acceptScalar(a)
+	}
+	return p.acceptStruct(a)
+}
+
+func (p parameter) acceptPointer(a *argument) error {
+	name := a.Pointer.Array
+	if p.Kind != dtype.Ptr && (p.Kind != dtype.None || p.Size != a.size) {
+		problem := diag.At(a.Pos, "%s is not a pointer, and %s is one", p, a.Text)
+		if name != "" && p.Kind != dtype.Struct {
+			problem.Hint = fmt.Sprintf("to pass an element's value, write %s[0]", name)
+		}
+		return problem
+	}
+	if name == "" || a.Pointer.Untyped || p.Pointee == dtype.None || alike(p.Pointee, a.array.Type.Kind) {
+		return nil
+	}
+	return diag.At(a.Pos, "%s points to %s, and %s holds %s", p, p.Pointee, name, a.array.Type.Name).
+		WithHint("give %s the type %s, or write ptr(%s) to pass it as it is", name, p.Pointee, a.Text)
+}
+
+// alike reports whether two scalar kinds are the same, signedness aside.
+func alike(a, b dtype.Kind) bool {
+	return a == b || a.IsInteger() && b.IsInteger() && a.Size() == b.Size()
+}
+
+func (p parameter) acceptScalar(a *argument) error {
+	switch {
+	case p.Kind == dtype.Struct:
+		return diag.At(a.Pos, "%s is a struct, and %s is a single number", p, a.Text).
+			WithHint("write its fields in order, as in {x: f32(1), n: i32(2)}")
+	case a.Cast == dtype.None && p.Kind == dtype.None:
+		return diag.At(a.Pos, "the module does not tell the type of %s", p).
+			WithHint("give the argument its type, as in i%d(%s)", min(p.Size, 8)*8, a.Text)
+	case a.Cast == dtype.None:
+		a.kind = p.Kind
+	case p.Kind == dtype.None && p.Size != a.size:
+		return diag.At(a.Pos, "%s has %d bytes, and %s has %d", p, p.Size, a.Text, a.size)
+	case p.Kind != dtype.None && !alike(p.Kind, a.Cast):
+		return diag.At(a.Pos, "%s takes %s, and %s is %s", p, p.Kind, a.Text, a.Cast).
+			WithHint("write %s(...), or leave the type out", p.Kind)
+	}
+	return nil
+}
+
+func (p parameter) acceptStruct(a *argument) error {
+	if p.Kind != dtype.Struct && p.Kind != dtype.None {
+		return diag.At(a.Pos, "%s takes %s, and this is a struct", p, p.Kind)
+	}
+	size := a.size
+	if p.Align > a.align {
+		a.layOut(p.Align)
+		size = dtype.RoundUp(a.size, p.Align)
+	}
+	if size != p.Size {
+		return diag.At(a.Pos, "%s has %d bytes, and this struct has %d", p, p.Size, a.size).
+			WithHint("write every field with its type, in the kernel's order, and any padding that alignas adds as fields too")
+	}
+	return nil
+}

@@ -59,6 +59,7 @@ type Shard struct {
 // Problem is a mistake, a fault or something that the machine lacks.
 type Problem struct {
 	ExitStatus int    `json:"exit_status"`
+	Code       Code   `json:"code,omitempty"`
 	File       string `json:"file,omitempty"`
 	Line       int    `json:"line,omitempty"`
 	Column     int    `json:"column,omitempty"`

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/gpujob/gpujob/result"
 )
 
 // Class says whose fault an error is. Its value is the exit status that it leads to.
@@ -15,9 +17,9 @@ type Class int
 
 // The classes, most telling first.
 const (
-	Code    Class = 1 // the code under test is wrong
-	Job     Class = 2 // the job or the command is wrong
-	Machine Class = 3 // the machine cannot do it
+	UnderTest Class = 1 // the code under test is wrong
+	Job       Class = 2 // the job or the command is wrong
+	Machine   Class = 3 // the machine cannot do it
 )
 
 // Pos is a place in a file. Line and Column count from 1, Column in characters; 0 is unknown.
@@ -39,6 +41,7 @@ func (p Pos) String() string {
 // Error is one problem.
 type Error struct {
 	Class   Class
+	Code    result.Code // empty for a problem of no listed kind
 	Pos     Pos
 	Message string // one line
 	Hint    string // the fix, or further detail; may have several lines
@@ -58,6 +61,12 @@ func New(class Class, format string, args ...any) *Error {
 // WithHint sets the fix and returns e.
 func (e *Error) WithHint(format string, args ...any) *Error {
 	e.Hint = fmt.Sprintf(format, args...)
+	return e
+}
+
+// WithCode sets the code and returns e.
+func (e *Error) WithCode(code result.Code) *Error {
+	e.Code = code
 	return e
 }
 

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/gpujob/gpujob/result"
 )
 
 func TestErrorText(t *testing.T) {
@@ -51,7 +53,7 @@ func TestListIsOrderedAndHasNoRepeats(t *testing.T) {
 }
 
 func TestNoProblemIsLostInAJoinedOrWrappedError(t *testing.T) {
-	foreign, job, code := errors.New("disk full"), New(Job, "typo"), New(Code, "fault")
+	foreign, job, code := errors.New("disk full"), New(Job, "typo"), New(UnderTest, "fault")
 	for _, c := range []struct {
 		err   error
 		count int
@@ -60,8 +62,8 @@ func TestNoProblemIsLostInAJoinedOrWrappedError(t *testing.T) {
 		{foreign, 1, Machine},
 		{fmt.Errorf("%w: %w", foreign, foreign), 1, Machine},
 		{fmt.Errorf("loading: %w", job), 1, Job},
-		{List{job, code}, 2, Code},
-		{errors.Join(foreign, job, List{job, code}), 4, Code},
+		{List{job, code}, 2, UnderTest},
+		{errors.Join(foreign, job, List{job, code}), 4, UnderTest},
 	} {
 		if count, class := len(All(c.err)), ClassOf(c.err); count != c.count || class != c.class {
 			t.Errorf("%q has %d problems of class %d, want %d of %d", c.err, count, class, c.count, c.class)
@@ -78,7 +80,7 @@ func TestPlaceKeepsPositionsAndItsArgument(t *testing.T) {
 }
 
 func TestProblemsRoundTrip(t *testing.T) {
-	want := &Error{Code, Pos{"a", 1, 2}, "message", "hint", "source"}
+	want := &Error{UnderTest, result.CodeTrap, Pos{"a", 1, 2}, "message", "hint", "source"}
 	if diff := cmp.Diff(want, FromProblem(Problems(want)[0])); diff != "" {
 		t.Error(diff)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play/bind"
+	"github.com/gpujob/gpujob/result"
 )
 
 // smallArray is the size up to which keeping an array's bytes on the host is cheaper than streaming them.
@@ -65,7 +66,7 @@ func (r *run) createArrays() error {
 func (r *run) allocate(a *array, ordinal int) error {
 	if a.Shape.Count() > r.info.Memory/int64(a.Type.Size) {
 		return diag.New(diag.Machine, "out of memory: %s has %d elements of %d bytes, and %s has %s", a.Name,
-			a.Shape.Count(), a.Type.Size, r.info.ID, humanize.IBytes(uint64(r.info.Memory))).
+			a.Shape.Count(), a.Type.Size, r.info.ID, humanize.IBytes(uint64(r.info.Memory))).WithCode(result.CodeOutOfMemory).
 			WithHint("requires: {memory: ...} skips the job on a device that is too small")
 	}
 	a.storage = &storage{shape: a.Shape}

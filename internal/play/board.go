@@ -38,17 +38,17 @@ func (a Activity) String() string {
 func (a Activity) TimedOut(limit time.Duration) *diag.Error {
 	switch a {
 	case Launching, Calling:
-		return diag.New(diag.Code, "timed out after %s %s", limit, a).
+		return diag.New(diag.UnderTest, "timed out after %s %s", limit, a).WithCode(result.CodeTimeout).
 			WithHint("if it needs longer, give the step or the job a timeout")
 	case Looping:
-		return diag.New(diag.Code, "timed out: the loop went on beyond its time limit").
+		return diag.New(diag.UnderTest, "timed out: the loop went on beyond its time limit").WithCode(result.CodeTimeout).
 			WithHint("if it needs longer, give the loop a timeout")
 	}
 	setting := "--host-timeout"
 	if a == Executing {
 		setting = "the step's timeout, or else --host-timeout,"
 	}
-	return diag.New(diag.Machine, "timed out after %s %s", limit, a).WithHint("%s sets this limit", setting)
+	return diag.New(diag.Machine, "timed out after %s %s", limit, a).WithCode(result.CodeTimeout).WithHint("%s sets this limit", setting)
 }
 
 // BoardSize has room for more nested loops than a job may have.

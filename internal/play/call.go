@@ -31,7 +31,7 @@ func (r *run) playCall(s *step) error {
 	r.end.Checked = true
 	deadline := r.beginRunning(Calling, s)
 	returned, err := library.Call(function.Text, args)
-	if err != nil && diag.ClassOf(err) == diag.Code && r.queue.Wait() == nil {
+	if err != nil && diag.ClassOf(err) == diag.UnderTest && r.queue.Wait() == nil {
 		record(&s.report, diag.Place(err, s.Pos)) // a pending error that left the device sound
 	} else if err != nil {
 		return err
@@ -45,7 +45,7 @@ func (r *run) playCall(s *step) error {
 	case returned == expected:
 		note(&s.report, outcome)
 	default:
-		record(&s.report, diag.Place(diag.New(diag.Code, "%s, and must return %d", outcome, expected), function.Pos))
+		record(&s.report, diag.Place(diag.New(diag.UnderTest, "%s, and must return %d", outcome, expected), function.Pos))
 	}
 	return nil
 }

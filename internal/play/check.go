@@ -156,7 +156,7 @@ func (r *run) refuseUnwritten(s *step, until *bind.Numbers) error {
 			return err
 		}
 		if unwritten > 0 && unwritten == array.Shape.Count() {
-			record(&s.report, diag.Place(diag.New(diag.Code, "until holds, but %s was never written", read.Array), read.Pos))
+			record(&s.report, diag.Place(diag.New(diag.UnderTest, "until holds, but %s was never written", read.Array), read.Pos))
 		}
 	}
 	return nil

@@ -75,7 +75,7 @@ func (r *run) checkGuards(s *step, report *result.Step) error {
 			if bytes.Equal(found, g.bytes) {
 				continue
 			}
-			record(report, &diag.Error{Class: diag.Code, Pos: s.Pos, Message: describeDamage(a, side, found)})
+			record(report, &diag.Error{Class: diag.UnderTest, Code: result.CodeOutOfBounds, Pos: s.Pos, Message: describeDamage(a, side, found)})
 			if err := r.queue.CopyIn(g.start, g.bytes); err != nil {
 				return err
 			}

@@ -78,7 +78,7 @@ func execute(e *plan.Exec, folder string) error {
 		return diag.New(diag.Machine, "the program %q is not on PATH", words[0]).
 			WithHint("install it; or, for a program in the job's folder, write ./%s", words[0])
 	default:
-		return diag.New(diag.Job, "the command %s failed: %v", words[0], err)
+		return diag.New(diag.Job, "the command %s failed: %v", words[0], err).WithCode(diag.CodeOfExit(err))
 	}
 }
 

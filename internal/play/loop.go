@@ -54,7 +54,7 @@ func (r *run) playLoop(s *step) error {
 		}
 	}
 	if s.For.Until != nil {
-		record(&s.report, diag.Place(diag.New(diag.Code, "until: %s is still false after %s", s.For.Until.Text,
+		record(&s.report, diag.Place(diag.New(diag.UnderTest, "until: %s is still false after %s", s.For.Until.Text,
 			english.Plural(int(s.report.Passes), "pass", "passes")), s.For.Until.Pos))
 	}
 	return nil

@@ -138,7 +138,7 @@ func (r *run) abandon(err error) {
 	for _, problem := range diag.All(err) {
 		r.end.Spent = r.end.Spent || problem.Class != diag.Job
 	}
-	r.end.Misplaced = r.board.Queued() && diag.ClassOf(err) == diag.Code
+	r.end.Misplaced = r.board.Queued() && diag.ClassOf(err) == diag.UnderTest
 	r.end.Spent = r.end.Spent || r.batch.launches > 0
 }
 

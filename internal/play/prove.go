@@ -77,7 +77,7 @@ func checksNothing(checks []result.Check) bool {
 // concludeProof fails the report for each step, s or one inside it, whose checks would pass without the kernel.
 func (r *run) concludeProof(s *step, report *result.Step) {
 	if s.proof.tried && !s.proof.canFail {
-		record(report, diag.Place(diag.New(diag.Code, "--prove: the checks of %q would pass if the kernel did nothing", s.Name).
+		record(report, diag.Place(diag.New(diag.UnderTest, "--prove: the checks of %q would pass if the kernel did nothing", s.Name).
 			WithHint("start from contents that differ from the expected ones, or leave an output without init"), s.Pos))
 	}
 	for _, inner := range s.inner {

@@ -84,7 +84,7 @@ func Unplayed(s *plan.Step, why string) *result.Step {
 func record(report *result.Step, err error) {
 	problems := diag.Problems(err)
 	report.Problems = append(report.Problems, problems...)
-	if diag.ClassOf(err) == diag.Code {
+	if diag.ClassOf(err) == diag.UnderTest {
 		fail(report, problems[0].Message)
 	} else if report.Status != result.Failed {
 		report.Status, report.Message = result.Error, problems[0].Message

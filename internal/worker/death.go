@@ -12,6 +12,7 @@ import (
 	"github.com/gpujob/gpujob/internal/device/amd"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/play"
+	"github.com/gpujob/gpujob/result"
 )
 
 // runtimeLastWords finds what Go's runtime prints when it ends the process, whose status is then always 2.
@@ -21,13 +22,13 @@ var runtimeLastWords = sync.OnceValue(func() *regexp.Regexp {
 
 // explainDeath says why a worker ended and whose fault that is, and returns its output without the runtime's part.
 func explainDeath(activity play.Activity, state *os.ProcessState, output string) (*diag.Error, string) {
-	how, fromOutside := "stopped answering", false
+	how, signal := "stopped answering", syscall.Signal(0)
 	if state != nil {
 		status, _ := state.Sys().(syscall.WaitStatus)
 		how = fmt.Sprintf("exited with status %d", status.ExitStatus())
 		if status.Signaled() {
-			how = fmt.Sprintf("was ended by %s (%s)", unix.SignalName(status.Signal()), status.Signal())
-			fromOutside = status.Signal() == syscall.SIGKILL || status.Signal() == syscall.SIGTERM
+			signal = status.Signal()
+			how = fmt.Sprintf("was ended by %s (%s)", unix.SignalName(signal), signal)
 		}
 	}
 	if found := runtimeLastWords().FindStringSubmatchIndex(output); found != nil && state != nil && state.ExitCode() == 2 {
@@ -35,14 +36,18 @@ func explainDeath(activity play.Activity, state *os.ProcessState, output string)
 		output = output[:found[0]]
 	}
 	problem := diag.New(diag.Machine, "the worker process %s while %s", how, activity)
-	switch hardware := amd.HardwareFault(output); {
-	case hardware != "":
-		problem.Message = fmt.Sprintf("the GPU had a hardware fault while %s (%s)", activity, hardware)
+	fault, line := amd.FaultIn(output)
+	switch {
+	case fault == result.CodeHardware:
+		problem.Code, problem.Message = fault, fmt.Sprintf("the GPU had a hardware fault while %s (%s)", activity, line)
 		problem.Hint = "the kernel may be correct: `dmesg` and `amd-smi metric --ecc` tell what the driver saw"
-	case fromOutside:
+	case signal == syscall.SIGKILL || signal == syscall.SIGTERM:
 		problem.Hint = "something outside gpujob ended it, such as the system when memory runs out"
+		if signal == syscall.SIGTERM {
+			problem.Code = result.CodeTerminated
+		}
 	case activity == play.Launching || activity == play.Calling || activity == play.Looping:
-		problem.Class = diag.Code
+		problem.Class, problem.Code = diag.UnderTest, fault
 	case activity == play.Compiling:
 		problem.Class, problem.Hint = diag.Job, "some options and sources make a compiler end its process"
 	}

@@ -108,7 +108,7 @@ func (c *Client) recordLoss(outcome *Outcome, job *plan.Job, why *interruption, 
 	report.Output, report.Seconds = output, waited.Seconds()
 	if problem != nil {
 		board.Blame(job, report, problem)
-		outcome.Misplaced, outcome.TimedOut = board.Queued() && problem.Class == diag.Code, why.timedOut > 0
+		outcome.Misplaced, outcome.TimedOut = board.Queued() && problem.Class == diag.UnderTest, why.timedOut > 0
 	}
 	outcome.Steps = append(outcome.Steps, *report)
 }

@@ -10,12 +10,13 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/devicetest"
 	"github.com/gpujob/gpujob/internal/device/hiptest"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/testenv"
-	"golang.org/x/sys/unix"
 )
 
 func refused(t *testing.T, err error, class diag.Class, words ...string) {
@@ -283,10 +284,10 @@ func TestFailuresHaveTheirClass(t *testing.T) {
 		"hipModuleLoadData:2":       {diag.Machine, "out of memory"},
 		"hipHostMalloc:2":           {diag.Machine, "out of pinned host memory"},
 		"hipModuleLaunchKernel:701": {diag.Job, "refuses the launch"},
-		"hipModuleLaunchKernel:719": {diag.Code, "faulted"},
-		"hipMemcpyDtoH:700":         {diag.Code, "illegal address"},
+		"hipModuleLaunchKernel:719": {diag.UnderTest, "faulted"},
+		"hipMemcpyDtoH:700":         {diag.UnderTest, "illegal address"},
 		"hipMemcpyDtoH:1":           {diag.Machine, "could not copy"},
-		"hipEventSynchronize:710":   {diag.Code, "assert"},
+		"hipEventSynchronize:710":   {diag.UnderTest, "assert"},
 	} {
 		_, _, err := play(fresh(t, toolkit, hiptest.FailVariable+"="+failure), image, device.ViaParams)
 		refused(t, err, want.class, want.words)

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gpujob/gpujob/internal/device/gpu"
+	"github.com/gpujob/gpujob/result"
 )
 
 // prepareForFaults makes every ROCm meet a fault in the same way: it prints the reason, writes no file, and aborts.
@@ -24,7 +25,20 @@ func prepareForFaults() {
 	}
 }
 
-// HardwareFault returns the line in which the runtime, before it aborted, laid a fault to the GPU and not to a kernel.
-func HardwareFault(output string) string {
-	return regexp.MustCompile(`HW Exception by GPU node-.*|Memory access fault by GPU node-.*ECC failure.*`).FindString(output)
+// FaultIn returns the fault that the runtime told of before it aborted, if any, and the line in which it did.
+func FaultIn(output string) (_ result.Code, line string) {
+	for _, fault := range []struct {
+		code    result.Code
+		pattern string
+	}{
+		{result.CodeHardware, `HW Exception by GPU node-.*|Memory access fault by GPU node-.*ECC failure.*`},
+		{result.CodeIllegalAddress, `Memory access fault by GPU node-.*|HSA_STATUS_ERROR_MEMORY_.*`},
+		{result.CodeAssert, "Device-side assertion `.*"},
+		{result.CodeTrap, `HSA_STATUS_ERROR_(EXCEPTION|ILLEGAL_INSTRUCTION).*`},
+	} {
+		if line := regexp.MustCompile(fault.pattern).FindString(output); line != "" {
+			return fault.code, line
+		}
+	}
+	return "", ""
 }

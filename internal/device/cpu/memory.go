@@ -15,6 +15,7 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
+	"github.com/gpujob/gpujob/result"
 )
 
 const (
@@ -50,7 +51,7 @@ func (m *memory) allocate(bytes int64) (device.Pointer, error) {
 	defer m.mutex.Unlock()
 	if bytes < 0 || bytes > m.capacity-m.used {
 		return 0, diag.New(diag.Machine, "out of memory: %s more are needed, and the machine has %s, of which buffers hold %s",
-			humanize.IBytes(uint64(bytes)), humanize.IBytes(uint64(m.capacity)), humanize.IBytes(uint64(m.used)))
+			humanize.IBytes(uint64(bytes)), humanize.IBytes(uint64(m.capacity)), humanize.IBytes(uint64(m.used))).WithCode(result.CodeOutOfMemory)
 	}
 	padded := dtype.RoundUp(max(uint64(bytes), 1), alignment)
 	pages := dtype.RoundUp(padded, uint64(os.Getpagesize()))
@@ -65,7 +66,7 @@ func (m *memory) allocate(bytes int64) (device.Pointer, error) {
 		}
 	}
 	if err != nil {
-		return 0, diag.New(diag.Machine, "out of memory: the system refuses %s more: %v", humanize.IBytes(uint64(bytes)), err)
+		return 0, diag.New(diag.Machine, "out of memory: the system refuses %s more: %v", humanize.IBytes(uint64(bytes)), err).WithCode(result.CodeOutOfMemory)
 	}
 	// Overruns are commoner than underruns, so it ends at its fence.
 	reach := uint64(uintptr(mapping))

@@ -11,6 +11,7 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/cpu/manifest"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/result"
 )
 
 // report puts a fault into words.
@@ -22,9 +23,20 @@ type report struct {
 	fence    uint64
 }
 
-func failure(format string, args ...any) *diag.Error { return diag.New(diag.Code, format, args...) }
+func failure(format string, args ...any) *diag.Error {
+	return diag.New(diag.UnderTest, format, args...)
+}
 
-func (r report) explain() error {
+var faultCodes = map[faultKind]result.Code{
+	illegalAddress: result.CodeIllegalAddress, misalignedAddress: result.CodeMisalignedAddress,
+	assertion: result.CodeAssert, trap: result.CodeTrap, race: result.CodeDataRace, outOfMemory: result.CodeOutOfMemory,
+	sharedOverrun: result.CodeOutOfBounds, outOfBounds: result.CodeOutOfBounds, indexOutOfBounds: result.CodeOutOfBounds,
+	differentBarriers: result.CodeDeadlock, warpDeadlock: result.CodeDeadlock, barrierDeadlock: result.CodeDeadlock,
+}
+
+func (r report) explain() error { return r.describe().WithCode(faultCodes[r.kind]) }
+
+func (r report) describe() *diag.Error {
 	self := r.who(r.self, r.callers[:]...)
 	switch r.kind {
 	case illegalAddress:
@@ -60,7 +72,7 @@ func (r report) explain() error {
 	return r.explainWait(self)
 }
 
-func (r report) explainWait(self string) error {
+func (r report) explainWait(self string) *diag.Error {
 	const allOrNone = "every thread of a block that has not returned must reach the same __syncthreads()"
 	switch r.kind {
 	case differentBarriers:

@@ -13,6 +13,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
 	"github.com/gpujob/gpujob/internal/testenv"
+	"github.com/gpujob/gpujob/result"
 )
 
 type triple struct {
@@ -150,21 +151,24 @@ func testOutput(r rig) {
 
 func testIllegalAddress(r rig) {
 	m := r.load(Image(r, r.device.Info()), device.ViaParams)
-	r.faults(m.prepare("bounded", device.ViaParams, device.Pointer(0)), "illegal address")
+	r.faults(m.prepare("bounded", device.ViaParams, device.Pointer(0)), result.CodeIllegalAddress, "illegal address")
 }
 
 func testAssert(r rig) {
 	m := r.load(outputImage(r, r.device.Info()), device.ViaParams)
 	r.launch(m.prepare("demand", device.ViaParams, int32(1)))
 	testenv.Must(r, r.queue.Wait())
-	r.faults(m.prepare("demand", device.ViaParams, int32(-1)), "assert")
+	r.faults(m.prepare("demand", device.ViaParams, int32(-1)), result.CodeAssert, "assert")
 }
 
-func (r rig) faults(launch *device.Launch, words string) {
+func (r rig) faults(launch *device.Launch, code result.Code, words string) {
 	r.Helper()
 	err := r.queue.Launch(launch)
 	if err == nil {
 		err = r.queue.Wait()
 	}
-	r.refused(err, diag.Code, words)
+	r.refused(err, diag.UnderTest, words)
+	if err != nil && diag.All(err)[0].Code != code {
+		r.Errorf("the code is %q, want %q", diag.All(err)[0].Code, code)
+	}
 }

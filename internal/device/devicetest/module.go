@@ -109,7 +109,7 @@ func testLibrary(r rig) {
 		r.call(library, 1, "count_devices")
 		pointer := device.Scalar{Kind: dtype.Ptr, Bits: uint64(data)}
 		_, err = library.Call("twice", []device.Scalar{pointer, {Kind: dtype.I32, Bits: 2048}})
-		r.refused(err, diag.Code, "pending")
+		r.refused(err, diag.UnderTest, "pending")
 		r.call(library, 0, "twice", pointer, device.Scalar{Kind: dtype.I32, Bits: 2})
 		testenv.Must(r, library.Close())
 	}

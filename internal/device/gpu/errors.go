@@ -1,12 +1,15 @@
 package gpu
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/result"
 )
 
 // HIP took its status numbers from CUDA, so one table serves both.
@@ -18,6 +21,7 @@ const (
 	invalidDeviceFunction = 98
 	invalidImage          = 200
 	noBinaryForGPU        = 209
+	eccUncorrectable      = 214
 	invalidPTX            = 218
 	unsupportedPTXVersion = 222
 	invalidSource         = 300
@@ -37,35 +41,41 @@ const (
 	launchFailed          = 719
 )
 
-// meaning says whose fault a status is, whichever call returns it. The text is empty if that depends on the call.
-func meaning(status int32) (diag.Class, string) {
+// meaning says whose fault a status is, whichever call returns it. The message is empty if that depends on the call.
+func meaning(status int32) *diag.Error {
+	fault := func(code result.Code, text string) *diag.Error {
+		return diag.New(diag.UnderTest, "%s", text).WithCode(code)
+	}
+	refusal := func(text string) *diag.Error { return diag.New(diag.Job, "%s", text).WithCode(result.CodeRefused) }
 	switch status {
 	case illegalAddress, invalidAddressSpace:
-		return diag.Code, "a kernel faulted on an illegal address"
+		return fault(result.CodeIllegalAddress, "a kernel faulted on an illegal address")
 	case misalignedAddress:
-		return diag.Code, "a kernel faulted on a misaligned address"
+		return fault(result.CodeMisalignedAddress, "a kernel faulted on a misaligned address")
 	case assertFailed:
-		return diag.Code, "an assert failed in a kernel"
+		return fault(result.CodeAssert, "an assert failed in a kernel")
 	case stackError:
-		return diag.Code, "a kernel faulted: its stack overflowed or was damaged"
+		return fault("", "a kernel faulted: its stack overflowed or was damaged")
 	case illegalInstruction, invalidPC:
-		return diag.Code, "a kernel faulted on an illegal instruction"
+		return fault(result.CodeTrap, "a kernel faulted on an illegal instruction")
 	case launchFailed:
-		return diag.Code, "a kernel faulted: a trap, a failed assert or a bad access"
+		return fault(result.CodeTrap, "a kernel faulted: a trap, a failed assert or a bad access")
 	case launchTimeout:
-		return diag.Code, "a kernel ran for longer than the driver's watchdog allows"
+		return fault(result.CodeTimeout, "a kernel ran for longer than the driver's watchdog allows")
 	case noBinaryForGPU:
-		return diag.Job, "the module has no code for this device"
+		return refusal("the module has no code for this device")
 	case unsupportedPTXVersion:
-		return diag.Job, "the module's PTX is newer than the driver"
+		return refusal("the module's PTX is newer than the driver")
 	case invalidImage, invalidPTX, invalidSource, symbolNotFound, objectInitFailed:
-		return diag.Job, "the driver refuses the module"
+		return refusal("the driver refuses the module")
 	case notFound, invalidSymbol, invalidDeviceFunction:
-		return diag.Job, "the module has no such name"
+		return refusal("the module has no such name")
 	case outOfMemory:
-		return diag.Machine, "the device is out of memory"
+		return diag.New(diag.Machine, "the device is out of memory").WithCode(result.CodeOutOfMemory)
+	case eccUncorrectable:
+		return diag.New(diag.Machine, "the device's memory had an error that ECC could not correct").WithCode(result.CodeHardware)
 	}
-	return diag.Machine, ""
+	return &diag.Error{Class: diag.Machine}
 }
 
 // explain turns a driver's error, met while the device tried to do action, into plain words of the right class.
@@ -76,15 +86,13 @@ func (g *gpu) explain(err error, action string) error {
 	if explained, ok := errors.AsType[*diag.Error](err); ok {
 		return explained
 	}
-	class, text := meaning(g.driver.Status(err))
-	if text == "" {
-		text = g.info.ID + " could not " + action
-	}
+	problem := meaning(g.driver.Status(err))
 	cause, detail, _ := strings.Cut(err.Error(), "\n")
-	if class == diag.Code {
-		detail = "--device cpu --sanitize can name the line and the thread"
+	problem.Message, problem.Hint = fmt.Sprintf("%s (%s)", cmp.Or(problem.Message, g.info.ID+" could not "+action), cause), detail
+	if problem.Class == diag.UnderTest {
+		problem.Hint = "--device cpu --sanitize can name the line and the thread"
 	}
-	return diag.New(class, "%s (%s)", text, cause).WithHint("%s", detail)
+	return problem
 }
 
 func (g *gpu) explainLaunch(err error) error {
@@ -93,14 +101,15 @@ func (g *gpu) explainLaunch(err error) error {
 	}
 	switch g.driver.Status(err) {
 	case invalidValue, invalidConfiguration, launchOutOfResources:
-		return diag.New(diag.Job, "%s refuses the launch (%v)", g.info.ID, err)
+		return diag.New(diag.Job, "%s refuses the launch (%v)", g.info.ID, err).WithCode(result.CodeRefused)
 	}
 	return g.explain(err, "launch the kernel")
 }
 
 func (g *gpu) explainAllocation(err error, bytes int64, what string) error {
 	if g.driver.Status(err) == outOfMemory {
-		return diag.New(diag.Machine, "%s is out of %s: %s more does not fit (%v)", g.info.ID, what, humanize.IBytes(uint64(bytes)), err)
+		return diag.New(diag.Machine, "%s is out of %s: %s more does not fit (%v)", g.info.ID, what, humanize.IBytes(uint64(bytes)), err).
+			WithCode(result.CodeOutOfMemory)
 	}
 	return g.explain(err, "allocate "+what)
 }

@@ -100,7 +100,7 @@ func (l *Library) Call(function string, args []device.Scalar) (int32, error) {
 
 // Pending is the fault of a function that returned without collecting one of the runtime's errors.
 func Pending(function, text string) error {
-	return diag.New(diag.Code, "%s left an error pending: %s", function, text)
+	return diag.New(diag.UnderTest, "%s left an error pending: %s", function, text)
 }
 
 func (l *Library) address(function string) uintptr {

@@ -89,7 +89,7 @@ func TestPendingErrorIsAskedOnTheSameThread(t *testing.T) {
 		int succeed() { return 0; }
 		const char* gpujob_pending_error() { const char* text = pending; pending = 0; return text; }`))
 	_, err := library.Call("fail", nil)
-	refused(t, err, diag.Code, "fail left an error pending: invalid configuration")
+	refused(t, err, diag.UnderTest, "fail left an error pending: invalid configuration")
 	if _, err := library.Call("succeed", nil); err != nil {
 		t.Error(err)
 	}

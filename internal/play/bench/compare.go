@@ -124,7 +124,7 @@ func (c *Comparison) warnOfDevices(a, b result.Device) {
 }
 
 func (c *Comparison) findFailures(next *result.Report) {
-	classOf := func(status int) diag.Class { return min(max(diag.Class(status), diag.Code), diag.Machine) }
+	classOf := func(status int) diag.Class { return min(max(diag.Class(status), diag.UnderTest), diag.Machine) }
 	for _, job := range next.Jobs {
 		if job.Status == result.Failed || job.Status == result.Error {
 			c.problems.Add(diag.New(classOf(job.ExitStatus), "%s did not pass in the new report: %s", safe(job.Name), safe(job.Message)))

@@ -106,7 +106,7 @@ func TestWhatIsNoPass(t *testing.T) {
 	}{
 		"nothing was compared": {reportOf(steady("other", 1)), diag.Job},
 		"too few samples":      {reportOf(timed("a", []float64{9, 9})), diag.Job},
-		"b did not pass":       {reportOf(a, result.Job{Name: "b", Status: result.Failed, ExitStatus: 1}), diag.Code},
+		"b did not pass":       {reportOf(a, result.Job{Name: "b", Status: result.Failed, ExitStatus: 1}), diag.UnderTest},
 		"c did not pass":       {reportOf(a, result.Job{Name: "c", Status: result.Error, ExitStatus: 3}), diag.Machine},
 		"interrupted":          {&result.Report{Jobs: []result.Job{a}, Interrupted: true}, diag.Machine},
 		"no such file":         {&result.Report{Jobs: []result.Job{a}, Problems: []result.Problem{{ExitStatus: 2, Message: "no such file"}}}, diag.Job},

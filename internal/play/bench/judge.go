@@ -16,7 +16,7 @@ func Judge(b result.Bench, limits *plan.Bench) error {
 	var broken diag.List
 	if most := limits.MaxTime.Seconds(); most > 0 && b.MedianSeconds > most {
 		got, limit := apart(b.MedianSeconds, most, "s")
-		broken.Add(diag.New(diag.Code, "the median time is %s, and max_time is %s", got, limit))
+		broken.Add(diag.New(diag.UnderTest, "the median time is %s, and max_time is %s", got, limit))
 	}
 	for _, rate := range []struct {
 		name, key, work, unit string
@@ -33,7 +33,7 @@ func Judge(b result.Bench, limits *plan.Bench) error {
 			broken.Add(diag.New(diag.Job, "%s cannot be judged without `%s` above 0", rate.key, rate.work))
 		default:
 			got, limit := apart(rate.got, rate.least, rate.unit)
-			broken.Add(diag.New(diag.Code, "the %s is %s, and %s is %s", rate.name, got, rate.key, limit))
+			broken.Add(diag.New(diag.UnderTest, "the %s is %s, and %s is %s", rate.name, got, rate.key, limit))
 		}
 	}
 	return broken.Err()

@@ -109,10 +109,10 @@ func TestJudge(t *testing.T) {
 		class  diag.Class
 		want   string
 	}{
-		{timing, plan.Bench{MaxTime: time.Millisecond}, diag.Code, "the median time is 1.00001 ms, and max_time is 1 ms"},
-		{timing, plan.Bench{MaxTime: 20 * time.Microsecond, MinBandwidth: 1.5e12}, diag.Code,
+		{timing, plan.Bench{MaxTime: time.Millisecond}, diag.UnderTest, "the median time is 1.00001 ms, and max_time is 1 ms"},
+		{timing, plan.Bench{MaxTime: 20 * time.Microsecond, MinBandwidth: 1.5e12}, diag.UnderTest,
 			"the median time is 1 ms, and max_time is 20 µs\nthe bandwidth is 812.3 GB/s, and min_bandwidth is 1.5 TB/s"},
-		{result.Bench{MedianSeconds: 1, Flops: 5e9}, plan.Bench{MinFlops: 1e12}, diag.Code, "the speed is 5 GFLOP/s, and min_flops is 1 TFLOP/s"},
+		{result.Bench{MedianSeconds: 1, Flops: 5e9}, plan.Bench{MinFlops: 1e12}, diag.UnderTest, "the speed is 5 GFLOP/s, and min_flops is 1 TFLOP/s"},
 		{timing, plan.Bench{MinFlops: 1}, diag.Job, "min_flops cannot be judged without `flops` above 0"},
 		{result.Bench{}, plan.Bench{MinFlops: 1}, diag.Machine, "min_flops cannot be judged: the time is too short for the device's timer"},
 	} {

@@ -20,7 +20,7 @@ func CheckLimits(launch *plan.Launch, resources *device.Resources, target *devic
 			unchecked = append(unchecked,
 				fmt.Sprintf("at_most %s was not checked: %s has no such figure", limit.Resource, target.ID))
 		case figure > limit.Most:
-			exceeded = append(exceeded, &diag.Error{Class: diag.Code, Pos: limit.Pos, Message: fmt.Sprintf(
+			exceeded = append(exceeded, &diag.Error{Class: diag.UnderTest, Pos: limit.Pos, Message: fmt.Sprintf(
 				"%s has %s %d, and at_most allows %d", launch.Kernel.Text, limit.Resource, figure, limit.Most)})
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/gpujob/gpujob/internal/report"
@@ -29,15 +28,13 @@ type attempt struct {
 
 func (a *attempt) isComplete() bool { return a.result != nil && !a.result.Interrupted }
 
-// tellsOfSIGTERM reports whether a message is that of a worker, or of its child, that the signal ended. Slurm sends it to
-// all of a task's processes, and those may die of it before gpujob hears that it is being stopped.
-func tellsOfSIGTERM(message string) bool {
-	return strings.Contains(message, "ended by SIGTERM") || strings.Contains(message, "signal: terminated")
-}
+// isTerminated reports whether SIGTERM ended a worker or its child. Slurm sends it to all of a task's processes, and those
+// may die of it before gpujob hears that it is being stopped.
+func isTerminated(problem result.Problem) bool { return problem.Code == result.CodeTerminated }
 
 // isCutOff reports whether a job ended because its task was being stopped.
 func isCutOff(job result.Job) bool {
-	return job.ExitStatus == result.ExitInterrupted || job.Status == result.Error && tellsOfSIGTERM(job.Message)
+	return job.ExitStatus == result.ExitInterrupted || job.Status == result.Error && slices.ContainsFunc(job.AllProblems(), isTerminated)
 }
 
 func (a *attempt) read(path string) {
@@ -45,7 +42,7 @@ func (a *attempt) read(path string) {
 		return
 	}
 	r, problems := a.result, len(a.result.Problems)
-	r.Problems = slices.DeleteFunc(r.Problems, func(problem result.Problem) bool { return tellsOfSIGTERM(problem.Message) })
+	r.Problems = slices.DeleteFunc(r.Problems, isTerminated)
 	r.Interrupted = r.Interrupted || len(r.Problems) < problems || slices.ContainsFunc(r.Jobs, isCutOff)
 }
 

@@ -89,7 +89,8 @@ func (r *rig) writes(restarts int, letters string) string {
 		case 'i':
 			job.Status, job.ExitStatus = result.Error, result.ExitInterrupted
 		case 't':
-			job.Status, job.ExitStatus, job.Message = result.Error, result.ExitBadJob, "sh: signal: terminated"
+			job.Status, job.ExitStatus, job.Message = result.Error, result.ExitBadJob, "sh ended"
+			job.Problems = []result.Problem{{ExitStatus: job.ExitStatus, Code: result.CodeTerminated, Message: job.Message}}
 		case 's':
 			job.Status = result.Skipped
 		case 'c':

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/result"
 )
 
 // ScratchPrefix begins the name of every Request.Scratch.
@@ -40,7 +41,7 @@ func CompileErrors(log string, fallback diag.Pos) error {
 		}
 	}
 	if len(all) == 0 {
-		return diag.At(fallback, "the module does not compile").WithHint("%s", firstLines(log))
+		return diag.At(fallback, "the module does not compile").WithCode(result.CodeCompile).WithHint("%s", firstLines(log))
 	}
 	shown := diag.All(all[:min(len(all), mostErrors)].Err())
 	if last := shown[len(shown)-1]; len(all) > mostErrors {
@@ -51,7 +52,7 @@ func CompileErrors(log string, fallback diag.Pos) error {
 
 func (c *complaint) explain(fallback diag.Pos, files sourceFiles) *diag.Error {
 	message, suggestion, suggested := strings.Cut(c.text, "; did you mean ")
-	e := diag.At(fallback, "%s", shortened(message))
+	e := diag.At(fallback, "%s", shortened(message)).WithCode(result.CodeCompile)
 	var hints []string
 	if suggested {
 		hints = append(hints, "did you mean "+shortened(suggestion))

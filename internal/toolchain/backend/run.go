@@ -50,7 +50,7 @@ func RunCompiler(argv []string) (log string, err error) {
 		return log, diag.New(diag.Machine, "cannot start %s: %v", name, err)
 	}
 	if !exit.Exited() {
-		return log, diag.New(diag.Machine, "%s did not finish: %v", name, exit).WithHint("%s", firstLines(log))
+		return log, diag.New(diag.Machine, "%s did not finish: %v", name, exit).WithCode(diag.CodeOfExit(err)).WithHint("%s", firstLines(log))
 	}
 	if trouble := machineTrouble().FindString(log); trouble != "" {
 		return log, diag.New(diag.Machine, "%s did not finish: %s", name, shortened(trouble))

@@ -9,74 +9,63 @@ import (
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/result"
 )
 
-// Feature is something that a kernel can use and gpujob cannot run.
-type Feature string
-
-// The features.
-const (
-	Textures           Feature = "textures"
-	Surfaces           Feature = "surfaces"
-	GridSync           Feature = "grid-wide sync"
-	DynamicParallelism Feature = "dynamic parallelism"
-	NVIDIAAssembly     Feature = "NVIDIA's inline assembly"
-	AMDAssembly        Feature = "AMD's inline assembly"
-)
-
-func (f Feature) prefix() string { return string(f) + " cannot run " }
-
-// FeatureOf returns the feature that err says cannot run. It goes by the message, which survives any transport.
-func FeatureOf(err error) (Feature, bool) {
-	for _, problem := range diag.All(err) {
-		for _, f := range []Feature{Textures, Surfaces, GridSync, DynamicParallelism, NVIDIAAssembly, AMDAssembly} {
-			if strings.HasPrefix(problem.Message, f.prefix()) {
-				return f, true
-			}
-		}
-	}
-	return "", false
+// feature is something that a kernel can use and gpujob cannot run. The zero value is none.
+type feature struct {
+	name string
+	code result.Code
 }
+
+var (
+	textures           = feature{"textures", result.CodeUsesTextures}
+	surfaces           = feature{"surfaces", result.CodeUsesSurfaces}
+	gridSync           = feature{"grid-wide sync", result.CodeUsesGridSync}
+	dynamicParallelism = feature{"dynamic parallelism", result.CodeUsesDynamicParallelism}
+	nvidiaAssembly     = feature{"NVIDIA's inline assembly", result.CodeUsesForeignAssembly}
+	amdAssembly        = feature{"AMD's inline assembly", result.CodeUsesForeignAssembly}
+)
 
 // unsupportedIn returns an error for the first feature in part of d that cannot run.
 func (g *program) unsupportedIn(d *declaration, part span) *diag.Error {
 	s := d.in
 	for at := part.lo; at < part.hi; at++ {
-		feature, where := g.featureAt(d, at), "under gpujob"
-		if feature == "" {
+		used, where := g.featureAt(d, at), "under gpujob"
+		if used == (feature{}) {
 			continue
 		}
-		if feature == NVIDIAAssembly || feature == AMDAssembly {
+		if used.code == result.CodeUsesForeignAssembly {
 			where = "on " + string(cmp.Or(g.platform.Kind, device.CPU))
 		}
 		user := "a declaration"
 		if d.name() != "" {
 			user = d.qualified(d.name())
 		}
-		return diag.At(s.tokens[at].pos(), "%s%s: %s uses %s", feature.prefix(), where, user, s.text(at))
+		return diag.At(s.tokens[at].pos(), "%s cannot run %s: %s uses %s", used.name, where, user, s.text(at)).WithCode(used.code)
 	}
 	return nil
 }
 
-func (g *program) featureAt(d *declaration, at int) Feature {
+func (g *program) featureAt(d *declaration, at int) feature {
 	s := d.in
 	text, next := s.text(at), s.text(at+1)
 	switch {
 	case text == "<<<" && s.text(at-1) != operatorName, text == "hipLaunchKernelGGL", text == "cudaLaunchDevice":
-		return DynamicParallelism
+		return dynamicParallelism
 	case !s.isWord(at):
 	case text == "asm" || text == "__asm__" || text == "__asm":
 		return g.foreignAssembly(s, at)
 	case text == "sync" && next == "(" && (s.isGrid(d, at-2) || s.isGrid(d, s.endOfPath(at+2))),
 		text == "this_multi_grid":
-		return GridSync
+		return gridSync
 	case len(g.byName[text]) > 0 || s.text(at-1) == "." || s.text(at-1) == "->":
 	case strings.HasSuffix(text, "TextureObject_t"), (next == "(" || next == "<") && isImageAccess(text, "tex"):
-		return Textures
+		return textures
 	case strings.HasSuffix(text, "SurfaceObject_t"), (next == "(" || next == "<") && isImageAccess(text, "surf"):
-		return Surfaces
+		return surfaces
 	}
-	return ""
+	return feature{}
 }
 
 func isImageAccess(name, prefix string) bool {
@@ -122,12 +111,12 @@ var (
 )
 
 // foreignAssembly returns the vendor of the asm statement at n, unless that is the platform's or nobody's.
-func (g *program) foreignAssembly(s *stream, n int) Feature {
+func (g *program) foreignAssembly(s *stream, n int) feature {
 	for s.isWord(n) {
 		n++
 	}
 	if s.text(n) != "(" {
-		return ""
+		return feature{}
 	}
 	tokens := s.tokens[n:s.after(n)]
 	if end := slices.IndexFunc(tokens, func(t token) bool { return t.text == ":" || t.text == "::" }); end >= 0 {
@@ -136,10 +125,10 @@ func (g *program) foreignAssembly(s *stream, n int) Feature {
 	switch code := spell(tokens); {
 	case amdInstruction().MatchString(code):
 		if g.platform.Kind != device.HIP {
-			return AMDAssembly
+			return amdAssembly
 		}
 	case ptxInstruction().MatchString(code) && g.platform.Kind != device.CUDA:
-		return NVIDIAAssembly
+		return nvidiaAssembly
 	}
-	return ""
+	return feature{}
 }

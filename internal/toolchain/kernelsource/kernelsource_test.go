@@ -74,25 +74,25 @@ func TestFeaturesThatCannotRun(t *testing.T) {
 	for _, c := range []struct {
 		body string
 		kind device.Kind
-		want Feature
+		want feature
 	}{
-		{"n = tex2D<float>(t, 0, 0);", device.CUDA, Textures},
-		{"hipTextureObject_t t;", device.HIP, Textures},
-		{"surf2Dwrite(n, s, 0, 0);", device.CUDA, Surfaces},
-		{"cg::this_grid().sync();", device.CUDA, GridSync},
-		{"auto g = cg::this_grid(); g.sync();", device.HIP, GridSync},
-		{"cg::grid_group g(make()); cg::sync(g);", device.CPU, GridSync},
-		{"auto g = cg::this_grid(); n = g.thread_rank(); auto b = cg::this_thread_block(); b.sync();", device.CPU, ""},
-		{"other<<<1, 1>>>();", device.CUDA, DynamicParallelism},
-		{ptx, device.HIP, NVIDIAAssembly}, {ptx, device.CPU, NVIDIAAssembly}, {ptx, device.CUDA, ""},
-		{amd, device.CUDA, AMDAssembly}, {amd, device.CPU, AMDAssembly}, {amd, device.HIP, ""},
-		{`asm volatile("" ::: "memory"); int tex2D = 0;`, device.CPU, ""},
+		{"n = tex2D<float>(t, 0, 0);", device.CUDA, textures},
+		{"hipTextureObject_t t;", device.HIP, textures},
+		{"surf2Dwrite(n, s, 0, 0);", device.CUDA, surfaces},
+		{"cg::this_grid().sync();", device.CUDA, gridSync},
+		{"auto g = cg::this_grid(); g.sync();", device.HIP, gridSync},
+		{"cg::grid_group g(make()); cg::sync(g);", device.CPU, gridSync},
+		{"auto g = cg::this_grid(); n = g.thread_rank(); auto b = cg::this_thread_block(); b.sync();", device.CPU, feature{}},
+		{"other<<<1, 1>>>();", device.CUDA, dynamicParallelism},
+		{ptx, device.HIP, nvidiaAssembly}, {ptx, device.CPU, nvidiaAssembly}, {ptx, device.CUDA, feature{}},
+		{amd, device.CUDA, amdAssembly}, {amd, device.CPU, amdAssembly}, {amd, device.HIP, feature{}},
+		{`asm volatile("" ::: "memory"); int tex2D = 0;`, device.CPU, feature{}},
 	} {
 		source := "__device__ void f(int n) {\n" + c.body + "}\n__global__ void k() { f(0); }\n__global__ void other() { int f = 0; f++; }"
 		platform := testPlatform
 		platform.Kind = c.kind
 		_, err := Prepare(moduleOf(t, source, "k"), platform, false)
-		if got, _ := FeatureOf(err); got != c.want {
+		if (err != nil) != (c.want != feature{}) || err != nil && (diag.All(err)[0].Code != c.want.code || !strings.Contains(err.Error(), c.want.name)) {
 			t.Errorf("%s on %s: got %v", c.body, c.kind, err)
 		} else if err != nil && (!strings.Contains(err.Error(), "main.hip:2:") || strings.Contains(err.Error(), "\n")) {
 			t.Errorf("want one line with the place, got %v", err)

@@ -156,8 +156,8 @@ func compile(module *plan.Module, target device.Info) outcome {
 func failure(err error) outcome {
 	first := diag.All(err)[0]
 	o := outcome{Verdict: fails, Cause: first.Message, Detail: first.Pos.String() + ": " + first.Message}
-	if feature, ok := kernelsource.FeatureOf(err); ok {
-		o.Verdict, o.Cause = cannotRun, string(feature)
+	if feature, ok := strings.CutPrefix(string(first.Code), "uses_"); ok {
+		o.Verdict, o.Cause = cannotRun, feature
 	} else if diag.ClassOf(err) == diag.Machine {
 		o.Verdict, o.Detail = noCompiler, err.Error()
 	}

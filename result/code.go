@@ -1,0 +1,36 @@
+package result
+
+// Code says what kind of problem a Problem is, in the same way on every device. Messages may change between releases, and
+// codes do not. Later releases add more, and a problem of no listed kind has none.
+type Code string
+
+// What the code under test did.
+const (
+	CodeIllegalAddress    Code = "illegal_address"
+	CodeMisalignedAddress Code = "misaligned_address"
+	CodeAssert            Code = "assert"
+	CodeTrap              Code = "trap"
+	CodeOutOfBounds       Code = "out_of_bounds" // found by a guard band or by the sanitizer
+	CodeDataRace          Code = "data_race"
+	CodeDeadlock          Code = "deadlock"
+	CodeTimeout           Code = "timeout"
+)
+
+// Why a module or a launch cannot be used.
+const (
+	CodeCompile Code = "compile" // the compiler found an error
+	CodeRefused Code = "refused" // the device's runtime does not take the module or the launch
+
+	CodeUsesTextures           Code = "uses_textures"
+	CodeUsesSurfaces           Code = "uses_surfaces"
+	CodeUsesGridSync           Code = "uses_grid_sync"
+	CodeUsesDynamicParallelism Code = "uses_dynamic_parallelism"
+	CodeUsesForeignAssembly    Code = "uses_foreign_assembly" // inline assembly for another kind of device
+)
+
+// What happened to the machine.
+const (
+	CodeOutOfMemory Code = "out_of_memory"
+	CodeHardware    Code = "hardware"   // the GPU itself had a fault, such as an uncorrected ECC error
+	CodeTerminated  Code = "terminated" // SIGTERM ended a process that the job needed
+)

@@ -55,6 +55,8 @@ func TestAgreesWithHeaders(t *testing.T) {
 	b.Constants("FuncAttribute", func(name string) string {
 		return "HIP_FUNC_ATTRIBUTE_" + abitest.Snake(strings.TrimPrefix(name, "Func"))
 	})
+	b.Assert("hipMemAttachGlobal == %d && hipDeviceMallocFinegrained == %d && hipMemcpyDefault == %d",
+		memAttachGlobal, deviceMallocFinegrained, memcpyDefault)
 	// These macros are casts to pointers, which a constant expression cannot compare.
 	for name, value := range map[string]int{"BUFFER_POINTER": launchargs.BufferPointer, "BUFFER_SIZE": launchargs.BufferSize, "END": launchParamEnd} {
 		b.Assert("sameAsMacro(%d, EXPANDED(HIP_LAUNCH_PARAM_%s))", value, name)

@@ -10,6 +10,13 @@ import (
 // DevicePtr is an address on a device. Add bytes to it to point inside an allocation.
 type DevicePtr uint64
 
+// Flags of C's, under their names there.
+const (
+	memAttachGlobal         = 1
+	deviceMallocFinegrained = 1
+	memcpyDefault           = 4
+)
+
 // Bytes returns the memory of a slice, to copy from or into. T must hold no Go pointers.
 func Bytes[T any](elements []T) []byte {
 	var one T
@@ -26,7 +33,27 @@ func (r *Runtime) Malloc(bytes int64) (DevicePtr, error) {
 	return address, err
 }
 
-// Free waits for the device and releases what [Runtime.Malloc] returned (hipFree).
+// MallocManaged allocates memory that moves between the host and the devices as they use it (hipMallocManaged).
+func (r *Runtime) MallocManaged(bytes int64) (DevicePtr, error) {
+	if err := checkSize("hipMallocManaged", bytes); err != nil {
+		return 0, err
+	}
+	var address DevicePtr
+	err := r.call("hipMallocManaged", uintptr(unsafe.Pointer(&address)), uintptr(bytes), memAttachGlobal)
+	return address, err
+}
+
+// MallocFineGrained allocates device memory that stays coherent with the host while a kernel runs (hipExtMallocWithFlags).
+func (r *Runtime) MallocFineGrained(bytes int64) (DevicePtr, error) {
+	if err := checkSize("hipExtMallocWithFlags", bytes); err != nil {
+		return 0, err
+	}
+	var address DevicePtr
+	err := r.call("hipExtMallocWithFlags", uintptr(unsafe.Pointer(&address)), uintptr(bytes), deviceMallocFinegrained)
+	return address, err
+}
+
+// Free waits for the device and releases what one of the Malloc methods returned (hipFree).
 func (r *Runtime) Free(address DevicePtr) error { return r.call("hipFree", uintptr(address)) }
 
 // MemoryInfo returns the current device's free and total bytes (hipMemGetInfo).
@@ -71,6 +98,13 @@ func (r *Runtime) HostMalloc(bytes int) (HostBuffer, error) {
 
 // Bytes returns the memory, which must not be used after Free.
 func (b HostBuffer) Bytes() []byte { return b.bytes }
+
+// DevicePtr returns the address at which kernels reach the memory (hipHostGetDevicePointer).
+func (b HostBuffer) DevicePtr() (DevicePtr, error) {
+	var address DevicePtr
+	err := b.runtime.call("hipHostGetDevicePointer", uintptr(unsafe.Pointer(&address)), b.address(), 0)
+	return address, err
+}
 
 // Slice returns the bytes from start up to end, to copy a part. It panics as slicing does.
 func (b HostBuffer) Slice(start, end int) HostBuffer {

@@ -28,6 +28,7 @@ type Properties struct {
 	MemoryClockRate int
 	MemoryBusWidth  int // bits
 	Integrated      bool
+	ManagedMemory   bool
 }
 
 // Properties describes the device (hipGetDevicePropertiesR0600, or before ROCm 6 hipGetDeviceProperties).
@@ -50,7 +51,7 @@ type layout struct {
 	regsPerBlock, warpSize, maxThreadsPerBlock       intAt
 	multiProcessorCount, maxThreadsPerMultiProcessor intAt
 	clockRate, memoryClockRate, memoryBusWidth       intAt
-	l2CacheSize, integrated                          intAt
+	l2CacheSize, integrated, managedMemory           intAt
 }
 
 var (
@@ -58,11 +59,13 @@ var (
 		name: 0, totalGlobalMem: 256, sharedMemPerBlock: 264, regsPerBlock: 272, warpSize: 276, maxThreadsPerBlock: 280,
 		maxThreadsDim: 284, maxGridSize: 296, clockRate: 308, memoryClockRate: 312, memoryBusWidth: 316, totalConstMem: 320,
 		multiProcessorCount: 336, l2CacheSize: 340, maxThreadsPerMultiProcessor: 344, gcnArchName: 396, integrated: 652,
+		managedMemory: 772,
 	}
 	layoutROCm6 = layout{
 		name: 0, totalGlobalMem: 288, sharedMemPerBlock: 296, regsPerBlock: 304, warpSize: 308, maxThreadsPerBlock: 320,
 		maxThreadsDim: 324, maxGridSize: 336, clockRate: 348, totalConstMem: 352, multiProcessorCount: 388, integrated: 396,
 		memoryClockRate: 608, memoryBusWidth: 612, l2CacheSize: 616, maxThreadsPerMultiProcessor: 624, gcnArchName: 1160,
+		managedMemory: 652,
 	}
 )
 
@@ -85,6 +88,7 @@ func (l *layout) read(raw []byte) Properties {
 		MemoryClockRate:          l.memoryClockRate.in(raw),
 		MemoryBusWidth:           l.memoryBusWidth.in(raw),
 		Integrated:               l.integrated.in(raw) != 0,
+		ManagedMemory:            l.managedMemory.in(raw) != 0,
 	}
 }
 

@@ -111,6 +111,7 @@ func TestProperties(t *testing.T) {
 		SharedMemoryPerBlock: 64 << 10, L2CacheSize: 8 << 20, ComputeUnits: 104, WarpSize: 64, RegistersPerBlock: 65536,
 		MaxThreadsPerBlock: 1024, MaxThreadsPerComputeUnit: 2048, MaxBlock: hip.Dim3{X: 1024, Y: 1024, Z: 1024},
 		MaxGrid: hip.Dim3{X: 1<<31 - 1, Y: 65536, Z: 65536}, ClockRate: 1700000, MemoryClockRate: 1600000, MemoryBusWidth: 4096,
+		ManagedMemory: true,
 	}
 	if diff := cmp.Diff(want, must(gpu.Properties())); diff != "" {
 		t.Error(diff)

@@ -71,6 +71,15 @@ func (s Stream) Copy(to, from DevicePtr, bytes int64) error {
 	return s.runtime.call("hipMemcpyDtoDAsync", uintptr(to), uintptr(from), uintptr(bytes), s.handle)
 }
 
+// Copy2D queues a copy of some rows of width bytes. A pitch is the bytes from one row's start to the next (hipMemcpy2DAsync).
+func (s Stream) Copy2D(to DevicePtr, toPitch int64, from DevicePtr, fromPitch, width, rows int64) error {
+	if err := checkSize("hipMemcpy2DAsync", min(toPitch, fromPitch, width, rows)); err != nil || width == 0 || rows == 0 {
+		return err
+	}
+	return s.runtime.call("hipMemcpy2DAsync", uintptr(to), uintptr(toPitch), uintptr(from), uintptr(fromPitch),
+		uintptr(width), uintptr(rows), memcpyDefault, s.handle)
+}
+
 // Memset queues setting each of some bytes to value (hipMemsetD8Async).
 func (s Stream) Memset(at DevicePtr, value byte, bytes int64) error {
 	if err := checkSize("hipMemsetD8Async", bytes); err != nil || bytes == 0 {

@@ -20,13 +20,14 @@ type Options struct {
 	Sanitize bool   // cpu only
 }
 
-// Device is an open device. A process opens at most one. Its methods, and those of what they return, may be called
-// from any goroutine, one at a time; only AllocateHost, CopyIn and CopyOut may be called by several at once.
+// Device is an open device. Its methods, and those of what they return, may be called from any goroutine, one at a time;
+// only AllocateHost, CopyIn and CopyOut may be called by several at once.
 type Device interface {
 	// Info does not wait for the context, which is made in the background so that compiling can begin.
 	Info() Info
-	// Allocate returns memory aligned to 256 bytes.
-	Allocate(bytes int64) (Pointer, error)
+	// Allocate returns memory aligned to 256 bytes. Kernels and copies take every kind alike.
+	Allocate(bytes int64, kind Memory) (Pointer, error)
+	// Free may be called while the default queue still has work that uses the memory, but not while another queue has.
 	Free(Pointer) error
 	// AllocateHost returns host memory that copies are fastest from and to. It lasts until Close.
 	AllocateHost(bytes int) ([]byte, error)
@@ -34,24 +35,62 @@ type Device interface {
 	Load(image *Image, vias []Via) (Module, error)
 	// OpenLibrary loads the shared library at image.Path. It sees this device as device 0.
 	OpenLibrary(image *Image) (Library, error)
-	// Queue returns the device's default queue.
+
+	// Queue returns the default queue, which needs no closing. Its Wait waits for all of the device's work, that of
+	// other queues and of a library's own streams included.
 	Queue() Queue
+	// NewQueue returns a queue whose work only events put in order with that of other queues.
+	NewQueue() (Queue, error)
+	NewEvent() (Event, error)
+
 	Close() error
 }
 
-// Queue does work in order.
+// Memory is a kind of memory.
+type Memory uint8
+
+// The kinds.
+const (
+	DeviceMemory  Memory = iota
+	PinnedMemory         // the host's, which the device reaches over its bus
+	ManagedMemory        // moves to whoever uses it; needs the feature Managed
+	FineMemory           // AMD's fine-grained memory; without the feature FineGrained, it is DeviceMemory
+)
+
+// Queue does work in order. The vendors call it a stream.
 type Queue interface {
 	// CopyIn and CopyOut return when the copy is complete.
 	CopyIn(to Pointer, from []byte) error
 	CopyOut(to []byte, from Pointer) error
-	// Copy, Clear and Launch may return before their work is done.
+
+	// These may return before their work is done.
 	Copy(to, from Pointer, bytes int64) error
+	CopyRows(Rows) error
 	Clear(at Pointer, bytes int64) error
 	Launch(*Launch) error
+	// Record makes the event happen when the queue has done the work that it has now.
+	Record(Event) error
+	// After holds the queue's later work until the event, as it was last recorded, has happened.
+	After(Event) error
+
 	// Wait returns when the queue is idle and what kernels printed has reached C's standard output.
 	Wait() error
-	// Time returns how long the device took over the work that enqueue gives it, by the device's own clock.
-	Time(enqueue func() error) (time.Duration, error)
+	Close() error
+}
+
+// Rows is a strided copy: Count rows of Width bytes. A pitch is the bytes from one row's start to the next, and is at
+// least Width.
+type Rows struct {
+	To, From           Pointer
+	ToPitch, FromPitch int64
+	Width, Count       int64
+}
+
+// Event marks a point in a queue's work.
+type Event interface {
+	// Since waits for the event, and returns the time from an earlier one by the device's own clock.
+	Since(Event) (time.Duration, error)
+	Close() error
 }
 
 // Module is a loaded image.

@@ -32,7 +32,19 @@ type Info struct {
 	MaxGrid       Dim3
 	CacheBytes    int64   // the last-level cache
 	PeakBandwidth float64 // bytes a second; 0 if unknown
+
+	Has Feature // the set of them
 }
+
+// Feature is something that only some devices have. Features combine with |.
+type Feature uint32
+
+// The features.
+const (
+	Managed     Feature = 1 << iota // ManagedMemory
+	FineGrained                     // FineMemory that differs from DeviceMemory
+	Overlap                         // the work of two queues can run at the same time
+)
 
 // Dim3 is an extent on the x, y and z axes.
 type Dim3 [3]int64

@@ -72,7 +72,7 @@ func (r *run) allocate(a *array, ordinal int) error {
 	a.storage = &storage{shape: a.Shape}
 	before, after := guardBytes(a.Type, ordinal, 0), guardBytes(a.Type, ordinal, 1)
 	lead := dtype.RoundUp(len(before), alignment)
-	allocation, err := r.device.Allocate(int64(lead+len(after)) + a.bytes())
+	allocation, err := r.device.Allocate(int64(lead+len(after))+a.bytes(), device.DeviceMemory)
 	if err != nil {
 		return err
 	}

@@ -98,8 +98,13 @@ func (r *run) workOf(s *step) (bytes, flops float64, err error) {
 const leastFlush = 32 << 20
 
 func (r *run) measure(s *step, start *checkpoint, operations []operation) (result.Bench, error) {
+	stopwatch, err := device.NewStopwatch(r.device)
+	if err != nil {
+		return result.Bench{}, err
+	}
+	defer stopwatch.Close()
 	flushBytes := max(2*r.info.CacheBytes, leastFlush)
-	flush, err := r.device.Allocate(flushBytes)
+	flush, err := r.device.Allocate(flushBytes, device.DeviceMemory)
 	if err != nil {
 		return result.Bench{}, err
 	}
@@ -112,14 +117,14 @@ func (r *run) measure(s *step, start *checkpoint, operations []operation) (resul
 		if err := cmp.Or(r.restoreMemory(start), r.queue.Clear(flush, flushBytes)); err != nil {
 			return 0, err
 		}
-		return replay(r.queue, operations)
+		return replay(stopwatch, r.queue, operations)
 	}, 0)
 	r.begin(Filling)
 	return timing, cmp.Or(err, r.device.Free(flush))
 }
 
 // replay does the operations, and returns the device's time over the launches. Each unbroken run is timed as one.
-func replay(queue device.Queue, operations []operation) (total time.Duration, err error) {
+func replay(stopwatch *device.Stopwatch, queue device.Queue, operations []operation) (total time.Duration, err error) {
 	for len(operations) > 0 && err == nil {
 		launches := slices.IndexFunc(operations, func(o operation) bool { return !o.timed })
 		if launches < 0 {
@@ -130,7 +135,7 @@ func replay(queue device.Queue, operations []operation) (total time.Duration, er
 			continue
 		}
 		var took time.Duration
-		took, err = queue.Time(func() error {
+		took, err = stopwatch.Time(queue, func() error {
 			for _, o := range operations[:launches] {
 				if err := o.do(); err != nil {
 					return err

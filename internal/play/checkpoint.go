@@ -56,7 +56,7 @@ func (r *run) saveInto(c *checkpoint, written *plan.Array) error {
 		return nil
 	}
 	var err error
-	if saved.copy, err = r.device.Allocate(saved.bytes); err != nil {
+	if saved.copy, err = r.device.Allocate(saved.bytes, device.DeviceMemory); err != nil {
 		return err
 	}
 	c.saved = append(c.saved, saved)

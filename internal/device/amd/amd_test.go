@@ -105,7 +105,7 @@ func TestInfo(t *testing.T) {
 		ID: "hip:1", Kind: device.HIP, Name: "Strict GPU 1", Arch: "gfx90a", Features: ":sramecc+:xnack-", PCI: "0000:c1:00.0",
 		UUID: "GPU-bbbbbbbbbbbbbbbb", Driver: got.Driver, WarpSize: 64, ComputeUnits: 104, Memory: 1 << 30, MaxShared: 64 << 10,
 		MaxThreads: 1024, MaxBlock: device.Dim3{1024, 1024, 1024}, MaxGrid: device.Dim3{1<<31 - 1, 65536, 65536},
-		CacheBytes: 8 << 20, PeakBandwidth: 1638.4e9,
+		CacheBytes: 8 << 20, PeakBandwidth: 1638.4e9, Has: device.Managed | device.FineGrained | device.Overlap,
 	}
 	if got != want || !strings.HasPrefix(got.Driver, "HIP "+strconv.Itoa(hiptest.Major(t))+".") {
 		t.Errorf("got  %+v\nwant %+v", got, want)
@@ -174,16 +174,18 @@ func play(options device.Options, image *device.Image, vias ...device.Via) (coun
 	defer func() { err = cmp.Or(err, module.Unload()) }()
 	kernel, kernelErr := module.Kernel(image.Kernels["bump"])
 	global, globalErr := module.Global(&device.Global{Symbol: "counter"})
-	buffer, bufferErr := opened.Allocate(4)
+	buffer, bufferErr := opened.Allocate(4, device.DeviceMemory)
 	host, hostErr := opened.AllocateHost(1)
-	if err := cmp.Or(kernelErr, globalErr, bufferErr, hostErr); err != nil {
+	stopwatch, stopwatchErr := device.NewStopwatch(opened)
+	if err := cmp.Or(kernelErr, globalErr, bufferErr, hostErr, stopwatchErr); err != nil {
 		return 0, nil, err
 	}
+	defer func() { err = cmp.Or(err, stopwatch.Close()) }()
 	queue := opened.Queue()
 	for _, via := range vias {
 		launch := device.Launch{Kernel: kernel, Via: via, Grid: device.Dim3{1, 1, 1}, Block: device.Dim3{1, 1, 1}}
 		launch.Args = binary.LittleEndian.AppendUint64(nil, uint64(global))
-		if _, err := queue.Time(func() error { return queue.Launch(&launch) }); err != nil {
+		if _, err := stopwatch.Time(queue, func() error { return queue.Launch(&launch) }); err != nil {
 			return 0, nil, err
 		}
 		entryPoints = append(entryPoints, kernel.EntryPoint(via))
@@ -299,13 +301,13 @@ func TestSmallBuffersAreReusedAndGivenBackWhenShort(t *testing.T) {
 	opened, err := Open(0, fresh(t, hiptest.Toolkit(t)))
 	testenv.Must(t, err)
 	for size := range int64(100) {
-		address, err := opened.Allocate(3<<20 + size)
+		address, err := opened.Allocate(3<<20+size, device.DeviceMemory)
 		testenv.Must(t, cmp.Or(err, opened.Free(address)))
 	}
 	if calls := strings.Join(log.Calls(), " "); strings.Count(calls, "hipMalloc") != 1 || strings.Contains(calls, "hipFree") {
 		t.Errorf("a hundred buffers took %s", calls)
 	}
-	whole, err := opened.Allocate(opened.Info().Memory)
+	whole, err := opened.Allocate(opened.Info().Memory, device.DeviceMemory)
 	testenv.Must(t, cmp.Or(err, opened.Free(whole)))
 	refused(t, opened.Free(whole), diag.Machine, "not allocated")
 	testenv.Must(t, opened.Close())

@@ -2,11 +2,9 @@ package amd
 
 import (
 	"errors"
-	"time"
 
 	"github.com/gpujob/gpujob/hip"
 	"github.com/gpujob/gpujob/internal/device"
-	"github.com/gpujob/gpujob/internal/device/gpu"
 )
 
 // driver never sets a thread's device: only one is visible.
@@ -31,51 +29,35 @@ func (d *driver) Status(err error) int32 {
 	return int32(status)
 }
 
-func (d *driver) Malloc(bytes int64) (device.Pointer, error) {
-	address, err := d.runtime.Malloc(bytes)
-	return device.Pointer(address), err
+func (d *driver) Malloc(bytes int64, kind device.Memory) (device.Pointer, func() error, error) {
+	allocate := d.runtime.Malloc
+	switch kind {
+	case device.PinnedMemory:
+		return d.mallocPinned(bytes)
+	case device.ManagedMemory:
+		allocate = d.runtime.MallocManaged
+	case device.FineMemory:
+		allocate = d.runtime.MallocFineGrained
+	}
+	address, err := allocate(bytes)
+	return device.Pointer(address), func() error { return d.runtime.Free(address) }, err
 }
 
-func (d *driver) Free(address device.Pointer) error { return d.runtime.Free(hip.DevicePtr(address)) }
+func (d *driver) mallocPinned(bytes int64) (device.Pointer, func() error, error) {
+	buffer, err := d.runtime.HostMalloc(int(bytes))
+	if err != nil {
+		return 0, nil, err
+	}
+	address, err := buffer.DevicePtr()
+	if err != nil {
+		_ = buffer.Free() // the first error is the one to report
+	}
+	return device.Pointer(address), buffer.Free, err
+}
 
 func (d *driver) MallocHost(bytes int) ([]byte, func() error, error) {
 	buffer, err := d.runtime.HostMalloc(bytes)
 	return buffer.Bytes(), buffer.Free, err
 }
 
-func (d *driver) CopyIn(to device.Pointer, from []byte) error {
-	return d.runtime.CopyToDevice(hip.DevicePtr(to), from)
-}
-
-func (d *driver) CopyOut(to []byte, from device.Pointer) error {
-	return d.runtime.CopyToHost(to, hip.DevicePtr(from))
-}
-
-func (d *driver) Copy(to, from device.Pointer, bytes int64) error {
-	return d.runtime.DefaultStream().Copy(hip.DevicePtr(to), hip.DevicePtr(from), bytes)
-}
-
-func (d *driver) Clear(at device.Pointer, bytes int64) error {
-	return d.runtime.DefaultStream().Memset(hip.DevicePtr(at), 0, bytes)
-}
-
 func (d *driver) Synchronize() error { return d.runtime.Synchronize() }
-
-type event struct {
-	hip.Event
-	stream hip.Stream
-}
-
-func (d *driver) NewEvent() (gpu.Event, error) {
-	made, err := d.runtime.NewEvent(hip.EventDefault)
-	return event{made, d.runtime.DefaultStream()}, err
-}
-
-func (e event) Record() error { return e.Event.Record(e.stream) }
-
-func (e event) Since(start gpu.Event) (time.Duration, error) {
-	if err := e.Synchronize(); err != nil {
-		return 0, err
-	}
-	return e.Event.Since(start.(event).Event)
-}

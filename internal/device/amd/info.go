@@ -25,8 +25,13 @@ func describe(runtime *hip.Runtime, found hip.Device, index int) (device.Info, e
 		return device.Info{}, diag.New(diag.Machine, "%s cannot be described (%v)", id, err)
 	}
 	arch, _, _ := strings.Cut(properties.Arch, ":")
+	features := device.FineGrained | device.Overlap
+	if properties.ManagedMemory {
+		features |= device.Managed
+	}
 	return device.Info{
-		ID: id, Kind: device.HIP, Name: cmp.Or(properties.Name, "AMD "+arch), Arch: arch, Features: properties.Arch[len(arch):],
+		Has: features,
+		ID:  id, Kind: device.HIP, Name: cmp.Or(properties.Name, "AMD "+arch), Arch: arch, Features: properties.Arch[len(arch):],
 		PCI: pci, UUID: uuidText(uuid), Driver: "HIP " + version.String(),
 		WarpSize: properties.WarpSize, ComputeUnits: properties.ComputeUnits, Memory: properties.GlobalMemory,
 		MaxShared: properties.SharedMemoryPerBlock, MaxThreads: int64(properties.MaxThreadsPerBlock),

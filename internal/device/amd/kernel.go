@@ -27,14 +27,14 @@ func (k *kernel) EntryPoint(via device.Via) string {
 	return "hipModuleLaunchKernel"
 }
 
-func (k *kernel) Launch(launch *device.Launch) error {
+func (k *kernel) launch(stream hip.Stream, launch *device.Launch) error {
 	for axis, blocks := range launch.Grid {
 		if threads := blocks * launch.Block[axis]; threads > math.MaxUint32 {
 			return diag.New(diag.Job, "grid × block is %d threads on the %c axis, and AMD GPUs take at most %d",
 				threads, "xyz"[axis], uint32(math.MaxUint32)).WithHint("use fewer blocks and a grid-stride loop")
 		}
 	}
-	config := hip.Config{Grid: narrow(launch.Grid), Block: narrow(launch.Block), SharedBytes: uint32(launch.Shared)}
+	config := hip.Config{Grid: narrow(launch.Grid), Block: narrow(launch.Block), SharedBytes: uint32(launch.Shared), Stream: stream}
 	args := hip.Args{Data: launch.Args, Offsets: k.offsets}
 	switch launch.Via {
 	case device.ViaExtra:

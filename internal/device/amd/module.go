@@ -44,13 +44,14 @@ func (d *driver) Load(image *device.Image, vias []device.Via) (gpu.Module, error
 	if register {
 		bundle := codeobject.Bundle([]codeobject.Entry{{Target: d.info.Arch, Code: code}})
 		if m.registered, err = d.runtime.RegisterFatBinary(bundle); err != nil {
-			return nil, cmp.Or(err, m.Unload())
+			_ = m.Unload() // the first error is the one to report
+			return nil, err
 		}
 	}
 	return m, nil
 }
 
-func (m *module) Kernel(signature *device.Signature) (gpu.Kernel, error) {
+func (m *module) Kernel(signature *device.Signature) (device.Kernel, error) {
 	k := &kernel{offsets: gpu.Offsets(signature)}
 	var err error
 	if m.registered != nil {
@@ -85,12 +86,12 @@ func (m *module) Global(global *device.Global) (device.Pointer, int64, error) {
 }
 
 func (m *module) Unload() error {
-	var err error
+	var unregisterErr, unloadErr error
 	if m.registered != nil {
-		err = m.registered.Unregister()
+		unregisterErr = m.registered.Unregister()
 	}
 	if m.loaded != nil {
-		err = cmp.Or(err, m.loaded.Unload())
+		unloadErr = m.loaded.Unload()
 	}
-	return err
+	return cmp.Or(unregisterErr, unloadErr)
 }

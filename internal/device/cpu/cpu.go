@@ -10,17 +10,15 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/driver/dynlib"
 	"github.com/gpujob/gpujob/internal/toolchain/hostcc"
 )
 
-// host is the device, and its one queue: all work is done by the time that it is queued.
+// host is the device.
 type host struct {
 	info   device.Info
 	memory *memory
@@ -60,6 +58,7 @@ func describe(options device.Options) (device.Info, error) {
 		return info, diag.New(diag.Machine, "cannot tell how much memory this machine has: %v", err)
 	}
 	info.Name, info.Driver = processorName(), "gpujob's GPU model"
+	info.Has = device.Managed
 	info.ComputeUnits, info.Memory = runtime.GOMAXPROCS(0), int64(system.Totalram)*int64(system.Unit)
 	return info, nil
 }
@@ -77,12 +76,15 @@ var processorName = sync.OnceValue(func() string {
 	return "host processor"
 })
 
-func (h *host) Info() device.Info   { return h.info }
-func (h *host) Queue() device.Queue { return h }
+func (h *host) Info() device.Info { return h.info }
 
-func (h *host) Allocate(bytes int64) (device.Pointer, error) { return h.memory.allocate(bytes) }
-func (h *host) Free(start device.Pointer) error              { return h.memory.free(start) }
-func (h *host) AllocateHost(bytes int) ([]byte, error)       { return make([]byte, bytes), nil }
+// Allocate gives the same memory for every kind, since the host and the device are one.
+func (h *host) Allocate(bytes int64, _ device.Memory) (device.Pointer, error) {
+	return h.memory.allocate(bytes)
+}
+
+func (h *host) Free(start device.Pointer) error        { return h.memory.free(start) }
+func (h *host) AllocateHost(bytes int) ([]byte, error) { return make([]byte, bytes), nil }
 
 func (h *host) Close() error {
 	var errs []error
@@ -90,48 +92,4 @@ func (h *host) Close() error {
 		errs = append(errs, loaded.close())
 	}
 	return errors.Join(append(errs, h.memory.freeAll())...)
-}
-
-func (h *host) CopyIn(to device.Pointer, from []byte) error {
-	target, err := h.bytes(to, int64(len(from)))
-	copy(target, from)
-	return err
-}
-
-func (h *host) CopyOut(to []byte, from device.Pointer) error {
-	source, err := h.bytes(from, int64(len(to)))
-	copy(to, source)
-	return err
-}
-
-func (h *host) Copy(to, from device.Pointer, bytes int64) error {
-	source, err := h.bytes(from, bytes)
-	if err != nil {
-		return err
-	}
-	return h.CopyIn(to, source)
-}
-
-func (h *host) Clear(at device.Pointer, bytes int64) error {
-	target, err := h.bytes(at, bytes)
-	clear(target)
-	return err
-}
-
-func (h *host) bytes(start device.Pointer, length int64) ([]byte, error) {
-	if h.fault != nil {
-		return nil, h.fault
-	}
-	return h.memory.bytes(start, length)
-}
-
-func (h *host) Wait() error {
-	dynlib.FlushOutput()
-	return h.fault
-}
-
-func (h *host) Time(enqueue func() error) (time.Duration, error) {
-	start := time.Now()
-	err := enqueue()
-	return time.Since(start), cmp.Or(err, h.fault)
 }

@@ -134,7 +134,7 @@ type kernel struct {
 func (k *kernel) Resources() device.Resources { return k.signature.Resources }
 func (*kernel) EntryPoint(device.Via) string  { return "gpujob_launch" }
 
-func (h *host) Launch(l *device.Launch) error {
+func (h *host) launch(l *device.Launch) error {
 	if h.fault != nil {
 		return h.fault
 	}

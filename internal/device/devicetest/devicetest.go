@@ -31,6 +31,8 @@ func Run(t *testing.T, open func(*testing.T) device.Device) {
 		}{
 			{"info", testInfo}, {"allocate", testAllocate}, {"exhaustion", testExhaustion}, {"copies", testCopies},
 			{"concurrent_copies", testConcurrentCopies}, {"arguments", testArguments}, {"extents", testExtents},
+			{"rows", testRows}, {"pinned", testMemory(device.PinnedMemory)}, {"fine", testMemory(device.FineMemory)},
+			{"managed", testMemory(device.ManagedMemory)}, {"queues", testQueues},
 			{"order", testOrder}, {"shared", testShared}, {"refusals", testRefusals}, {"globals", testGlobals},
 			{"indirect", testIndirect}, {"instances", testInstances}, {"reload", testReload},
 			{"unknown_names", testUnknownNames}, {"time", testTime}, {"output", testOutput}, {"library", testLibrary},

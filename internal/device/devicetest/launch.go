@@ -70,6 +70,36 @@ func testOrder(r rig) {
 	r.expect("the copy made before the last", saved, 8, 16, 24, 32, 5)
 }
 
+// testQueues hands data from one queue to another and back, in every way to launch. Only events order the two.
+func testQueues(r rig) {
+	const passes = 5
+	var queues [2]device.Queue
+	var events [2]device.Event
+	for n := range queues {
+		var queueErr, eventErr error
+		queues[n], queueErr = r.device.NewQueue()
+		events[n], eventErr = r.device.NewEvent()
+		testenv.Must(r, errors.Join(queueErr, eventErr))
+		r.Cleanup(func() { testenv.Must(r, errors.Join(queues[n].Close(), events[n].Close())) })
+	}
+	data, saved := r.ints(0, 0), r.ints(0, 0)
+	rig{r.TB, r.device, queues[0]}.write(data, 1, 3)
+	for n, via := range Vias {
+		launch := r.module(via).prepare("add", via, data, data, data, int32(2))
+		launch.Block[0] = 2
+		own, other := queues[n%2], queues[1-n%2]
+		for range passes {
+			testenv.Must(r, own.Launch(launch))
+		}
+		testenv.Must(r, own.Record(events[n%2]))
+		testenv.Must(r, other.After(events[n%2]))
+	}
+	testenv.Must(r, queues[0].Copy(saved, data, 8))
+	factor := int32(1) << (passes * len(Vias))
+	rig{r.TB, r.device, queues[0]}.expect("after each queue's doublings", saved, factor, 3*factor)
+	testenv.Must(r, queues[1].Wait())
+}
+
 func stage(m module, via device.Via, sum device.Pointer, shared int64) *device.Launch {
 	launch := m.prepare("stage", via, sum, int32(shared/4))
 	launch.Block[0], launch.Shared = 256, shared
@@ -117,14 +147,17 @@ func testTime(r rig) {
 	data := r.allocate(4 * count)
 	launch := r.module(device.ViaParams).prepare("add", device.ViaParams, data, data, data, int32(count))
 	launch.Grid[0], launch.Block[0] = count/256, 256
+	stopwatch, err := device.NewStopwatch(r.device)
+	testenv.Must(r, err)
+	defer func() { testenv.Must(r, stopwatch.Close()) }()
 	began := time.Now()
-	took, err := r.queue.Time(func() error { return r.queue.Launch(launch) })
+	took, err := stopwatch.Time(r.queue, func() error { return r.queue.Launch(launch) })
 	testenv.Must(r, err)
 	if whole := time.Since(began); took <= 0 || took > 2*whole {
 		r.Errorf("the device says %v of a call that took %v", took, whole)
 	}
 	mine := errors.New("mine")
-	if _, err := r.queue.Time(func() error { return mine }); !errors.Is(err, mine) {
+	if _, err := stopwatch.Time(r.queue, func() error { return mine }); !errors.Is(err, mine) {
 		r.Errorf("got %v, want the error of the function that was timed", err)
 	}
 }

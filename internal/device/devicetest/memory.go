@@ -31,7 +31,7 @@ func testAllocate(r rig) {
 	for range 2 {
 		sizes := map[device.Pointer]int64{}
 		for _, size := range []int64{4, 4, 255, 256, 257, 8196, 8196, 1 << 20, 5<<20 + 4} {
-			address, err := r.device.Allocate(size)
+			address, err := r.device.Allocate(size, device.DeviceMemory)
 			testenv.Must(r, err)
 			if address == 0 || address%256 != 0 {
 				r.Errorf("%d bytes are at %#x", size, address)
@@ -52,7 +52,7 @@ func testAllocate(r rig) {
 }
 
 func testExhaustion(r rig) {
-	_, err := r.device.Allocate(4 * r.device.Info().Memory)
+	_, err := r.device.Allocate(4*r.device.Info().Memory, device.DeviceMemory)
 	r.refused(err, diag.Machine, "memory")
 	r.expect("a buffer made afterwards", r.ints(1, 2), 1, 2)
 }
@@ -70,6 +70,35 @@ func testCopies(r rig) {
 	testenv.Must(r, r.queue.Copy(to, from, 0))
 	testenv.Must(r, r.queue.Clear(to, 0))
 	r.expect("after copying nothing", to, 9, 3, 4, 9, 9)
+}
+
+func testRows(r rig) {
+	from, to := r.ints(1, 2, 3, 4, 5, 6, 7, 8, 9), r.ints(0, 0, 0, 0, 0, 0, 0, 0, 0)
+	testenv.Must(r, r.queue.CopyRows(device.Rows{To: to + 4, From: from + 16, ToPitch: 16, FromPitch: 12, Width: 8, Count: 2}))
+	testenv.Must(r, r.queue.CopyRows(device.Rows{To: to, From: from, ToPitch: 16, FromPitch: 12, Width: 8}))
+	r.expect("after CopyRows", to, 0, 5, 6, 0, 0, 8, 9, 0, 0)
+}
+
+// testMemory gives a kind of memory to a kernel and to each kind of copy.
+func testMemory(kind device.Memory) func(rig) {
+	return func(r rig) {
+		data, err := r.device.Allocate(16, kind)
+		if kind == device.ManagedMemory && r.device.Info().Has&device.Managed == 0 {
+			r.refused(err, diag.Machine, "managed memory")
+			return
+		}
+		testenv.Must(r, err)
+		r.write(data, 1, 2, 3, 4)
+		launch := r.module(device.ViaParams).prepare("add", device.ViaParams, data, data, data, int32(3))
+		launch.Block[0] = 4
+		r.launch(launch)
+		saved := r.ints(0, 0, 0, 0)
+		testenv.Must(r, r.queue.Copy(saved, data, 16))
+		testenv.Must(r, r.queue.Clear(data+4, 4))
+		r.expect("the memory", data, 2, 0, 6, 4)
+		r.expect("its copy", saved, 2, 4, 6, 4)
+		testenv.Must(r, r.device.Free(data))
+	}
 }
 
 func testConcurrentCopies(r rig) {

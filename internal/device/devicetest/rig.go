@@ -29,7 +29,7 @@ func (r rig) refused(err error, class diag.Class, words string) {
 
 func (r rig) allocate(bytes int64) device.Pointer {
 	r.Helper()
-	address, err := r.device.Allocate(bytes)
+	address, err := r.device.Allocate(bytes, device.DeviceMemory)
 	testenv.Must(r, err)
 	r.Cleanup(func() { testenv.Must(r, r.device.Free(address)) })
 	return address

@@ -5,16 +5,16 @@ import (
 	"sync"
 
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
 )
 
-// gpu is both the device and its one queue.
 type gpu struct {
 	info   device.Info
 	driver Driver
 	ready  func() error // waits for the context
+	queue  *queue       // the default one
 	pool   pool
 	idle   []module // oldest first
-	clock  [2]Event // made when first wanted
 
 	mutex      sync.Mutex
 	hostMemory []func() error // frees each
@@ -23,19 +23,26 @@ type gpu struct {
 // Open returns the device at once, and makes its context in the background.
 func Open(info device.Info, driver Driver) device.Device {
 	g := &gpu{info: info, driver: driver, pool: newPool(driver)}
+	g.queue = &queue{gpu: g, stream: driver.DefaultStream()}
 	g.ready = sync.OnceValue(func() error { return g.explain(driver.Start(), "start") })
 	go func() { _ = g.ready() }() // whoever needs the context next hears of any error
 	return g
 }
 
 func (g *gpu) Info() device.Info   { return g.info }
-func (g *gpu) Queue() device.Queue { return g }
+func (g *gpu) Queue() device.Queue { return g.queue }
 
-func (g *gpu) Allocate(bytes int64) (device.Pointer, error) {
+func (g *gpu) Allocate(bytes int64, kind device.Memory) (device.Pointer, error) {
 	if err := g.ready(); err != nil {
 		return 0, err
 	}
-	address, err := g.pool.allocate(bytes)
+	switch {
+	case kind == device.ManagedMemory && g.info.Has&device.Managed == 0:
+		return 0, diag.New(diag.Machine, "%s has no managed memory", g.info.ID)
+	case kind == device.FineMemory && g.info.Has&device.FineGrained == 0:
+		kind = device.DeviceMemory
+	}
+	address, err := g.pool.allocate(bytes, kind)
 	return address, g.explainAllocation(err, bytes, "memory")
 }
 
@@ -62,17 +69,13 @@ func (g *gpu) Close() error {
 	if err := g.ready(); err != nil {
 		return err
 	}
-	err := cmp.Or(g.driver.Synchronize(), g.pool.close())
+	errs := []error{g.driver.Synchronize(), g.pool.close()}
 	for _, m := range g.idle {
-		err = cmp.Or(err, m.loaded.Unload())
+		errs = append(errs, m.loaded.Unload())
 	}
 	for _, free := range g.hostMemory {
-		err = cmp.Or(err, free())
+		errs = append(errs, free())
 	}
-	for _, event := range g.clock {
-		if event != nil {
-			err = cmp.Or(err, event.Destroy())
-		}
-	}
-	return g.explain(cmp.Or(err, g.driver.Stop()), "close")
+	errs = append(errs, g.driver.Stop())
+	return g.explain(cmp.Or(errs...), "close")
 }

@@ -9,32 +9,44 @@ import (
 
 // Driver is one vendor's calls on one GPU. Its errors are the binding's own, or diag errors. Sizes are positive.
 type Driver interface {
-	// Start makes the context. Only Status is called before it has succeeded.
+	// Start makes the context. Only Status and DefaultStream are called before it has succeeded.
 	Start() error
 	Stop() error
 	// Status returns the vendor's number for an error, or 0 if it has none.
 	Status(error) int32
 
-	Malloc(bytes int64) (device.Pointer, error)
-	Free(device.Pointer) error
+	// Malloc returns memory, and the function that frees it.
+	Malloc(bytes int64, kind device.Memory) (address device.Pointer, free func() error, err error)
 	MallocHost(bytes int) (memory []byte, free func() error, err error)
 
-	// These work in order, on the default stream.
-	CopyIn(to device.Pointer, from []byte) error
-	CopyOut(to []byte, from device.Pointer) error
-	Copy(to, from device.Pointer, bytes int64) error
-	Clear(at device.Pointer, bytes int64) error
+	DefaultStream() Stream
+	NewStream() (Stream, error)
+	NewEvent() (Event, error)
+	// Synchronize waits for every stream.
 	Synchronize() error
 
-	NewEvent() (Event, error)
 	Load(*device.Image, []device.Via) (Module, error)
 	// HasVariables reports whether the code's kernels may keep anything between launches.
 	HasVariables(code []byte) bool
 }
 
-// Event marks a point in the default stream's work.
+// Stream is a device.Queue as the vendor has it.
+type Stream interface {
+	CopyIn(to device.Pointer, from []byte) error
+	CopyOut(to []byte, from device.Pointer) error
+	Copy(to, from device.Pointer, bytes int64) error
+	CopyRows(device.Rows) error
+	Clear(at device.Pointer, bytes int64) error
+	// Launch is given only what fits the kernel's Resources and the device's shared memory.
+	Launch(*device.Launch) error
+	Record(Event) error
+	After(Event) error
+	Synchronize() error
+	Destroy() error
+}
+
+// Event marks a point in a stream's work.
 type Event interface {
-	Record() error
 	// Since waits for the event, and returns the time from an earlier one.
 	Since(Event) (time.Duration, error)
 	Destroy() error
@@ -42,17 +54,9 @@ type Event interface {
 
 // Module is a loaded image.
 type Module interface {
-	Kernel(*device.Signature) (Kernel, error)
+	Kernel(*device.Signature) (device.Kernel, error)
 	Global(*device.Global) (address device.Pointer, bytes int64, err error)
 	Unload() error
-}
-
-// Kernel is a kernel of a Module.
-type Kernel interface {
-	Resources() device.Resources
-	EntryPoint(device.Via) string
-	// Launch is given only what fits the kernel's Resources and the device's shared memory.
-	Launch(*device.Launch) error
 }
 
 // Offsets lists where a kernel's arguments begin.

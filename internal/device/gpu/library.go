@@ -28,7 +28,7 @@ func (g *gpu) OpenLibrary(image *device.Image) (device.Library, error) {
 func (l library) Call(function string, args []device.Scalar) (int32, error) {
 	runtime.LockOSThread() // the runtimes keep the last error for each thread
 	defer runtime.UnlockOSThread()
-	if err := l.gpu.Wait(); err != nil { // the function may use streams that do not wait for ours
+	if err := l.gpu.queue.Wait(); err != nil { // the function may use streams that do not wait for ours
 		return 0, err
 	}
 	l.takeLastError() // an earlier call's is not this function's fault
@@ -36,7 +36,10 @@ func (l library) Call(function string, args []device.Scalar) (int32, error) {
 	if name := l.takeLastError(); err == nil && name != "" {
 		err = hostlib.Pending(function, name)
 	}
-	return result, cmp.Or(l.gpu.Wait(), err) // a kernel's fault says more than the error that it left pending
+	if fault := l.gpu.queue.Wait(); fault != nil {
+		return result, fault // which says more than the error that it left pending
+	}
+	return result, err
 }
 
 // takeLastError clears and names the last error of the runtime that the library is linked to. That serves a library

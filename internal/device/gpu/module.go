@@ -70,5 +70,7 @@ func (m module) Unload() error {
 		leaving, g.idle = g.idle[0], g.idle[1:]
 	}
 	// Without the wait, AMD's runtime would take the code from under a running kernel.
-	return g.explain(cmp.Or(g.driver.Synchronize(), leaving.loaded.Unload()), "unload the module")
+	waitErr := g.driver.Synchronize()
+	unloadErr := leaving.loaded.Unload()
+	return g.explain(cmp.Or(waitErr, unloadErr), "unload the module")
 }

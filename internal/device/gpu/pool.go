@@ -14,77 +14,84 @@ const (
 	mostKept      = 64 << 20
 )
 
-// pool keeps small blocks for the next job. A driver waits for the device in every free, and unmaps its memory when the
-// last block goes, which would cost a small job more than all the rest of it. Work is in order, so a block can be given
-// out again while a kernel still uses it.
+// pool keeps small blocks of device memory for the next job. A driver waits for the device in every free, and unmaps its
+// memory when the last block goes, which would cost a small job more than all the rest of it. The default queue works in
+// order, so a block can be given out again while a kernel there still uses it.
 type pool struct {
 	driver Driver
-	inUse  map[device.Pointer]int64
-	kept   map[int64][]device.Pointer // by size, a power of two
-	bytes  int64                      // of those kept
+	inUse  map[device.Pointer]block
+	kept   map[int64][]block // by size, a power of two
+	bytes  int64             // of those kept
+}
+
+type block struct {
+	address  device.Pointer
+	bytes    int64
+	reusable bool
+	release  func() error // gives it back to the driver
 }
 
 func newPool(driver Driver) pool {
-	return pool{driver: driver, inUse: map[device.Pointer]int64{}, kept: map[int64][]device.Pointer{}}
+	return pool{driver: driver, inUse: map[device.Pointer]block{}, kept: map[int64][]block{}}
 }
 
-func (p *pool) allocate(bytes int64) (device.Pointer, error) {
-	if bytes <= largestKept {
-		bytes = 1 << bits.Len64(uint64(max(bytes, smallestBlock)-1))
+func (p *pool) allocate(bytes int64, kind device.Memory) (device.Pointer, error) {
+	b := block{bytes: bytes, reusable: kind == device.DeviceMemory && bytes <= largestKept}
+	if b.reusable {
+		b.bytes = 1 << bits.Len64(uint64(max(bytes, smallestBlock)-1))
 	}
-	address, err := p.take(bytes)
-	if err == nil {
-		p.inUse[address] = bytes
-	}
-	return address, err
-}
-
-func (p *pool) take(bytes int64) (device.Pointer, error) {
-	if blocks := p.kept[bytes]; len(blocks) > 0 {
-		last := len(blocks) - 1
-		p.kept[bytes], p.bytes = blocks[:last], p.bytes-bytes
-		return blocks[last], nil
-	}
-	address, err := p.driver.Malloc(bytes)
-	if p.driver.Status(err) != outOfMemory || p.bytes == 0 {
-		return address, err
-	}
-	if err := p.drain(); err != nil {
+	if kept := p.kept[b.bytes]; b.reusable && len(kept) > 0 {
+		b, p.kept[b.bytes] = kept[len(kept)-1], kept[:len(kept)-1]
+		p.bytes -= b.bytes
+	} else if err := p.request(&b, kind); err != nil {
 		return 0, err
 	}
-	return p.driver.Malloc(bytes)
+	p.inUse[b.address] = b
+	return b.address, nil
+}
+
+// request gets a block from the driver, and makes room for it if need be.
+func (p *pool) request(b *block, kind device.Memory) (err error) {
+	b.address, b.release, err = p.driver.Malloc(b.bytes, kind)
+	if p.driver.Status(err) != outOfMemory || p.bytes == 0 {
+		return err
+	}
+	if err := p.drain(); err != nil {
+		return err
+	}
+	return p.request(b, kind)
 }
 
 func (p *pool) free(address device.Pointer) error {
-	bytes, allocated := p.inUse[address]
+	b, allocated := p.inUse[address]
 	if !allocated {
 		return fmt.Errorf("%#x is not allocated", address)
 	}
 	delete(p.inUse, address)
-	if bytes > largestKept || p.bytes+bytes > mostKept {
-		return p.driver.Free(address)
+	if !b.reusable || p.bytes+b.bytes > mostKept {
+		return b.release()
 	}
-	p.kept[bytes], p.bytes = append(p.kept[bytes], address), p.bytes+bytes
+	p.kept[b.bytes], p.bytes = append(p.kept[b.bytes], b), p.bytes+b.bytes
 	return nil
 }
 
-// drain gives the kept blocks back to the driver.
+// drain gives all the kept blocks back to the driver, and returns the first error.
 func (p *pool) drain() error {
-	var err error
+	var errs []error
 	for _, blocks := range p.kept {
-		for _, address := range blocks {
-			err = cmp.Or(err, p.driver.Free(address))
+		for _, b := range blocks {
+			errs = append(errs, b.release())
 		}
 	}
 	clear(p.kept)
 	p.bytes = 0
-	return err
+	return cmp.Or(errs...)
 }
 
 func (p *pool) close() error {
-	var err error
+	var errs []error
 	for address := range p.inUse {
-		err = cmp.Or(err, p.free(address))
+		errs = append(errs, p.free(address))
 	}
-	return cmp.Or(err, p.drain())
+	return cmp.Or(append(errs, p.drain())...)
 }

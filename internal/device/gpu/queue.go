@@ -8,40 +8,71 @@ import (
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
 )
 
-// A call that is given a device's pointer or kernel need not wait for the context: they came from it.
+// queue is a stream of a GPU. A call that is given a pointer, a kernel or an event need not wait for the context: they
+// came from it.
+type queue struct {
+	gpu    *gpu
+	stream Stream
+}
 
-func (g *gpu) CopyIn(to device.Pointer, from []byte) error {
+func (g *gpu) NewQueue() (device.Queue, error) {
+	if err := g.ready(); err != nil {
+		return nil, err
+	}
+	stream, err := g.driver.NewStream()
+	if err != nil {
+		return nil, g.explain(err, "make a stream")
+	}
+	return &queue{g, stream}, nil
+}
+
+func (q *queue) isDefault() bool { return q == q.gpu.queue }
+
+func (q *queue) Close() error {
+	if q.isDefault() {
+		return nil
+	}
+	return q.gpu.explain(q.stream.Destroy(), "release a stream")
+}
+
+func (q *queue) CopyIn(to device.Pointer, from []byte) error {
 	if len(from) == 0 {
 		return nil
 	}
-	return g.explain(g.driver.CopyIn(to, from), "copy from the host")
+	return q.gpu.explain(q.stream.CopyIn(to, from), "copy from the host")
 }
 
-func (g *gpu) CopyOut(to []byte, from device.Pointer) error {
+func (q *queue) CopyOut(to []byte, from device.Pointer) error {
 	if len(to) == 0 {
 		return nil
 	}
-	return g.explain(g.driver.CopyOut(to, from), "copy to the host")
+	return q.gpu.explain(q.stream.CopyOut(to, from), "copy to the host")
 }
 
-func (g *gpu) Copy(to, from device.Pointer, bytes int64) error {
+func (q *queue) Copy(to, from device.Pointer, bytes int64) error {
 	if bytes == 0 {
 		return nil
 	}
-	return g.explain(g.driver.Copy(to, from, bytes), "copy")
+	return q.gpu.explain(q.stream.Copy(to, from, bytes), "copy")
 }
 
-func (g *gpu) Clear(at device.Pointer, bytes int64) error {
+func (q *queue) CopyRows(rows device.Rows) error {
+	if rows.Width == 0 || rows.Count == 0 {
+		return nil
+	}
+	return q.gpu.explain(q.stream.CopyRows(rows), "copy")
+}
+
+func (q *queue) Clear(at device.Pointer, bytes int64) error {
 	if bytes == 0 {
 		return nil
 	}
-	return g.explain(g.driver.Clear(at, bytes), "clear a buffer")
+	return q.gpu.explain(q.stream.Clear(at, bytes), "clear a buffer")
 }
 
 // Launch first refuses what AMD's runtime would report as a fault, or let through to one.
-func (g *gpu) Launch(launch *device.Launch) error {
-	kernel := launch.Kernel.(Kernel)
-	uses := kernel.Resources()
+func (q *queue) Launch(launch *device.Launch) error {
+	g, uses := q.gpu, launch.Kernel.Resources()
 	if threads := launch.Block[0] * launch.Block[1] * launch.Block[2]; threads > uses.MaxThreads {
 		return diag.New(diag.Job, "a block of %d threads is more than this kernel allows: at most %d", threads, uses.MaxThreads).
 			WithHint("the limit comes from its __launch_bounds__, or from the registers that it uses")
@@ -50,42 +81,49 @@ func (g *gpu) Launch(launch *device.Launch) error {
 		return diag.New(diag.Job, "%d bytes of dynamic shared memory and the kernel's own %d are more than the %d that %s has for a block",
 			launch.Shared, uses.SharedBytes, g.info.MaxShared, g.info.ID)
 	}
-	return g.explainLaunch(kernel.Launch(launch))
+	return g.explainLaunch(q.stream.Launch(launch))
 }
 
-func (g *gpu) Wait() error {
-	if err := g.ready(); err != nil {
+func (q *queue) Record(e device.Event) error {
+	return q.gpu.explain(q.stream.Record(e.(event).own), "record an event")
+}
+
+func (q *queue) After(e device.Event) error {
+	return q.gpu.explain(q.stream.After(e.(event).own), "wait for an event")
+}
+
+func (q *queue) Wait() error {
+	if err := q.gpu.ready(); err != nil {
 		return err
 	}
-	err := g.driver.Synchronize()
+	synchronise := q.stream.Synchronize
+	if q.isDefault() {
+		synchronise = q.gpu.driver.Synchronize
+	}
+	err := synchronise()
 	dynlib.FlushOutput()
-	return g.explain(err, "finish its work")
+	return q.gpu.explain(err, "finish its work")
 }
 
-func (g *gpu) Time(enqueue func() error) (time.Duration, error) {
-	const action = "time its work"
-	if err := g.ready(); err != nil {
-		return 0, err
-	}
-	for n := range g.clock {
-		if g.clock[n] == nil {
-			event, err := g.driver.NewEvent()
-			if err != nil {
-				return 0, g.explain(err, action)
-			}
-			g.clock[n] = event
-		}
-	}
-	start, stop := g.clock[0], g.clock[1]
-	if err := start.Record(); err != nil {
-		return 0, g.explain(err, action)
-	}
-	if err := enqueue(); err != nil {
-		return 0, err
-	}
-	if err := stop.Record(); err != nil {
-		return 0, g.explain(err, action)
-	}
-	elapsed, err := stop.Since(start)
-	return elapsed, g.explain(err, action)
+type event struct {
+	gpu *gpu
+	own Event
 }
+
+func (g *gpu) NewEvent() (device.Event, error) {
+	if err := g.ready(); err != nil {
+		return nil, err
+	}
+	own, err := g.driver.NewEvent()
+	if err != nil {
+		return nil, g.explain(err, "make an event")
+	}
+	return event{g, own}, nil
+}
+
+func (e event) Since(start device.Event) (time.Duration, error) {
+	elapsed, err := e.own.Since(start.(event).own)
+	return elapsed, e.gpu.explain(err, "time its work")
+}
+
+func (e event) Close() error { return e.gpu.explain(e.own.Destroy(), "release an event") }

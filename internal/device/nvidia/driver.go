@@ -2,21 +2,21 @@ package nvidia
 
 import (
 	"errors"
-	"time"
 
 	"github.com/gpujob/gpujob/internal/device"
-	"github.com/gpujob/gpujob/internal/device/gpu"
 	"github.com/gpujob/gpujob/internal/driver/cuda"
 )
 
 type driver struct {
 	device  cuda.Device
 	context *cuda.Context
+	queue   stream       // the default one, from Start on
 	retired *cuda.Module // the last to be unloaded, which the driver still holds
 }
 
 func (d *driver) Start() (err error) {
 	d.context, err = d.device.RetainPrimaryContext()
+	d.queue.Stream = d.context.DefaultStream()
 	return err
 }
 
@@ -27,46 +27,33 @@ func (d *driver) Status(err error) int32 {
 	return int32(status)
 }
 
-func (d *driver) Malloc(bytes int64) (device.Pointer, error) {
-	address, err := d.context.Malloc(bytes)
-	return device.Pointer(address), err
+func (d *driver) Malloc(bytes int64, kind device.Memory) (device.Pointer, func() error, error) {
+	allocate := d.context.Malloc
+	switch kind {
+	case device.PinnedMemory:
+		return d.mallocPinned(bytes)
+	case device.ManagedMemory:
+		allocate = d.context.MallocManaged
+	}
+	address, err := allocate(bytes)
+	return device.Pointer(address), func() error { return d.context.Free(address) }, err
 }
 
-func (d *driver) Free(address device.Pointer) error { return d.context.Free(cuda.Pointer(address)) }
+func (d *driver) mallocPinned(bytes int64) (device.Pointer, func() error, error) {
+	memory, free, err := d.MallocHost(int(bytes))
+	if err != nil {
+		return 0, nil, err
+	}
+	address, err := d.context.PointerTo(memory)
+	if err != nil {
+		_ = free() // the first error is the one to report
+	}
+	return device.Pointer(address), free, err
+}
 
 func (d *driver) MallocHost(bytes int) ([]byte, func() error, error) {
 	memory, err := d.context.MallocHost(bytes)
 	return memory, func() error { return d.context.FreeHost(memory) }, err
 }
 
-func (d *driver) CopyIn(to device.Pointer, from []byte) error {
-	return d.context.CopyToDevice(cuda.Pointer(to), from)
-}
-
-func (d *driver) CopyOut(to []byte, from device.Pointer) error {
-	return d.context.CopyToHost(to, cuda.Pointer(from))
-}
-
-func (d *driver) Copy(to, from device.Pointer, bytes int64) error {
-	return d.context.Copy(cuda.Pointer(to), cuda.Pointer(from), bytes)
-}
-
-func (d *driver) Clear(at device.Pointer, bytes int64) error {
-	return d.context.Clear(cuda.Pointer(at), bytes)
-}
-
 func (d *driver) Synchronize() error { return d.context.Synchronize() }
-
-type event struct{ cuda.Event }
-
-func (d *driver) NewEvent() (gpu.Event, error) {
-	made, err := d.context.NewEvent()
-	return event{made}, err
-}
-
-func (e event) Since(start gpu.Event) (time.Duration, error) {
-	if err := e.Synchronize(); err != nil {
-		return 0, err
-	}
-	return e.Event.Since(start.(event).Event)
-}

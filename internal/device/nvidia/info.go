@@ -35,6 +35,11 @@ func describe(library *cuda.Driver, found cuda.Device, index int) (device.Info, 
 		CacheBytes:    ask(cuda.L2CacheSize),
 		PeakBandwidth: float64(transfersPerCycle * ask(cuda.MemoryClockRate) * 1000 * ask(cuda.GlobalMemoryBusWidth) / 8),
 	}
+	for attribute, feature := range map[cuda.DeviceAttribute]device.Feature{cuda.ManagedMemory: device.Managed, cuda.ConcurrentKernels: device.Overlap} {
+		if ask(attribute) != 0 {
+			info.Has |= feature
+		}
+	}
 	if err != nil {
 		return device.Info{}, diag.New(diag.Machine, "%s cannot be described (%v)", info.ID, err)
 	}

@@ -23,14 +23,14 @@ func (k *kernel) EntryPoint(via device.Via) string {
 	return "cuLaunchKernel"
 }
 
-func (k *kernel) Launch(launch *device.Launch) error {
+func (k *kernel) launch(stream cuda.Stream, launch *device.Launch) error {
 	if launch.Shared > k.allowedShared {
 		if err := k.function.SetAttribute(cuda.FuncMaxDynamicSharedSizeBytes, int32(launch.Shared)); err != nil {
 			return err
 		}
 		k.allowedShared = launch.Shared
 	}
-	config := cuda.Config{Grid: narrow(launch.Grid), Block: narrow(launch.Block), SharedBytes: uint32(launch.Shared)}
+	config := cuda.Config{Grid: narrow(launch.Grid), Block: narrow(launch.Block), SharedBytes: uint32(launch.Shared), Stream: stream}
 	switch launch.Via {
 	case device.ViaSetupArgument:
 		if k.lastGrid = config.Grid; k.function.CanLaunchGrid(config.Grid) {

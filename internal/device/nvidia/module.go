@@ -52,7 +52,7 @@ func (*driver) HasVariables(code []byte) bool {
 	})
 }
 
-func (m module) Kernel(signature *device.Signature) (gpu.Kernel, error) {
+func (m module) Kernel(signature *device.Signature) (device.Kernel, error) {
 	if known := m.kernels[signature.Symbol]; known != nil {
 		return known, nil
 	}
@@ -79,6 +79,6 @@ func (m module) Global(global *device.Global) (device.Pointer, int64, error) {
 		return device.Pointer(address), size, err
 	}
 	var pointer [8]byte
-	err = m.driver.context.CopyToHost(pointer[:], address)
+	err = m.driver.queue.CopyToHost(pointer[:], address)
 	return device.Pointer(binary.LittleEndian.Uint64(pointer[:])), global.Bytes, err
 }

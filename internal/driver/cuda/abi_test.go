@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/gpujob/gpujob/internal/driver/abitest"
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
@@ -63,6 +64,15 @@ func TestAgreesWithHeaders(t *testing.T) {
 	b.Assert("CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT == %d", launchargs.BufferPointer)
 	b.Assert("CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT == %d", launchargs.BufferSize)
 	b.Assert("CU_LAUNCH_PARAM_END_AS_INT == %d", launchParamEnd)
+	b.Assert("CU_STREAM_NON_BLOCKING == %d && CU_MEM_ATTACH_GLOBAL == %d && CU_MEMORYTYPE_UNIFIED == %d",
+		streamNonBlocking, memAttachGlobal, memoryTypeUnified)
+	var c copy2D
+	for field, offset := range map[string]uintptr{
+		"srcMemoryType": unsafe.Offsetof(c.from.memoryType), "srcDevice": unsafe.Offsetof(c.from.device), "srcPitch": unsafe.Offsetof(c.from.pitch),
+		"dstPitch": unsafe.Offsetof(c.to) + unsafe.Offsetof(c.to.pitch), "WidthInBytes": unsafe.Offsetof(c.width), "Height": unsafe.Offsetof(c.height),
+	} {
+		b.Assert("offsetof(CUDA_MEMCPY2D, %s) == %d", field, offset)
+	}
 	b.Assert("CU_JIT_ERROR_LOG_BUFFER == %d", jitErrorLogBuffer)
 	b.Assert("CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES == %d", jitErrorLogBufferSizeBytes)
 	if err := b.Compile("#include <cuda.h>", "-isystem", include); err != nil {

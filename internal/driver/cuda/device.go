@@ -72,11 +72,13 @@ const (
 	MaxGridDimZ                  DeviceAttribute = 7
 	WarpSize                     DeviceAttribute = 10
 	MultiprocessorCount          DeviceAttribute = 16
+	ConcurrentKernels            DeviceAttribute = 31
 	MemoryClockRate              DeviceAttribute = 36 // kHz
 	GlobalMemoryBusWidth         DeviceAttribute = 37 // bits
 	L2CacheSize                  DeviceAttribute = 38
 	ComputeCapabilityMajor       DeviceAttribute = 75
 	ComputeCapabilityMinor       DeviceAttribute = 76
+	ManagedMemory                DeviceAttribute = 83
 	MaxSharedMemoryPerBlockOptin DeviceAttribute = 97
 )
 

@@ -1,7 +1,7 @@
 // Package cuda calls the part of NVIDIA's driver, libcuda, that gpujob uses. An error from the driver wraps a Status.
 //
 // The driver keeps a current context for each thread. A Context's methods see to that, and may be called from any
-// goroutine. All work goes to the default stream.
+// goroutine.
 package cuda
 
 import (

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 )
 
-// Event marks a point in the default stream's work.
+// Event marks a point in a stream's work.
 type Event struct {
 	context *Context
 	handle  uintptr
@@ -29,13 +29,13 @@ func (c *Context) newEvent(flags eventFlags) (Event, error) {
 
 // awaitQueued waits for the work queued so far, and lets other goroutines queue more meanwhile. Sixteen of them copy
 // half as fast again this way as with the driver's blocking copies.
-func (c *Context) awaitQueued() error {
-	event, err := c.borrowEvent()
+func (s Stream) awaitQueued() error {
+	event, err := s.context.borrowEvent()
 	if err != nil {
 		return err
 	}
-	defer c.returnEvent(event)
-	if err := event.Record(); err != nil {
+	defer s.context.returnEvent(event)
+	if err := event.Record(s); err != nil {
 		return err
 	}
 	return event.Synchronize()
@@ -62,8 +62,10 @@ func (c *Context) returnEvent(event Event) {
 // Destroy releases the event.
 func (e Event) Destroy() error { return e.context.call("cuEventDestroy_v2", e.handle) }
 
-// Record makes the event happen when the work queued so far is finished.
-func (e Event) Record() error { return e.context.callHot("cuEventRecord", e.handle, 0) }
+// Record makes the event happen when the stream has finished the work that it has now.
+func (e Event) Record(stream Stream) error {
+	return e.context.callHot("cuEventRecord", e.handle, stream.handle)
+}
 
 // Synchronize waits until the event has happened.
 //

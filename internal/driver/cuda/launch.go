@@ -12,6 +12,7 @@ type Dim3 struct{ X, Y, Z uint32 }
 type Config struct {
 	Grid, Block Dim3
 	SharedBytes uint32
+	Stream      Stream
 }
 
 // Launch queues the kernel with a pointer to each argument, which are at these offsets in args (cuLaunchKernel).
@@ -30,7 +31,7 @@ func (f Function) LaunchPacked(config Config, args []byte) error {
 
 func (f Function) launch(c Config, params, extra uintptr) error {
 	return f.context.callHot("cuLaunchKernel", f.handle, uintptr(c.Grid.X), uintptr(c.Grid.Y), uintptr(c.Grid.Z),
-		uintptr(c.Block.X), uintptr(c.Block.Y), uintptr(c.Block.Z), uintptr(c.SharedBytes), 0, params, extra)
+		uintptr(c.Block.X), uintptr(c.Block.Y), uintptr(c.Block.Z), uintptr(c.SharedBytes), c.Stream.handle, params, extra)
 }
 
 // CanLaunchGrid reports whether LaunchGrid can do a launch: it has no z axis, and NVIDIA has deprecated it.
@@ -59,6 +60,9 @@ func (f Function) LaunchGrid(c Config, args []byte, offsets []int) error {
 		if err := f.context.callHot("cuParamSetv", f.handle, uintptr(int32(offset)), frame.At(offset), uintptr(uint32(end-offset))); err != nil {
 			return err
 		}
+	}
+	if c.Stream.handle != 0 {
+		return f.context.callHot("cuLaunchGridAsync", f.handle, uintptr(c.Grid.X), uintptr(c.Grid.Y), c.Stream.handle)
 	}
 	return f.context.callHot("cuLaunchGrid", f.handle, uintptr(c.Grid.X), uintptr(c.Grid.Y))
 }

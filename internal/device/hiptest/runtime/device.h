@@ -82,6 +82,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* p, int device) {
     p->memoryClockRate = 1600000;
     p->memoryBusWidth = 4096;
     p->integrated = 0;
+    p->managedMemory = 1;
   });
 }
 

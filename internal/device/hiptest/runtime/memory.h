@@ -31,7 +31,11 @@ inline Memory mapped;    // what kernels can reach
 inline Memory copyable;  // allocations, and the globals that were asked for: the real runtime takes the rest for the host's
 
 inline std::map<Address, std::pair<char*, size_t>> allocations;
-inline std::map<void*, size_t> pinned;
+struct Pinned {
+  size_t size;
+  Address onDevice;  // not the host's address, as the runtime does not promise that
+};
+inline std::map<void*, Pinned> pinned;
 inline size_t memoryUsed = 0;
 
 inline Address reserve(size_t size) {
@@ -50,6 +54,21 @@ inline void copy(void* to, const void* from, size_t size) {
   memmove(to, from, size);
 }
 
+inline void* allocate(size_t size) {
+  if (size == 0) return nullptr;
+  require(size <= totalMemory - memoryUsed, hipErrorOutOfMemory);
+  Address start = reserve(size);
+  char* bytes = static_cast<char*>(malloc(size));
+  require(bytes, hipErrorOutOfMemory);
+  memset(bytes, 0xcd, std::min<size_t>(size, 1 << 20));  // new memory is not zero
+  allocations[start] = {bytes, size};
+  mapped.add(start, bytes, size);
+  copyable.add(start, bytes, size);
+  memoryUsed += size;
+  state().live++;
+  return reinterpret_cast<void*>(start);
+}
+
 // Newer headers make a copy's source const.
 template <class Source>
 Source sourceOf(hipError_t (*)(hipDeviceptr_t, Source, size_t));
@@ -58,20 +77,20 @@ using HostSource = decltype(sourceOf(hipMemcpyHtoD));
 extern "C" {
 
 hipError_t hipMalloc(void** pointer, size_t size) {
+  return api(__func__, [&] { *pointer = allocate(size); });
+}
+
+hipError_t hipMallocManaged(void** pointer, size_t size, unsigned flags) {
   return api(__func__, [&] {
-    *pointer = nullptr;
-    if (size == 0) return;
-    require(size <= totalMemory - memoryUsed, hipErrorOutOfMemory);
-    Address start = reserve(size);
-    char* bytes = static_cast<char*>(malloc(size));
-    require(bytes, hipErrorOutOfMemory);
-    memset(bytes, 0xcd, std::min<size_t>(size, 1 << 20));  // new memory is not zero
-    allocations[start] = {bytes, size};
-    mapped.add(start, bytes, size);
-    copyable.add(start, bytes, size);
-    memoryUsed += size;
-    state().live++;
-    *pointer = reinterpret_cast<void*>(start);
+    require(size && (flags == hipMemAttachGlobal || flags == hipMemAttachHost));
+    *pointer = allocate(size);
+  });
+}
+
+hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned flags) {
+  return api(__func__, [&] {
+    require(flags == hipDeviceMallocDefault || flags == hipDeviceMallocFinegrained);
+    *pointer = allocate(size);
   });
 }
 
@@ -104,7 +123,9 @@ hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
     require(size <= totalMemory, hipErrorOutOfMemory);
     *pointer = size ? malloc(size) : nullptr;
     if (!*pointer) return;
-    pinned[*pointer] = size;
+    const Pinned& added = pinned[*pointer] = {size, reserve(size)};
+    mapped.add(added.onDevice, static_cast<char*>(*pointer), size);
+    copyable.add(added.onDevice, static_cast<char*>(*pointer), size);
     state().live++;
   });
 }
@@ -112,9 +133,19 @@ hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
 hipError_t hipHostFree(void* pointer) {
   return api(__func__, [&] {
     if (!pointer) return;
-    require(pinned.erase(pointer));
+    require(pinned.count(pointer));
+    mapped.remove(pinned[pointer].onDevice, pinned[pointer].size);
+    copyable.remove(pinned[pointer].onDevice, pinned[pointer].size);
+    pinned.erase(pointer);
     free(pointer);
     state().live--;
+  });
+}
+
+hipError_t hipHostGetDevicePointer(void** address, void* pointer, unsigned flags) {
+  return api(__func__, [&] {
+    require(pinned.count(pointer) && flags == 0);
+    *address = reinterpret_cast<void*>(pinned[pointer].onDevice);
   });
 }
 
@@ -147,6 +178,18 @@ hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t siz
   return api(__func__, [&] {
     checkStream(stream);
     copy(onDevice(to, size), onDevice(from, size), size);
+  });
+}
+
+hipError_t hipMemcpy2DAsync(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width, size_t rows, hipMemcpyKind kind,
+                            hipStream_t stream) {
+  return api(__func__, [&] {
+    checkStream(stream);
+    require(kind == hipMemcpyDefault || kind == hipMemcpyDeviceToDevice, hipErrorInvalidMemcpyDirection);
+    require(width <= toPitch && width <= fromPitch, hipErrorInvalidPitchValue);
+    for (size_t row = 0; row < rows; row++) {
+      copy(onDevice(static_cast<char*>(to) + row * toPitch, width), onDevice(static_cast<const char*>(from) + row * fromPitch, width), width);
+    }
   });
 }
 

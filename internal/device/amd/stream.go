@@ -1,0 +1,76 @@
+package amd
+
+import (
+	"time"
+
+	"github.com/gpujob/gpujob/hip"
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/device/gpu"
+)
+
+type stream struct {
+	hip.Stream
+	runtime *hip.Runtime
+}
+
+func (d *driver) DefaultStream() gpu.Stream { return stream{d.runtime.DefaultStream(), d.runtime} }
+
+func (d *driver) NewStream() (gpu.Stream, error) {
+	made, err := d.runtime.NewStream(hip.StreamNonBlocking)
+	return stream{made, d.runtime}, err
+}
+
+// beforeBlockingCopy puts a stream's work before a copy of Go's memory, which only the default stream can make.
+func (s stream) beforeBlockingCopy() error {
+	if s.Stream == s.runtime.DefaultStream() {
+		return nil
+	}
+	return s.Synchronize()
+}
+
+func (s stream) CopyIn(to device.Pointer, from []byte) error {
+	if err := s.beforeBlockingCopy(); err != nil {
+		return err
+	}
+	return s.runtime.CopyToDevice(hip.DevicePtr(to), from)
+}
+
+func (s stream) CopyOut(to []byte, from device.Pointer) error {
+	if err := s.beforeBlockingCopy(); err != nil {
+		return err
+	}
+	return s.runtime.CopyToHost(to, hip.DevicePtr(from))
+}
+
+func (s stream) Copy(to, from device.Pointer, bytes int64) error {
+	return s.Stream.Copy(hip.DevicePtr(to), hip.DevicePtr(from), bytes)
+}
+
+func (s stream) CopyRows(r device.Rows) error {
+	return s.Copy2D(hip.DevicePtr(r.To), r.ToPitch, hip.DevicePtr(r.From), r.FromPitch, r.Width, r.Count)
+}
+
+func (s stream) Clear(at device.Pointer, bytes int64) error {
+	return s.Memset(hip.DevicePtr(at), 0, bytes)
+}
+
+func (s stream) Launch(launch *device.Launch) error {
+	return launch.Kernel.(*kernel).launch(s.Stream, launch)
+}
+
+func (s stream) Record(e gpu.Event) error { return e.(event).Record(s.Stream) }
+func (s stream) After(e gpu.Event) error  { return s.WaitEvent(e.(event).Event) }
+
+type event struct{ hip.Event }
+
+func (d *driver) NewEvent() (gpu.Event, error) {
+	made, err := d.runtime.NewEvent(hip.EventDefault)
+	return event{made}, err
+}
+
+func (e event) Since(start gpu.Event) (time.Duration, error) {
+	if err := e.Synchronize(); err != nil {
+		return 0, err
+	}
+	return e.Event.Since(start.(event).Event)
+}

@@ -1,0 +1,58 @@
+package nvidia
+
+import (
+	"time"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/device/gpu"
+	"github.com/gpujob/gpujob/internal/driver/cuda"
+)
+
+type stream struct{ cuda.Stream }
+
+func (d *driver) DefaultStream() gpu.Stream { return &d.queue }
+
+func (d *driver) NewStream() (gpu.Stream, error) {
+	made, err := d.context.NewStream()
+	return &stream{made}, err
+}
+
+func (s *stream) CopyIn(to device.Pointer, from []byte) error {
+	return s.CopyToDevice(cuda.Pointer(to), from)
+}
+func (s *stream) CopyOut(to []byte, from device.Pointer) error {
+	return s.CopyToHost(to, cuda.Pointer(from))
+}
+
+func (s *stream) Copy(to, from device.Pointer, bytes int64) error {
+	return s.Stream.Copy(cuda.Pointer(to), cuda.Pointer(from), bytes)
+}
+
+func (s *stream) CopyRows(r device.Rows) error {
+	return s.Copy2D(cuda.Pointer(r.To), r.ToPitch, cuda.Pointer(r.From), r.FromPitch, r.Width, r.Count)
+}
+
+func (s *stream) Clear(at device.Pointer, bytes int64) error {
+	return s.Stream.Clear(cuda.Pointer(at), bytes)
+}
+
+func (s *stream) Launch(launch *device.Launch) error {
+	return launch.Kernel.(*kernel).launch(s.Stream, launch)
+}
+
+func (s *stream) Record(e gpu.Event) error { return e.(event).Record(s.Stream) }
+func (s *stream) After(e gpu.Event) error  { return s.WaitEvent(e.(event).Event) }
+
+type event struct{ cuda.Event }
+
+func (d *driver) NewEvent() (gpu.Event, error) {
+	made, err := d.context.NewEvent()
+	return event{made}, err
+}
+
+func (e event) Since(start gpu.Event) (time.Duration, error) {
+	if err := e.Synchronize(); err != nil {
+		return 0, err
+	}
+	return e.Event.Since(start.(event).Event)
+}

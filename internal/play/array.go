@@ -21,6 +21,7 @@ type array struct {
 	*plan.Array
 	*storage // nil while a global's module is not loaded
 
+	on      *target
 	module  *module
 	initial *contents.Array // what a global holds each time that its module is loaded
 	writes  uint64
@@ -36,8 +37,8 @@ type storage struct {
 	allocation device.Pointer // a buffer's, guard bands included
 	guards     [2]guard
 
-	known      *contents.Array // the contents, without asking the device, for as long as the epoch is knownEpoch
-	knownEpoch int
+	cached   *contents.Array // the host's copy of the contents
+	cachedAt int             // the generation in which that copy is good
 }
 
 func (a *array) bytes() int64 { return a.shape.Count() * int64(a.Type.Size) }
@@ -46,7 +47,7 @@ func (a *array) bytes() int64 { return a.shape.Count() * int64(a.Type.Size) }
 func (r *run) createArrays() error {
 	r.arrays = make(map[string]*array, len(r.job.Arrays))
 	for n, written := range r.job.Arrays {
-		a := &array{Array: written, module: r.modules[written.Module]}
+		a := &array{Array: written, on: r.targets[written.Device], module: r.modules[written.Device].byName[written.Module]}
 		r.arrays[a.Name] = a
 		if a.module != nil {
 			a.module.globals = append(a.module.globals, a)
@@ -64,22 +65,22 @@ func (r *run) createArrays() error {
 }
 
 func (r *run) allocate(a *array, ordinal int) error {
-	if a.Shape.Count() > r.info.Memory/int64(a.Type.Size) {
+	if a.Shape.Count() > a.on.info.Memory/int64(a.Type.Size) {
 		return diag.New(diag.Machine, "out of memory: %s has %d elements of %d bytes, and %s has %s", a.Name,
-			a.Shape.Count(), a.Type.Size, r.info.ID, humanize.IBytes(uint64(r.info.Memory))).WithCode(result.CodeOutOfMemory).
+			a.Shape.Count(), a.Type.Size, a.on.info.ID, humanize.IBytes(uint64(a.on.info.Memory))).WithCode(result.CodeOutOfMemory).
 			WithHint("requires: {memory: ...} skips the job on a device that is too small")
 	}
 	a.storage = &storage{shape: a.Shape}
 	before, after := guardBytes(a.Type, ordinal, 0), guardBytes(a.Type, ordinal, 1)
 	lead := dtype.RoundUp(len(before), alignment)
-	allocation, err := r.device.Allocate(int64(lead+len(after))+a.bytes(), device.DeviceMemory)
+	allocation, err := a.on.device.Allocate(int64(lead+len(after))+a.bytes(), device.DeviceMemory)
 	if err != nil {
 		return err
 	}
 	a.allocation, a.start = allocation, allocation+device.Pointer(lead)
 	a.guards = [2]guard{{a.start - device.Pointer(len(before)), before}, {a.start + device.Pointer(a.bytes()), after}}
 	for _, g := range a.guards {
-		if err := r.queue.CopyIn(g.start, g.bytes); err != nil {
+		if err := a.on.queue.CopyIn(g.start, g.bytes); err != nil {
 			return err
 		}
 	}
@@ -103,7 +104,7 @@ func (r *run) initialise(a *array) error {
 		}
 		return r.poison(a)
 	}
-	values, err := r.compileValues(a.Name, a.Init, r.scope)
+	values, err := compileValues(a, a.Init, r.scope)
 	if err != nil {
 		return err
 	}
@@ -111,14 +112,15 @@ func (r *run) initialise(a *array) error {
 	if err != nil {
 		return err
 	}
-	initial, err := r.compute(a, values, in)
+	initial, err := r.compute(values, in)
 	if err != nil {
 		return err
 	}
 	if a.module == nil {
 		return r.store(a, initial, values.repeatable)
 	}
-	if a.initial, err = hold(initial); err != nil || a.storage == nil {
+	a.initial, err = hold(initial)
+	if err != nil || a.storage == nil {
 		return err
 	}
 	return r.store(a, a.initial, true)
@@ -128,18 +130,25 @@ func (r *run) initialise(a *array) error {
 func (r *run) poison(a *array) error {
 	whole := &contents.Array{Type: a.Type, Shape: a.Shape, Source: fill.Poison(a.Type)}
 	sent := whole
-	if a.bytes() > smallArray && r.info.Kind != device.CPU {
+	if a.bytes() > smallArray && a.on.info.Kind != device.CPU {
 		sent = &contents.Array{Type: a.Type, Shape: dtype.Shape{min(contents.Block, a.shape.Count())}, Source: whole.Source}
 	}
-	err := r.store(a, sent, true)
-	for done := sent.Bytes(); done < a.bytes() && err == nil; done *= 2 {
-		err = r.queue.Copy(a.start+device.Pointer(done), a.start, min(done, a.bytes()-done))
-	}
-	if a.poisoned = true; sent == whole || err != nil {
+	if err := r.store(a, sent, true); err != nil {
 		return err
 	}
-	a.known = whole
-	return r.queue.Wait()
+	a.poisoned = true
+	if sent == whole {
+		return nil
+	}
+	a.cached = whole
+	return r.do(nil, a.on, Setup, WorkFunc(func(queue device.Queue) error {
+		for done := sent.Bytes(); done < a.bytes(); done *= 2 {
+			if err := queue.Copy(a.start+device.Pointer(done), a.start, min(done, a.bytes()-done)); err != nil {
+				return err
+			}
+		}
+		return queue.Wait()
+	}))
 }
 
 func (r *run) address(name string) (uint64, error) {
@@ -152,8 +161,9 @@ func (r *run) address(name string) (uint64, error) {
 	return uint64(a.start), nil
 }
 
-func (r *run) playSwap(s *step) {
-	a, b := r.arrays[s.Swap[0].Text], r.arrays[s.Swap[1].Text]
+func (r *run) swap(pair plan.Swap) {
+	a, b := r.arrays[pair[0]], r.arrays[pair[1]]
+	r.moves++
 	a.storage, b.storage = b.storage, a.storage
 	for n, region := range r.regions {
 		switch region.Name {
@@ -163,8 +173,8 @@ func (r *run) playSwap(s *step) {
 			r.regions[n].Name = a.Name
 		}
 	}
-	var reshaped bool
-	if r.scope.Arrays, reshaped = bind.Swapped(r.scope.Arrays, a.Name, b.Name); reshaped {
+	if shapes, reshaped := bind.Swapped(r.scope.Arrays, pair); reshaped {
+		r.scope.Arrays = shapes
 		r.layout++
 	}
 }

@@ -22,17 +22,12 @@ type timer struct {
 }
 
 type operation struct {
+	Work
+	queue device.Queue
 	timed bool
-	do    func() error
 }
 
 func (t *timer) recording() bool { return t.steps > 0 }
-
-func (t *timer) record(timed bool, do func() error) {
-	if t.recording() {
-		t.operations = append(t.operations, operation{timed, do})
-	}
-}
 
 // uniqueName tells apart steps of one name, so that `gpujob compare` can pair them.
 func (t *timer) uniqueName(name string) string {
@@ -45,7 +40,7 @@ func (t *timer) uniqueName(name string) string {
 }
 
 // playTimed plays and checks a step, and times it if it and the steps before it have passed.
-func (r *run) playTimed(s *step) error {
+func (r *run) playTimed(s *Step) error {
 	s.timed = true
 	bytes, flops, err := r.workOf(s)
 	if err != nil {
@@ -54,9 +49,13 @@ func (r *run) playTimed(s *step) error {
 	return r.withCheckpoint(func(start *checkpoint) error {
 		first := len(r.timer.operations)
 		r.timer.steps++
-		err := cmp.Or(r.actAndCheck(s), r.settle())
+		err := r.actAndCheck(s)
+		if err == nil {
+			err = r.synchronise()
+		}
 		operations := r.timer.operations[first:]
-		if r.timer.steps--; !r.timer.recording() {
+		r.timer.steps--
+		if !r.timer.recording() {
 			r.timer.operations = nil
 		}
 		if err != nil || r.failed || s.report.Status == result.Failed {
@@ -71,7 +70,7 @@ func (r *run) playTimed(s *step) error {
 			return err
 		}
 		timing.Name = r.timer.uniqueName(s.Name)
-		bench.Rate(&timing, bytes, flops, r.info.PeakBandwidth)
+		bench.Rate(&timing, bytes, flops, s.on.info.PeakBandwidth)
 		s.report.Benches, r.end.Checked = append(s.report.Benches, timing), true
 		if err := bench.Judge(timing, s.Bench); err != nil {
 			record(&s.report, diag.Place(err, s.Bench.Pos))
@@ -80,7 +79,7 @@ func (r *run) playTimed(s *step) error {
 	})
 }
 
-func (r *run) workOf(s *step) (bytes, flops float64, err error) {
+func (r *run) workOf(s *Step) (bytes, flops float64, err error) {
 	numbers, err := bind.CompileNumbers(s.scope, "the amount of work", s.Bench.Bytes, s.Bench.Flops)
 	if err != nil {
 		return 0, 0, err
@@ -97,14 +96,14 @@ func (r *run) workOf(s *step) (bytes, flops float64, err error) {
 // leastFlush also keeps the device busy while the first launch is on its way, which would otherwise be timed.
 const leastFlush = 32 << 20
 
-func (r *run) measure(s *step, start *checkpoint, operations []operation) (result.Bench, error) {
-	stopwatch, err := device.NewStopwatch(r.device)
+func (r *run) measure(s *Step, start *checkpoint, operations []operation) (result.Bench, error) {
+	stopwatch, err := device.NewStopwatch(s.on.device)
 	if err != nil {
 		return result.Bench{}, err
 	}
 	defer stopwatch.Close()
-	flushBytes := max(2*r.info.CacheBytes, leastFlush)
-	flush, err := r.device.Allocate(flushBytes, device.DeviceMemory)
+	flushBytes := max(2*s.on.info.CacheBytes, leastFlush)
+	flush, err := s.on.device.Allocate(flushBytes, device.DeviceMemory)
 	if err != nil {
 		return result.Bench{}, err
 	}
@@ -114,36 +113,52 @@ func (r *run) measure(s *step, start *checkpoint, operations []operation) (resul
 	}
 	timing, err := bench.Measure(func() (time.Duration, error) {
 		r.board.Begin(Launching, limit)
-		if err := cmp.Or(r.restoreMemory(start), r.queue.Clear(flush, flushBytes)); err != nil {
+		if err := r.restoreMemory(start); err != nil {
 			return 0, err
 		}
-		return replay(stopwatch, r.queue, operations)
+		if err := s.on.queue.Clear(flush, flushBytes); err != nil {
+			return 0, err
+		}
+		return replay(stopwatch, s.on.queue, operations)
 	}, 0)
 	r.begin(Filling)
-	return timing, cmp.Or(err, r.device.Free(flush))
+	freed := s.on.device.Free(flush)
+	return timing, cmp.Or(err, freed)
 }
 
-// replay does the operations, and returns the device's time over the launches. Each unbroken run is timed as one.
-func replay(stopwatch *device.Stopwatch, queue device.Queue, operations []operation) (total time.Duration, err error) {
-	for len(operations) > 0 && err == nil {
-		launches := slices.IndexFunc(operations, func(o operation) bool { return !o.timed })
-		if launches < 0 {
-			launches = len(operations)
+// replay does the operations, and returns the device's time over those that are timed. Each unbroken run is timed as one.
+func replay(stopwatch *device.Stopwatch, queue device.Queue, operations []operation) (time.Duration, error) {
+	var total time.Duration
+	for len(operations) > 0 {
+		length := slices.IndexFunc(operations, func(o operation) bool { return o.timed != operations[0].timed })
+		if length < 0 {
+			length = len(operations)
 		}
-		if launches == 0 {
-			err, operations = cmp.Or(queue.Wait(), operations[0].do()), operations[1:]
+		alike := operations[:length]
+		operations = operations[length:]
+		if alike[0].timed {
+			took, err := stopwatch.Time(queue, func() error { return doAll(alike) })
+			if err != nil {
+				return 0, err
+			}
+			total += took
 			continue
 		}
-		var took time.Duration
-		took, err = stopwatch.Time(queue, func() error {
-			for _, o := range operations[:launches] {
-				if err := o.do(); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		total, operations = total+took, operations[launches:]
+		if err := queue.Wait(); err != nil {
+			return 0, err
+		}
+		if err := doAll(alike); err != nil {
+			return 0, err
+		}
 	}
-	return total, err
+	return total, nil
+}
+
+func doAll(operations []operation) error {
+	for _, o := range operations {
+		if err := o.Do(o.queue); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -3,7 +3,6 @@ package play
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/gpujob/gpujob/internal/array/arrayfile"
 	"github.com/gpujob/gpujob/internal/array/contents"
@@ -24,12 +23,10 @@ type check struct {
 
 // prepareChecks compiles the step's rules, if the shapes that its action leaves can be known beforehand. Otherwise any
 // array may turn out to be read.
-func (s *step) prepareChecks(job *plan.Job) error {
-	after := s.scope.Arrays
-	if s.Swap != nil {
-		after, _ = bind.Swapped(after, s.Swap[0].Text, s.Swap[1].Text)
-	}
-	if s.checksWait = s.For != nil && s.Verify != nil && reshapes(s.For.Steps, after); !s.checksWait {
+func (s *Step) prepareChecks(job *plan.Job) error {
+	after, reshaped := bind.Swapped(s.scope.Arrays, s.effects.Swaps...)
+	s.checksWait = s.For != nil && s.Verify != nil && reshaped
+	if !s.checksWait {
 		return s.compileChecks(after)
 	}
 	for _, array := range job.Arrays {
@@ -38,17 +35,8 @@ func (s *step) prepareChecks(job *plan.Job) error {
 	return nil
 }
 
-func reshapes(steps []*plan.Step, arrays map[string]formula.ArrayType) bool {
-	for s := range plan.Walk(steps) {
-		if s.Swap != nil && !slices.Equal(arrays[s.Swap[0].Text].Shape, arrays[s.Swap[1].Text].Shape) {
-			return true
-		}
-	}
-	return false
-}
-
 // compileChecks compiles the step's rules for arrays that have these shapes after its action.
-func (s *step) compileChecks(after map[string]formula.ArrayType) error {
+func (s *Step) compileChecks(after map[string]formula.ArrayType) error {
 	s.checks = nil
 	for _, rule := range s.Verify {
 		scope, over := *s.scope, after[rule.Array.Text]
@@ -66,14 +54,14 @@ func (s *step) compileChecks(after map[string]formula.ArrayType) error {
 }
 
 // keepStartingContents saves from the action what the step's checks will read.
-func (r *run) keepStartingContents(s *step) (err error) {
+func (r *run) keepStartingContents(s *Step) (err error) {
 	if err := r.refresh(&s.checkInputs, s.checkReads, s.willChange); err != nil {
 		return err
 	}
 	for _, c := range s.checks {
 		a := r.arrays[c.rule.Array.Text]
 		c.before = nil
-		isCheap := r.isKnown(a) || s.depth == 0 && a.storage != nil && a.bytes() <= smallArray
+		isCheap := r.isCached(a) || s.depth == 0 && a.storage != nil && a.bytes() <= smallArray
 		if r.options.Dump != "" || s.runsCode() && isCheap {
 			if c.before, err = r.snapshot(a); err != nil {
 				return err
@@ -83,7 +71,7 @@ func (r *run) keepStartingContents(s *step) (err error) {
 	return nil
 }
 
-func (r *run) runChecks(s *step) error {
+func (r *run) runChecks(s *Step) error {
 	if s.checksWait {
 		if err := s.compileChecks(r.scope.Arrays); err != nil {
 			return err
@@ -103,20 +91,20 @@ func (r *run) runChecks(s *step) error {
 	return nil
 }
 
-func (r *run) runCheck(s *step, c *check) error {
+func (r *run) runCheck(s *Step, c *check) error {
 	a := r.arrays[c.rule.Array.Text]
 	actual, err := r.actual(a)
 	if err != nil {
 		return err
 	}
 	r.begin(Checking)
-	in := &verify.Inputs{Inputs: s.checkInputs, Before: c.before, WarpSize: r.info.WarpSize, Initialised: !a.poisoned}
+	in := &verify.Inputs{Inputs: s.checkInputs, Before: c.before, WarpSize: s.on.info.WarpSize, Initialised: !a.poisoned}
 	in.Actual = actual
-	if s.kernel != nil {
-		block, grid := s.launching.Block, s.launching.Grid
+	if launch := s.describeLaunch(); launch != nil {
+		block, grid := launch.Block, launch.Grid
 		in.BlockThreads = block[0] * block[1] * block[2]
 		in.GridThreads = in.BlockThreads * grid[0] * grid[1] * grid[2]
-		in.MayFuse = !s.module.NoFMA
+		in.MayFuse = !s.module(launch.Module).NoFMA
 	}
 	verdict, err := r.judge(c, in)
 	if err != nil {
@@ -128,7 +116,7 @@ func (r *run) runCheck(s *step, c *check) error {
 		return nil
 	}
 	fail(&s.report, verdict.Array+": "+verdict.Summary)
-	if r.options.Dump == "" || r.prover.rehearsing {
+	if r.options.Dump == "" || r.prover.dryRun {
 		return nil
 	}
 	return r.dump(s, c, in)
@@ -145,7 +133,7 @@ func (r *run) actual(a *array) (*contents.Array, error) {
 
 // refuseUnwritten fails a loop whose `until` holds only because what it reads was never written: poison is a NaN, and
 // `!(residual > 1e-6)` is true of one.
-func (r *run) refuseUnwritten(s *step, until *bind.Numbers) error {
+func (r *run) refuseUnwritten(s *Step, until *bind.Numbers) error {
 	for _, read := range until.Reads {
 		array, err := r.current(r.arrays[read.Array])
 		if err != nil {
@@ -163,7 +151,7 @@ func (r *run) refuseUnwritten(s *step, until *bind.Numbers) error {
 }
 
 // dump saves the arrays of a failed check.
-func (r *run) dump(s *step, c *check, in *verify.Inputs) error {
+func (r *run) dump(s *Step, c *check, in *verify.Inputs) error {
 	name := c.rule.Array.Text
 	arrays := map[string]*contents.Array{name + ".actual": in.Actual, name + ".start": c.before}
 	for read, array := range in.Arrays {

@@ -1,6 +1,8 @@
 package play
 
 import (
+	"cmp"
+
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
@@ -28,9 +30,8 @@ func (r *run) withCheckpoint(use func(*checkpoint) error) (err error) {
 	defer func() {
 		for _, saved := range c.saved {
 			if saved.copy != 0 {
-				if freed := r.device.Free(saved.copy); err == nil {
-					err = freed
-				}
+				freed := saved.array.on.device.Free(saved.copy)
+				err = cmp.Or(err, freed)
 			}
 		}
 	}()
@@ -39,7 +40,7 @@ func (r *run) withCheckpoint(use func(*checkpoint) error) (err error) {
 			return diag.Place(err, written.Pos)
 		}
 	}
-	if err := r.queue.Wait(); err != nil {
+	if err := r.waitForAll(); err != nil {
 		return err
 	}
 	return use(c)
@@ -55,20 +56,21 @@ func (r *run) saveInto(c *checkpoint, written *plan.Array) error {
 		c.saved = append(c.saved, saved)
 		return nil
 	}
-	var err error
-	if saved.copy, err = r.device.Allocate(saved.bytes, device.DeviceMemory); err != nil {
+	at, err := a.on.device.Allocate(saved.bytes, device.DeviceMemory)
+	if err != nil {
 		return err
 	}
+	saved.copy = at
 	c.saved = append(c.saved, saved)
-	return r.queue.Copy(saved.copy, a.start, saved.bytes)
+	return a.on.queue.Copy(saved.copy, a.start, saved.bytes)
 }
 
 // restoreMemory queues the copies that put the saved bytes back where they were.
 func (r *run) restoreMemory(c *checkpoint) error {
-	r.epoch++
+	r.generation++
 	for _, saved := range c.saved {
 		if saved.copy != 0 {
-			if err := r.queue.Copy(saved.storage.start, saved.copy, saved.bytes); err != nil {
+			if err := saved.array.on.queue.Copy(saved.storage.start, saved.copy, saved.bytes); err != nil {
 				return err
 			}
 		}
@@ -84,9 +86,19 @@ func (r *run) restore(c *checkpoint) error {
 	}
 	r.scope.Arrays = c.shapes
 	r.layout++
+	r.moves++
 	r.listRegions()
 	if err := r.restoreMemory(c); err != nil {
 		return err
 	}
-	return r.queue.Wait()
+	return r.waitForAll()
+}
+
+func (r *run) waitForAll() error {
+	for _, set := range r.modules {
+		if err := set.on.queue.Wait(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

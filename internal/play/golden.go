@@ -55,7 +55,7 @@ func (r *run) keepGolden(rule *plan.Rule, actual *contents.Array) (result.Check,
 		verdict.Summary = fmt.Sprintf("%d of %d never written, so no golden file is updated", verdict.NeverWritten, count)
 		return verdict, nil
 	}
-	if r.prover.rehearsing {
+	if r.prover.dryRun {
 		return verdict, nil
 	}
 	earlier := slices.IndexFunc(r.goldens, func(g golden) bool { return g.path == path })

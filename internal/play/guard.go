@@ -59,7 +59,7 @@ func makeSignalling(float []byte, kind dtype.Kind) {
 }
 
 // checkGuards fails the step for each damaged band, and mends it so that later steps are judged on their own.
-func (r *run) checkGuards(s *step, report *result.Step) error {
+func (r *run) checkGuards(s *Step, report *result.Step) error {
 	var found []byte
 	for _, written := range r.job.Arrays {
 		a := r.arrays[written.Name]
@@ -69,14 +69,14 @@ func (r *run) checkGuards(s *step, report *result.Step) error {
 		for side, g := range a.guards {
 			found = append(found[:0], g.bytes...)
 			clear(found)
-			if err := r.queue.CopyOut(found, g.start); err != nil {
+			if err := a.on.queue.CopyOut(found, g.start); err != nil {
 				return err
 			}
 			if bytes.Equal(found, g.bytes) {
 				continue
 			}
 			record(report, &diag.Error{Class: diag.UnderTest, Code: result.CodeOutOfBounds, Pos: s.Pos, Message: describeDamage(a, side, found)})
-			if err := r.queue.CopyIn(g.start, g.bytes); err != nil {
+			if err := a.on.queue.CopyIn(g.start, g.bytes); err != nil {
 				return err
 			}
 		}

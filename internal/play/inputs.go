@@ -19,7 +19,7 @@ func (r *run) reach(a *array) error {
 			return err
 		}
 	}
-	return r.settle()
+	return r.synchronise()
 }
 
 // onDevice returns an array as the device holds it whenever it is read.
@@ -27,13 +27,13 @@ func (r *run) onDevice(a *array) (*contents.Array, error) {
 	if err := r.reach(a); err != nil {
 		return nil, err
 	}
-	return r.transfer.stream(a.start, a.Type, a.shape), nil
+	return a.on.transfer.stream(a.start, a.Type, a.shape), nil
 }
 
 // current returns an array's contents, which hold until something changes the array.
 func (r *run) current(a *array) (*contents.Array, error) {
-	if r.isKnown(a) {
-		return a.known, nil
+	if r.isCached(a) {
+		return a.cached, nil
 	}
 	if a.storage == nil || a.bytes() <= smallArray {
 		return r.snapshot(a)
@@ -41,14 +41,14 @@ func (r *run) current(a *array) (*contents.Array, error) {
 	return r.onDevice(a)
 }
 
-func (r *run) isKnown(a *array) bool {
-	return a.storage != nil && a.known != nil && a.knownEpoch == r.epoch
+func (r *run) isCached(a *array) bool {
+	return a.storage != nil && a.cached != nil && a.cachedAt == r.generation
 }
 
 // snapshot returns an array's contents in a form that no later action can change.
 func (r *run) snapshot(a *array) (*contents.Array, error) {
-	if r.isKnown(a) {
-		return a.known, nil
+	if r.isCached(a) {
+		return a.cached, nil
 	}
 	onDevice, err := r.onDevice(a)
 	if err != nil {
@@ -63,7 +63,7 @@ func (r *run) remember(a *array, onDevice *contents.Array) (*contents.Array, err
 	if err != nil {
 		return nil, err
 	}
-	a.known, a.knownEpoch = held, r.epoch
+	a.cached, a.cachedAt = held, r.generation
 	return held, nil
 }
 

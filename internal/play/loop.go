@@ -16,8 +16,13 @@ import (
 // mostLoopNotes keeps the report of a long loop short.
 const mostLoopNotes = 10
 
-func (r *run) playLoop(s *step) error {
-	passes, err := s.passes()
+func (r *run) compileLoop(s *Step) (Compiled, error) {
+	bounds, err := bind.CompileNumbers(s.scope, "a bound of the range", s.For.Bounds...)
+	return Compiled{Reads: bounds.Reads, Run: func() error { return r.playLoop(s, bounds) }}, err
+}
+
+func (r *run) playLoop(s *Step, bounds *bind.Numbers) error {
+	passes, err := s.passes(bounds)
 	if err != nil {
 		return err
 	}
@@ -32,20 +37,17 @@ func (r *run) playLoop(s *step) error {
 		r.loopDeadline, r.scope.Variables, r.variables = outerDeadline, outerVariables, r.variables[:s.depth]
 	}()
 
-	until, playPass := untilCondition{layout: r.layout}, r.playPass
+	until := untilCondition{layout: r.layout}
 	for value := range passes {
 		r.variables[s.depth] = value
 		r.board.setPass(s.depth, value)
 		s.report.Passes++
-		if err := playPass(s); err != nil || s.report.Status == result.Failed {
+		if err := r.playPass(s); err != nil || s.report.Status == result.Failed {
 			return err
 		}
 		r.board.enter(s.depth, s.index)
-		if r.batch.launches == 0 && time.Now().After(r.loopDeadline) {
+		if r.batch.queued == 0 && time.Now().After(r.loopDeadline) {
 			return Looping.TimedOut(0)
-		}
-		if s.report.Passes == 1 && r.onlyLaunches(s) {
-			playPass = r.launchAgain
 		}
 		if s.For.Until != nil {
 			if done, err := r.isDone(s, &until); err != nil || done {
@@ -61,13 +63,14 @@ func (r *run) playLoop(s *step) error {
 }
 
 // passes evaluates the loop's range.
-func (s *step) passes() (iter.Seq[int64], error) {
+func (s *Step) passes(written *bind.Numbers) (iter.Seq[int64], error) {
 	bounds := make([]int64, len(s.For.Bounds))
 	for n := range bounds {
-		var err error
-		if bounds[n], err = s.bounds.Whole(n, &s.actionInputs); err != nil {
+		bound, err := written.Whole(n, &s.actionInputs)
+		if err != nil {
 			return nil, err
 		}
+		bounds[n] = bound
 	}
 	if len(bounds) == 1 {
 		bounds = []int64{0, bounds[0]}
@@ -87,7 +90,7 @@ func (s *step) passes() (iter.Seq[int64], error) {
 }
 
 // playPass plays the steps inside a loop once. After a failure, the board still shows the step that failed.
-func (r *run) playPass(s *step) error {
+func (r *run) playPass(s *Step) error {
 	for _, inner := range s.inner {
 		err := r.play(inner)
 		s.report.Benches = append(s.report.Benches, inner.report.Benches...)
@@ -104,36 +107,12 @@ func (r *run) playPass(s *step) error {
 	return nil
 }
 
-// onlyLaunches reports whether the steps of a loop, which has had a pass, read no array and do nothing but launch.
-func (r *run) onlyLaunches(s *step) bool {
-	return !r.prover.rehearsing && !r.timer.recording() && !slices.ContainsFunc(s.inner, func(inner *step) bool {
-		return inner.Launch == nil || inner.If != nil || inner.Verify != nil || len(inner.actionReads) > 0
-	})
-}
-
-// launchAgain is playPass for the later passes of such a loop. The long way round adds a sixth to the time of a short
-// launch.
-func (r *run) launchAgain(s *step) error {
-	for _, inner := range s.inner {
-		r.board.enter(inner.depth, inner.index)
-		err := inner.launch.Update(&inner.launching, &inner.kernel.resources, &inner.actionInputs)
-		if err == nil {
-			err = r.enqueue(inner)
-		}
-		if err != nil {
-			s.adoptFailure(inner)
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *step) adoptFailure(inner *step) {
+func (s *Step) adoptFailure(inner *Step) {
 	if inner.report.Status == result.Failed {
 		fail(&s.report, inner.report.Message)
 	}
 	s.report.Checks, s.report.Problems, s.report.Launch = inner.report.Checks, inner.report.Problems, inner.report.Launch
-	if inner.Launch != nil {
+	if inner.For == nil {
 		s.report.Launch = inner.describeLaunch()
 	}
 }
@@ -143,7 +122,7 @@ type untilCondition struct {
 	layout   int
 }
 
-func (r *run) isDone(s *step, until *untilCondition) (bool, error) {
+func (r *run) isDone(s *Step, until *untilCondition) (bool, error) {
 	if until.layout != r.layout {
 		*until = untilCondition{layout: r.layout}
 	}

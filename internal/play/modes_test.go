@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/recorder"
 	"github.com/gpujob/gpujob/internal/play"
 )
@@ -29,9 +30,9 @@ func TestAFaultInABatchSaysThatItsPassIsUncertain(t *testing.T) {
   steps: [{launch: {<<: *four, kernel: trap_if, args: [a, n == 300]}}]
   verify: {a: i}`
 	batched := playSteps(t, play.Options{}, job).want("failed: trapped")
-	expect(t, "the end", batched.End, play.End{Spent: true, Misplaced: true})
+	expect(t, "the end", batched.End, play.End{NeedsRestart: true, PassUncertain: true})
 	exact := playSteps(t, play.Options{Stepwise: true}, job).want("failed: n = 300")
-	expect(t, "the end, one launch at a time", exact.End, play.End{Spent: true})
+	expect(t, "the end, one launch at a time", exact.End, play.End{NeedsRestart: true})
 }
 
 func TestNothingIsUnloadedUnderAQueuedLaunch(t *testing.T) {
@@ -97,4 +98,22 @@ func TestAWrongKernelIsNotTimed(t *testing.T) {
 
 func TestATimedLoopCannotUnload(t *testing.T) {
 	playSteps(t, play.Options{Bench: true}, "- {for: n in range(2), bench: true, steps: [{unload: m}]}").want("error: cannot unload")
+}
+
+func TestAJobCanUseTwoDevices(t *testing.T) {
+	job := planOf(t, header+`
+- for: n in range(50)
+  steps: [{launch: {<<: *four, kernel: add, args: [a, 1]}}, {launch: {<<: *four, kernel: add, args: [b, 2]}}]
+  verify: {a: i + 50, b: 200}`)
+	job.Array("b").Device, job.Steps[0].For.Steps[1].Device = 1, 1
+	if alone := playPlan(t, job, play.Options{}); len(alone.Problems) != 1 || len(alone.steps) > 0 {
+		t.Errorf("on one device it gave %v and %v", alone.Problems, alone.steps)
+	}
+	devices := []*recorder.Device{recorder.New(0), recorder.New(1)}
+	p := played{t: t}
+	play.New([]device.Device{devices[0], devices[1]}, recorder.Build, make(play.Board, play.BoardSize)).Play(job, play.Options{Prove: true}, p.hear)
+	p.want("passed")
+	for _, p.device = range devices {
+		expect(t, "loads, launches and allocations left", []int{p.count("load"), p.count("launch add"), p.device.Allocations()}, []int{1, 50, 0})
+	}
 }

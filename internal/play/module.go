@@ -13,47 +13,61 @@ import (
 // module is one of the job's modules. It is loaded when it is first used, and again after `unload`.
 type module struct {
 	*plan.Module
+	on      *target
 	image   func() (*device.Image, error) // waits for the build
 	globals []*array
 
 	loaded  device.Module
 	library device.Library
-	kernels map[string]*kernel
+	kernels map[string]*Kernel
 }
 
-type kernel struct {
+// Kernel is a kernel of a loaded module.
+type Kernel struct {
 	device.Kernel
-	resources device.Resources
+	Uses device.Resources
 }
 
-func startBuilds(job *plan.Job, target device.Info, build Builder) map[string]*module {
-	modules := make(map[string]*module, len(job.Modules))
+// moduleSet is one device's copies of the job's modules.
+type moduleSet struct {
+	on     *target
+	byName map[string]*module
+}
+
+func startBuilds(job *plan.Job, on *target, build Builder) moduleSet {
+	set := moduleSet{on, make(map[string]*module, len(job.Modules))}
 	for _, written := range job.Modules {
-		m := &module{Module: written, image: sync.OnceValues(func() (*device.Image, error) {
-			image, err := build(written, target)
+		m := &module{Module: written, on: on, image: sync.OnceValues(func() (*device.Image, error) {
+			image, err := build(written, on.info)
 			return image, diag.Place(err, written.Pos)
 		})}
 		go m.image() //nolint:errcheck // whoever needs the image gets the error
-		modules[m.Name] = m
+		set.byName[m.Name] = m
 	}
-	return modules
+	return set
 }
 
-func awaitBuilds(modules map[string]*module) (map[string]*device.Image, error) {
-	images := make(map[string]*device.Image, len(modules))
+func awaitBuilds(sets []moduleSet) error {
 	var problems diag.List
-	for name, m := range modules {
-		image, err := m.image()
-		images[name] = image
-		problems.Add(err)
+	for _, set := range sets {
+		for _, m := range set.byName {
+			_, err := m.image()
+			problems.Add(err)
+		}
 	}
-	return images, problems.Err()
+	return problems.Err()
 }
 
-func describeModules(job *plan.Job, images map[string]*device.Image) []result.Module {
+// image may be called once awaitBuilds has succeeded.
+func (set moduleSet) image(name string) *device.Image {
+	image, _ := set.byName[name].image()
+	return image
+}
+
+func describeModules(job *plan.Job, set moduleSet) []result.Module {
 	modules := make([]result.Module, len(job.Modules))
 	for n, m := range job.Modules {
-		image := images[m.Name]
+		image := set.image(m.Name)
 		modules[n] = result.Module{
 			Name: m.Name, Kind: string(m.Kind), Variant: m.Variant, Hash: image.Hash, Compiler: image.Compiler,
 			MissingHeaders: image.MissingHeaders,
@@ -71,14 +85,14 @@ func (r *run) load(m *module) error {
 	if err != nil {
 		return err
 	}
-	if err := r.settle(); err != nil {
+	if err := r.synchronise(); err != nil {
 		return err
 	}
-	if m.loaded, err = r.device.Load(image, m.Vias); err != nil {
-		m.loaded = nil
+	loaded, err := m.on.device.Load(image, m.Vias)
+	if err != nil {
 		return diag.Place(err, m.Pos)
 	}
-	m.kernels = map[string]*kernel{}
+	m.loaded, m.kernels = loaded, map[string]*Kernel{}
 	for _, a := range m.globals {
 		if err := r.attach(a, image.Globals[a.Symbol]); err != nil {
 			return diag.Place(err, a.Pos)
@@ -102,8 +116,15 @@ func (r *run) attach(a *array, global *device.Global) error {
 	return r.store(a, a.initial, true)
 }
 
-func (r *run) kernel(m *module, signature *device.Signature) (*kernel, error) {
-	if err := r.load(m); err != nil {
+func (s *Step) module(name string) *module { return s.run.modules[s.Device].byName[name] }
+
+// Image returns a built module.
+func (s *Step) Image(module string) *device.Image { return s.run.modules[s.Device].image(module) }
+
+// Kernel returns a kernel, and loads its module if need be.
+func (s *Step) Kernel(module string, signature *device.Signature) (*Kernel, error) {
+	m := s.module(module)
+	if err := s.run.load(m); err != nil {
 		return nil, err
 	}
 	if k := m.kernels[signature.Symbol]; k != nil {
@@ -113,7 +134,7 @@ func (r *run) kernel(m *module, signature *device.Signature) (*kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &kernel{found, found.Resources()}
+	k := &Kernel{found, found.Resources()}
 	m.kernels[signature.Symbol] = k
 	return k, nil
 }
@@ -133,19 +154,31 @@ func (m *module) unload() error {
 	return nil
 }
 
-func (r *run) playUnload(s *step) error {
-	if r.prover.rehearsing {
-		return nil
+// Library returns a library, and opens it if need be. It is for Call work, whose time limit begins again once it is open.
+func (s *Step) Library(module string) (device.Library, error) {
+	m := s.module(module)
+	if m.library != nil {
+		return m.library, nil
 	}
-	if r.timer.recording() {
-		return diag.At(s.Unload.Pos, "a loop with bench cannot unload a module")
+	s.run.end.NeedsRestart = true // a library may change anything in the process
+	library, err := m.on.device.OpenLibrary(s.Image(module))
+	if err != nil {
+		return nil, diag.Place(err, m.Pos)
 	}
-	if err := r.settle(); err != nil {
-		return err
+	m.library = library
+	s.run.startClock(Calling, s)
+	return library, nil
+}
+
+// Unload unloads a module or a library, which begins afresh when it is next used. It is for Once work.
+func (s *Step) Unload(module string) error {
+	if s.run.timer.recording() {
+		return diag.New(diag.Job, "a loop with bench cannot unload a module")
 	}
-	m := r.modules[s.Unload.Text]
+	m := s.module(module)
 	if m.library != nil { // its destructors are code under test
-		r.beginRunning(Calling, s)
+		s.run.startClock(Calling, s)
 	}
-	return diag.Place(m.unload(), s.Unload.Pos)
+	s.run.moves++
+	return m.unload()
 }

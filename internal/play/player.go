@@ -1,4 +1,16 @@
-// Package play plays one job's steps on one device, in this process, and emits events.
+// Package play plays one job's steps on its devices, in this process, and emits events. It knows loops and checks, and
+// leaves every other kind of step to an Action.
+//
+// Its verdicts rest on five rules:
+//
+//   - A check reads the array that it judges back from the device. It never trusts what the host believes that it wrote.
+//   - In a formula, an array's name means the contents that it had when the step began. Whatever the step's action may
+//     change is therefore copied to the host first.
+//   - The host's copy of an array is good only until the code under test next runs, since that code may write any memory.
+//   - The host waits for queued launches before it touches an array or a module, and before it reports a step. A fault
+//     therefore always belongs to the top-level step that is being played.
+//   - Actions reach the device only through Step.Do, which keeps the two rules above, and which decides what --prove
+//     leaves out and what bench repeats.
 package play
 
 import (
@@ -42,30 +54,40 @@ type Event struct {
 
 // End closes a job's events.
 type End struct {
-	Problems  []result.Problem // those that belong to no step
-	Checked   bool             // it made a check, a call or a save
-	Spent     bool             // the process must play no other job
-	Misplaced bool             // the fault or time-out that ended it may belong to an earlier pass than the one named
-	TimedOut  bool
-	Updated   []string
+	Problems []result.Problem // those that belong to no step
+	Updated  []string         // golden files
+
+	Checked       bool // the job made a check, a call or a save
+	NeedsRestart  bool // the process must play no other job
+	PassUncertain bool // the fault or time-out that ended the job may belong to an earlier pass than the one named
+	TimedOut      bool
 }
 
 // Builder makes a module's image. Several goroutines call it at once.
 type Builder func(*plan.Module, device.Info) (*device.Image, error)
 
-// Player plays jobs on a device, one after another.
+// Player plays jobs on its devices, one after another.
 type Player struct {
+	targets []*target
+	build   Builder
+	board   Board
+}
+
+// target is one of a player's devices.
+type target struct {
 	device   device.Device
 	info     device.Info
 	queue    device.Queue
 	transfer *transfer
-	build    Builder
-	board    Board
 }
 
-// New returns a player that shows its progress on board.
-func New(d device.Device, build Builder, board Board) *Player {
-	return &Player{device: d, info: d.Info(), queue: d.Queue(), transfer: &transfer{device: d}, build: build, board: board}
+// New returns a player that shows its progress on board. A job's device 0 is the first of these.
+func New(devices []device.Device, build Builder, board Board) *Player {
+	p := &Player{build: build, board: board}
+	for _, d := range devices {
+		p.targets = append(p.targets, &target{d, d.Info(), d.Queue(), &transfer{device: d}})
+	}
+	return p
 }
 
 // run is the state of one job.
@@ -75,15 +97,18 @@ type run struct {
 	options Options
 	end     End
 
-	modules map[string]*module
+	modules []moduleSet // one for each device that the job uses
 	arrays  map[string]*array
 	regions []device.Region
 	scope   formula.Scope
-	layout  int // counts the swaps that changed shapes, after which formulas are compiled again
-	epoch   int // counts launches and calls, after which nothing is known of any array's contents
+
+	layout     int // counts the swaps that changed shapes, after which formulas are compiled again
+	moves      int // counts the swaps and unloads, after which addresses are looked up again
+	generation int // counts the runs of code under test, after which nothing is known of any array's contents
 
 	variables    []int64
 	loopDeadline time.Time // of the enclosing loop that must end first; zero outside loops
+	clock        clock
 	batch        batch
 	prover       prover
 	timer        timer
@@ -103,11 +128,11 @@ func (p *Player) Play(job *plan.Job, options Options, emit func(Event)) {
 		r.abandon(err)
 	}
 	p.board.set(wordDepth, 0)
-	if !r.end.Spent {
+	if !r.end.NeedsRestart {
 		r.begin(Filling)
 		if err := r.release(); err != nil {
 			problems.Add(err)
-			r.end.Spent = true
+			r.end.NeedsRestart = true
 		}
 	}
 	r.end.Problems = diag.Problems(problems.Err())
@@ -122,7 +147,7 @@ func (r *run) playJob(emit func(Event)) error {
 	if reportMistakes(r.job, mistakes, emit) {
 		return nil
 	}
-	for _, s := range newSteps(r.job.Steps, 0) {
+	for _, s := range r.newSteps(r.job.Steps, 0) {
 		report, err := r.playReported(s)
 		emit(Event{Step: report})
 		if err != nil {
@@ -136,23 +161,28 @@ func (r *run) playJob(emit func(Event)) error {
 // abandon notes an error that ends the job. Only after a mistake in the job is the device sure to be sound.
 func (r *run) abandon(err error) {
 	for _, problem := range diag.All(err) {
-		r.end.Spent = r.end.Spent || problem.Class != diag.Job
+		r.end.NeedsRestart = r.end.NeedsRestart || problem.Class != diag.Job
 	}
-	r.end.Misplaced = r.board.Queued() && diag.ClassOf(err) == diag.UnderTest
-	r.end.Spent = r.end.Spent || r.batch.launches > 0
+	r.end.PassUncertain = r.board.Queued() && diag.ClassOf(err) == diag.UnderTest
+	r.end.NeedsRestart = r.end.NeedsRestart || r.batch.queued > 0
 }
 
 // prepare builds the modules while it fills the arrays, and returns each step's mistakes against the modules.
 func (r *run) prepare(emit func(Event)) (mistakes []error, _ error) {
+	if r.job.Devices() > len(r.targets) {
+		return nil, diag.New(diag.Machine, "the job needs %d devices, and was given %d", r.job.Devices(), len(r.targets))
+	}
 	r.begin(Compiling)
-	r.modules = startBuilds(r.job, r.info, r.build)
+	for _, on := range r.targets[:r.job.Devices()] {
+		r.modules = append(r.modules, startBuilds(r.job, on, r.build))
+	}
 	var problems diag.List
 	var checking sync.WaitGroup
 	checking.Go(func() {
-		images, err := awaitBuilds(r.modules)
+		err := awaitBuilds(r.modules)
 		if err == nil {
-			emit(Event{Modules: describeModules(r.job, images)})
-			mistakes, err = bind.CheckJob(r.job, images, &r.info)
+			emit(Event{Modules: describeModules(r.job, r.modules[0])})
+			mistakes, err = precheck(r.job, r.modules, false)
 		}
 		problems.Add(err)
 		r.begin(Filling)
@@ -181,7 +211,7 @@ func reportMistakes(job *plan.Job, mistakes []error, emit func(Event)) bool {
 
 // begin shows an activity of the host's, unless launches are still running and their limit applies.
 func (r *run) begin(activity Activity) {
-	if r.batch.launches == 0 {
+	if r.batch.queued == 0 {
 		r.board.Begin(activity, r.options.HostTimeout)
 	}
 }
@@ -189,34 +219,14 @@ func (r *run) begin(activity Activity) {
 // release frees what the job holds on the device.
 func (r *run) release() error {
 	var problems diag.List
-	for _, m := range r.modules {
-		problems.Add(m.unload())
+	for _, set := range r.modules {
+		for _, m := range set.byName {
+			problems.Add(m.unload())
+		}
 	}
 	for _, a := range r.arrays {
 		if a.storage != nil && a.allocation != 0 {
-			problems.Add(r.device.Free(a.allocation))
-		}
-	}
-	return problems.Err()
-}
-
-// Check builds a job's modules for a target and holds the job to them, with no device. A limit of at_most that a
-// kernel exceeds is a problem too.
-func Check(job *plan.Job, target device.Info, build Builder) error {
-	images, err := awaitBuilds(startBuilds(job, target, build))
-	if err != nil {
-		return err
-	}
-	var problems diag.List
-	mistakes, err := bind.CheckJob(job, images, &target)
-	for _, err := range append(mistakes, err) {
-		problems.Add(err)
-	}
-	for s := range plan.Walk(job.Steps) {
-		if s.Launch != nil && s.If == nil {
-			resources := images[s.Launch.Module].Kernels[s.Launch.Kernel.Text].Resources
-			exceeded, _ := bind.CheckLimits(s.Launch, &resources, &target)
-			problems = append(problems, exceeded...)
+			problems.Add(a.on.device.Free(a.allocation))
 		}
 	}
 	return problems.Err()

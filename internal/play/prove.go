@@ -2,25 +2,24 @@ package play
 
 import (
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/result"
 )
 
 // prover is the state of --prove, which plays each checked launch as if its kernel did nothing.
 type prover struct {
-	rehearsing bool  // launches, calls and saves do nothing
-	loop       *step // the outermost checked loop being played, which counts as one launch
+	dryRun bool  // the code under test is being left out
+	loop   *Step // the outermost checked loop being played, which counts as one launch
 }
 
-// proof is what the rehearsals of a step have shown. In a loop, one pass in which its checks can fail is enough.
+// proof is what the dry runs of a step have shown. In a loop, one pass in which its checks can fail is enough.
 type proof struct{ tried, canFail bool }
 
-func (r *run) rehearse(s *step) error {
-	if r.prover.rehearsing || r.prover.loop != nil && r.prover.loop.depth < s.depth {
+func (r *run) prove(s *Step) error {
+	if r.prover.dryRun || r.prover.loop != nil && r.prover.loop.depth < s.depth {
 		return nil
 	}
 	r.prover.loop = nil
-	isCheckedLoop := s.For != nil && (s.Verify != nil || s.For.Until != nil) && launches(s.For.Steps)
+	isCheckedLoop := s.For != nil && (s.Verify != nil || s.For.Until != nil) && s.effects.Launches
 	if isCheckedLoop {
 		r.prover.loop = s
 	}
@@ -34,26 +33,17 @@ func (r *run) rehearse(s *step) error {
 			}
 			return r.restore(c)
 		})
-	case s.Launch != nil && s.Verify != nil:
+	case s.For == nil && s.effects.Launches && s.Verify != nil:
 		return r.playWithoutKernels(s)
 	}
 	return nil
 }
 
-func launches(steps []*plan.Step) bool {
-	for s := range plan.Walk(steps) {
-		if s.Launch != nil {
-			return true
-		}
-	}
-	return false
-}
-
-func (r *run) playWithoutKernels(s *step) error {
+func (r *run) playWithoutKernels(s *Step) error {
 	starting, checked := s.checkInputs, r.end.Checked
-	r.prover.rehearsing = true
+	r.prover.dryRun = true
 	err := r.actAndCheck(s)
-	r.prover.rehearsing = false
+	r.prover.dryRun = false
 	if err != nil && diag.ClassOf(err) == diag.Machine {
 		return err
 	}
@@ -75,7 +65,7 @@ func checksNothing(checks []result.Check) bool {
 }
 
 // concludeProof fails the report for each step, s or one inside it, whose checks would pass without the kernel.
-func (r *run) concludeProof(s *step, report *result.Step) {
+func (r *run) concludeProof(s *Step, report *result.Step) {
 	if s.proof.tried && !s.proof.canFail {
 		record(report, diag.Place(diag.New(diag.UnderTest, "--prove: the checks of %q would pass if the kernel did nothing", s.Name).
 			WithHint("start from contents that differ from the expected ones, or leave an output without init"), s.Pos))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/recorder"
 	"github.com/gpujob/gpujob/internal/job/loader"
 	"github.com/gpujob/gpujob/internal/job/plan"
@@ -35,10 +36,9 @@ type played struct {
 	device *recorder.Device
 }
 
-// planOf loads a job from the working directory, which a test with files has made its own.
 func planOf(t *testing.T, text string) *plan.Job {
 	t.Helper()
-	job, err := loader.Load(testenv.Write(t, t.TempDir(), "job.yaml", text), loader.Options{}).Jobs[0].Plan(recorder.New(0).Info())
+	job, err := loader.Parse("job.yaml", []byte(text), loader.Options{}).Jobs[0].Plan(recorder.New(0).Info())
 	testenv.Must(t, err)
 	return job
 }
@@ -46,7 +46,7 @@ func planOf(t *testing.T, text string) *plan.Job {
 func playPlan(t *testing.T, job *plan.Job, options play.Options) played {
 	t.Helper()
 	p := played{t: t, device: recorder.New(0)}
-	play.New(p.device, recorder.Build, make(play.Board, play.BoardSize)).Play(job, options, p.hear)
+	play.New([]device.Device{p.device}, recorder.Build, make(play.Board, play.BoardSize)).Play(job, options, p.hear)
 	return p
 }
 

@@ -5,26 +5,26 @@ import (
 	"time"
 
 	"github.com/gpujob/gpujob/internal/array/fill"
-	"github.com/gpujob/gpujob/internal/device"
-	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play/bind"
 	"github.com/gpujob/gpujob/result"
 )
 
-// step is a step of the plan, with what is kept from one pass of a loop to the next.
-type step struct {
+// Step is a step of the plan as it is played, with what is kept from one pass of a loop to the next.
+type Step struct {
 	*plan.Step
+	run          *run
+	on           *target
+	effects      plan.Effects // those of a loop's inner steps included
 	depth, index int
-	inner        []*step
+	inner        []*Step
 	report       result.Step
 
 	compiled
 	actionInputs, checkInputs fill.Inputs
-	launching                 device.Launch
-	kernel                    *kernel
-	timed                     bool // bench has timed it
+	launch                    Launch // this pass's, if it has come to one
+	timed                     bool   // bench has timed it
 	proof                     proof
 }
 
@@ -33,90 +33,58 @@ type compiled struct {
 	layout    int
 	scope     *formula.Scope
 	condition *bind.Numbers
-	hasBody   bool
 
-	values      []values
-	launch      *bind.Launch
-	signature   *device.Signature
-	module      *module
-	call        *bind.Call
-	bounds      *bind.Numbers
-	checks      []*check
-	checksWait  bool // for the shapes that the action leaves
-	actionReads []formula.Read
-	checkReads  []formula.Read
+	action     Compiled // its Run is nil until the rest is compiled
+	checks     []*check
+	checksWait bool // for the shapes that the action leaves
+	checkReads []formula.Read
 }
 
-func newSteps(written []*plan.Step, depth int) []*step {
-	steps := make([]*step, len(written))
+func (r *run) newSteps(written []*plan.Step, depth int) []*Step {
+	steps := make([]*Step, len(written))
 	for n, w := range written {
-		steps[n] = &step{Step: w, depth: depth, index: n}
+		steps[n] = &Step{Step: w, run: r, on: r.targets[w.Device], effects: plan.EffectsOf(w), depth: depth, index: n}
 		if w.For != nil {
-			steps[n].inner = newSteps(w.For.Steps, depth+1)
+			steps[n].inner = r.newSteps(w.For.Steps, depth+1)
 		}
 	}
 	return steps
 }
 
-func (s *step) hasAction() bool {
-	return s.runsCode() || s.Write != nil || s.Exec != nil || s.Unload != nil || s.Swap != nil || s.Save != nil
+func (s *Step) hasAction() bool { return s.Action != nil || s.For != nil }
+func (s *Step) runsCode() bool  { return s.effects.RunsCode || s.For != nil }
+
+// writes reports whether the host gives an array new contents in this step.
+func (s *Step) writes(a *array) bool {
+	return slices.ContainsFunc(s.effects.Writes, func(w plan.Write) bool { return w.Array.Text == a.Name })
 }
 
-func (s *step) runsCode() bool { return s.Launch != nil || s.Call != nil || s.For != nil }
+// willChange reports whether the step may change the memory that an array has now.
+func (s *Step) willChange(a *array) bool {
+	return s.runsCode() || s.writes(a) || slices.Contains(s.effects.Unloads, a.Module)
+}
 
-// willChange reports whether the step's action may change the memory that an array has now.
-func (s *step) willChange(a *array) bool {
-	switch {
-	case s.Exec != nil:
-		return slices.ContainsFunc(s.Exec.Out, func(name plan.Name) bool { return name.Text == a.Name })
-	case s.Unload != nil:
-		return a.Module == s.Unload.Text
+func (s *Step) describeLaunch() *result.Launch {
+	if s.launch == nil {
+		return nil
 	}
-	return s.runsCode() || slices.ContainsFunc(s.Write, func(w plan.Write) bool { return w.Array.Text == a.Name })
-}
-
-// Unplayed is the report of a step that was skipped.
-func Unplayed(s *plan.Step, why string) *result.Step {
-	return &result.Step{Name: s.Name, Line: s.Pos.Line, Status: result.Skipped, Message: why}
-}
-
-// record adds problems to a step's report.
-func record(report *result.Step, err error) {
-	problems := diag.Problems(err)
-	report.Problems = append(report.Problems, problems...)
-	if diag.ClassOf(err) == diag.UnderTest {
-		fail(report, problems[0].Message)
-	} else if report.Status != result.Failed {
-		report.Status, report.Message = result.Error, problems[0].Message
-	}
-}
-
-func fail(report *result.Step, why string) {
-	if report.Status != result.Failed {
-		report.Status, report.Message = result.Failed, why
-	}
-}
-
-func note(report *result.Step, text string) {
-	if !slices.Contains(report.Notes, text) {
-		report.Notes = append(report.Notes, text)
-	}
+	return s.launch.Describe()
 }
 
 // playReported plays a top-level step to its end. An error ends the job, and is in the report too.
-func (r *run) playReported(s *step) (*result.Step, error) {
-	began, epoch := time.Now(), r.epoch
+func (r *run) playReported(s *Step) (*result.Step, error) {
+	began, generation := time.Now(), r.generation
 	r.batch = batch{size: 1}
 	err := r.play(s)
 	if err == nil {
-		err = r.settle()
+		err = r.synchronise()
 	}
 	report := &s.report
 	report.Name, report.Line = s.Name, s.Pos.Line
-	if s.Launch != nil {
+	if s.For == nil {
 		report.Launch = s.describeLaunch()
 	}
-	if err == nil && r.epoch != epoch {
+	if err == nil && r.generation != generation {
 		r.begin(Checking)
 		err = r.checkGuards(s, report)
 	}
@@ -130,8 +98,8 @@ func (r *run) playReported(s *step) (*result.Step, error) {
 }
 
 // play plays a step, and leaves the verdict in its report. An error ends the job.
-func (r *run) play(s *step) error {
-	s.report, s.kernel = result.Step{Status: result.Passed}, nil
+func (r *run) play(s *Step) error {
+	s.report, s.launch = result.Step{Status: result.Passed}, nil
 	r.board.enter(s.depth, s.index)
 	r.begin(Filling)
 	if s.scope == nil || s.layout != r.layout {
@@ -141,12 +109,13 @@ func (r *run) play(s *step) error {
 		s.checkInputs.Address = r.address
 	}
 	if s.If != nil {
-		if holds, err := r.test(&s.condition, s.If, s.scope); err != nil || !holds {
+		holds, err := r.test(&s.condition, s.If, s.scope)
+		if err != nil || !holds {
 			s.report.Status, s.report.Message = result.Skipped, "if: "+s.If.Text+" is false"
 			return err
 		}
 	}
-	if !s.hasBody {
+	if s.action.Run == nil {
 		if err := r.compile(s); err != nil {
 			return err
 		}
@@ -174,56 +143,37 @@ func (r *run) test(condition **bind.Numbers, written *plan.Formula, scope *formu
 	return err == nil && value.IsTrue(), err
 }
 
-func (r *run) compile(s *step) (err error) {
+func (r *run) compile(s *Step) (err error) {
+	action := Compiled{Run: func() error { return nil }}
 	switch {
-	case s.Write != nil:
-		s.values = make([]values, len(s.Write))
-		for n, write := range s.Write {
-			if s.values[n], err = r.compileValues(write.Array.Text, write.Values, *s.scope); err != nil {
-				return err
-			}
-			s.actionReads = append(s.actionReads, s.values[n].Reads()...)
-		}
-	case s.Launch != nil:
-		s.module = r.modules[s.Launch.Module]
-		image, _ := s.module.image() // steps are played only once every build has succeeded
-		s.signature = image.Kernels[s.Launch.Kernel.Text]
-		if s.launch, err = bind.CompileLaunch(s.Launch, s.signature, &r.info, s.scope); err != nil {
-			return err
-		}
-		s.actionReads = s.launch.Reads
-	case s.Call != nil:
-		s.module = r.modules[s.Call.Module]
-		if s.call, err = bind.CompileCall(s.Call, s.scope); err != nil {
-			return err
-		}
-		s.actionReads = s.call.Reads
+	case s.Action != nil:
+		action, err = s.Action.(Action).Compile(s)
 	case s.For != nil:
-		if s.bounds, err = bind.CompileNumbers(s.scope, "a bound of the range", s.For.Bounds...); err != nil {
-			return err
-		}
-		s.actionReads = s.bounds.Reads
+		action, err = r.compileLoop(s)
 	}
-	s.hasBody = true
+	if err != nil {
+		return err
+	}
+	s.action = action
 	return s.prepareChecks(r.job)
 }
 
-func (r *run) actAndJudge(s *step) error {
+func (r *run) actAndJudge(s *Step) error {
 	if err := r.keepStartingContents(s); err != nil {
 		return err
 	}
 	if r.options.Prove {
-		if err := r.rehearse(s); err != nil {
+		if err := r.prove(s); err != nil {
 			return err
 		}
 	}
-	if s.Bench != nil && r.options.Bench && !s.timed && !r.prover.rehearsing {
+	if s.Bench != nil && r.options.Bench && !s.timed && !r.prover.dryRun {
 		return r.playTimed(s)
 	}
 	return r.actAndCheck(s)
 }
 
-func (r *run) actAndCheck(s *step) error {
+func (r *run) actAndCheck(s *Step) error {
 	if err := r.act(s); err != nil {
 		return err
 	}
@@ -233,31 +183,13 @@ func (r *run) actAndCheck(s *step) error {
 	return r.runChecks(s)
 }
 
-func (r *run) act(s *step) error {
-	var willChange func(*array) bool
-	if s.Write != nil { // other actions evaluate their formulas before they change anything
-		willChange = s.willChange
+func (r *run) act(s *Step) error {
+	var protect func(*array) bool
+	if s.For == nil && s.effects.Writes != nil { // new contents are worked out as they are stored
+		protect = s.writes
 	}
-	if err := r.refresh(&s.actionInputs, s.actionReads, willChange); err != nil {
+	if err := r.refresh(&s.actionInputs, s.action.Reads, protect); err != nil {
 		return err
 	}
-	switch {
-	case s.Launch != nil:
-		return r.playLaunch(s)
-	case s.Swap != nil:
-		r.playSwap(s)
-	case s.Write != nil:
-		return r.playWrite(s)
-	case s.For != nil:
-		return r.playLoop(s)
-	case s.Call != nil:
-		return r.playCall(s)
-	case s.Unload != nil:
-		return r.playUnload(s)
-	case s.Exec != nil:
-		return r.playExec(s)
-	case s.Save != nil:
-		return r.playSave(s)
-	}
-	return nil
+	return s.action.Run()
 }

@@ -129,7 +129,7 @@ steps:
 - call: {function: missing}`), play.Options{}).
 		want("passed", "failed: add returned 5, and must return 0", "passed", "passed", "error: has no function")
 	expect(t, "times opened", p.count("open"), 2)
-	expect(t, "the process is used up", p.Spent, true)
+	expect(t, "the process is used up", p.NeedsRestart, true)
 }
 
 func TestSaveDumpAndGoldenFiles(t *testing.T) {

@@ -29,7 +29,7 @@ func (c *Client) Play(ctx context.Context, job *plan.Job, options play.Options) 
 	if outcome.neverBegan {
 		outcome = c.attempt(ctx, job, options)
 	}
-	if !outcome.Misplaced {
+	if !outcome.PassUncertain {
 		return outcome
 	}
 	c.log.Debug().Str("job", job.Name).Msg("playing the job again, a launch at a time, to find the one at fault")
@@ -84,7 +84,7 @@ func (c *Client) attempt(ctx context.Context, job *plan.Job, options play.Option
 			continue
 		}
 		outcome.End = *next.Event.End
-		if outcome.Spent {
+		if outcome.NeedsRestart {
 			c.Close()
 		}
 		return outcome
@@ -108,7 +108,7 @@ func (c *Client) recordLoss(outcome *Outcome, job *plan.Job, why *interruption, 
 	report.Output, report.Seconds = output, waited.Seconds()
 	if problem != nil {
 		board.Blame(job, report, problem)
-		outcome.Misplaced, outcome.TimedOut = board.Queued() && problem.Class == diag.UnderTest, why.timedOut > 0
+		outcome.PassUncertain, outcome.TimedOut = board.Queued() && problem.Class == diag.UnderTest, why.timedOut > 0
 	}
 	outcome.Steps = append(outcome.Steps, *report)
 }

@@ -30,7 +30,8 @@ const (
 
 // Config is what stays the same for a worker's life.
 type Config struct {
-	Device      string // "auto", "gpu", "cpu", "hip:1"; empty for a worker that only compiles or lists
+	Device      string   // "auto", "gpu", "cpu", "hip:1"; empty for a worker that only compiles or lists
+	Peers       []string // the further devices of a job that has several
 	WarpSize    int
 	Toolchain   toolchain.Options
 	HostTimeout time.Duration

@@ -8,14 +8,17 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 	"golang.org/x/sys/unix"
 
+	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
+	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play"
 	"github.com/gpujob/gpujob/internal/toolchain"
 )
 
 // Any program that imports this package can be its own worker, before its main function or its tests begin.
 func init() {
+	msgpack.Register(plan.Step{}, encodeStep, decodeStep)
 	if coveredProgram == "" {
 		ServeIfWorker()
 	}
@@ -96,12 +99,18 @@ func (s *server) start() error {
 		return nil
 	}
 	s.board.Begin(play.Opening, s.Config.HostTimeout)
-	opened, err := open(s.Config)
-	if err != nil {
-		return err
+	var devices []device.Device
+	for _, name := range append([]string{s.Config.Device}, s.Config.Peers...) {
+		config := s.Config
+		config.Device = name
+		opened, err := open(config)
+		if err != nil {
+			return err
+		}
+		devices = append(devices, opened)
 	}
-	s.player = play.New(opened, s.toolchain.Build, s.board)
-	info := opened.Info()
+	s.player = play.New(devices, s.toolchain.Build, s.board)
+	info := devices[0].Info()
 	s.board.Begin(play.Idle, s.Config.HostTimeout)
 	s.reply(&reply{Info: &info})
 	return nil

@@ -4,7 +4,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gpujob/gpujob/internal/action"
+	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/job/planner"
 	"github.com/gpujob/gpujob/internal/job/yamldoc"
 )
 
@@ -85,6 +88,32 @@ func (d *document) wrongJob(combinations []combination, params []string) *Job {
 		job.Params = params
 	}
 	return job
+}
+
+func (d *document) plan(c combination, target device.Info, standIn bool) planner.Result {
+	return planner.Plan(planner.Input{
+		Root: d.root, Path: d.path, Name: stem(d.path), Combination: c.String(), Params: d.params(c), Exclude: d.matrix.exclude,
+		Kinds: action.Kinds, HasMistakes: len(d.mistakes) > 0, Doubtful: d.doubtful, Target: target, StandIn: standIn,
+	})
+}
+
+// params returns the document's own params, with --set worked in, and then those of a combination.
+func (d *document) params(c combination) []yamldoc.Entry {
+	var params []yamldoc.Entry
+	for _, entry := range d.root.Get("params").Pairs() {
+		if value, isSet := d.setting(entry.Key.Text); isSet {
+			entry.Value = value
+		}
+		if c.index(entry.Key.Text) < 0 {
+			params = append(params, entry)
+		}
+	}
+	for n, entry := range c {
+		if c.index(entry.Key.Text) == n { // the matrix has reported a repeat
+			params = append(params, entry)
+		}
+	}
+	return params
 }
 
 func (d *document) paramNames() []string {

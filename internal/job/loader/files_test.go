@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/job/planner"
 	"github.com/gpujob/gpujob/internal/job/yamldoc"
 )
 
@@ -163,7 +164,7 @@ func FuzzLoad(f *testing.F) {
 			t.Fatal("neither a job nor a mistake")
 		}
 		for _, mistake := range mistakesOf(t, file) {
-			if mistake.Class != diag.Job || mistake.Pos.File != "job.yaml" || mistake.Message == passedOver {
+			if mistake.Class != diag.Job || mistake.Pos.File != "job.yaml" || mistake.Message == planner.PassedOver {
 				t.Errorf("%+v", *mistake)
 			}
 		}

@@ -12,7 +12,6 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/plan"
-	"github.com/gpujob/gpujob/internal/job/yamldoc"
 )
 
 // checked ends a job whose own subject is elsewhere.
@@ -37,7 +36,7 @@ func loadText(text string, settings ...string) *File {
 		name, value, _ := strings.Cut(setting, "=")
 		options.Set[name] = value
 	}
-	return load("job.yaml", yamldoc.Parse("job.yaml", []byte(text)), options)
+	return Parse("job.yaml", []byte(text), options)
 }
 
 func planOn(t *testing.T, arch, text string, settings ...string) *plan.Job {

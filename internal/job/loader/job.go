@@ -33,12 +33,11 @@ func (j *Job) Plan(target device.Info) (*plan.Job, error) {
 	case j.anyDevice != nil:
 		return j.anyDevice, nil
 	}
-	p := newPlanner(j.document, j.combination, target)
-	made := p.plan()
-	if len(p.mistakes) > 0 {
-		return nil, j.Quote(p.mistakes).Err()
+	made := j.document.plan(j.combination, target, false)
+	if len(made.Mistakes) > 0 {
+		return nil, j.Quote(made.Mistakes).Err()
 	}
-	return made, nil
+	return made.Job, nil
 }
 
 // Quote returns the problems in err, with Source filled in for those that lie in the job's file.
@@ -61,27 +60,25 @@ func (d *document) job(c combination, params []string, keepPlan bool) (job *Job,
 	checked := false
 	targets := []device.Info{standIn("cpu")}
 	for n := 0; n < len(targets) && (!checked || len(common) > 0); n++ {
-		p := newPlanner(d, c, targets[n])
-		p.standIn = true
-		made := p.plan()
-		job.Name, job.Family, job.Tags = made.Name, p.family, p.tags
+		made := d.plan(c, targets[n], true)
+		job.Name, job.Family, job.Tags = made.Job.Name, made.Family, made.Tags
 		switch {
-		case p.deviceUses == 0 || p.excluded:
+		case !made.UsesDevice || made.Excluded:
 			if keepPlan {
-				job.anyDevice = made
+				job.anyDevice = made.Job
 			}
-			job.Err = job.Quote(p.mistakes).Err()
-			return job, p.excluded && job.Err == nil
-		case made.Skip != "":
+			job.Err = job.Quote(made.Mistakes).Err()
+			return job, made.Excluded && job.Err == nil
+		case made.Job.Skip != "":
 		case !checked:
-			common, checked = p.mistakes, true
+			common, checked = made.Mistakes, true
 		default:
 			common = slices.DeleteFunc(common, func(mistake *diag.Error) bool {
-				return !slices.ContainsFunc(p.mistakes, func(other *diag.Error) bool { return *other == *mistake })
+				return !slices.ContainsFunc(made.Mistakes, func(other *diag.Error) bool { return *other == *mistake })
 			})
 		}
 		if !checked || len(common) > 0 {
-			targets = withStandIns(targets, p.patterns)
+			targets = withStandIns(targets, made.Patterns)
 		}
 	}
 	job.Err = job.Quote(common).Err()

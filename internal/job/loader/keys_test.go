@@ -14,6 +14,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/job/planner"
 )
 
 // everyKey uses each key of the format, with a value that is not its default.
@@ -240,7 +241,7 @@ func TestEveryFormEverywhere(t *testing.T) {
 		for n, form := range forms.Content[0].Content {
 			*value = *form
 			for _, mistake := range mistakesOf(t, loadNode(t, root)) {
-				if mistake.Message == passedOver || mistake.Pos.Line == 0 || strings.Contains(mistake.Error(), "<nil>") {
+				if mistake.Message == planner.PassedOver || mistake.Pos.Line == 0 || strings.Contains(mistake.Error(), "<nil>") {
 					t.Errorf("form %d for %q on line %d: %v", n, key, saved.Line, mistake)
 				}
 			}

@@ -31,6 +31,11 @@ type File struct {
 // Load reads a file. It may be called by several goroutines.
 func Load(path string, options Options) *File { return load(path, yamldoc.Read(path), options) }
 
+// Parse is Load for a file's contents. Its path is used in messages, and to find the files that it names.
+func Parse(path string, text []byte, options Options) *File {
+	return load(path, yamldoc.Parse(path, text), options)
+}
+
 func load(path string, source *yamldoc.File, options Options) *File {
 	whole := &document{source: source, path: path}
 	if source.Err != nil {

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gpujob/gpujob/internal/action"
 	"github.com/gpujob/gpujob/internal/job/plan"
 )
 
@@ -55,20 +56,8 @@ steps:
 	expect(t, "code", made.Modules[0].Code.Text, "// $T")
 	expect(t, "options", made.Modules[0].Options, []string{"$5", "$1", "-DN=5", "float4", "sm_90"})
 	expect(t, "step", made.Steps[0].Name, "float of 5")
-	expect(t, "path", made.Steps[0].Save[0].Path.Text, "sm_90/"+fitForPath(made.Name)+".npy")
-	expect(t, "command", made.Steps[1].Exec.Command, [][]string{{"cp"}, {"", "/y.npy"}, {"$dir"}})
-}
-
-func TestNamesFitForPaths(t *testing.T) {
-	expect(t, "a plain name", fitForPath("job[T=float,N=-1]"), "job_T=float_N=-1")
-	seen := map[string]bool{}
-	for _, name := range []string{"a/b", "a*b", "a_b", "..", ".", "-x", strings.Repeat("é", 300), strings.Repeat("é", 301)} {
-		fit := fitForPath(name)
-		if seen[fit] || strings.ContainsAny(fit, "/*") || fit[0] == '.' || fit[0] == '-' || len(fit) > 220 {
-			t.Errorf("%q became %q", name, fit)
-		}
-		seen[fit] = true
-	}
+	expect(t, "path", made.Steps[0].Action.(*action.Save).Paths[0].Text, "sm_90/gemm_float_T=float_OP=a_b_e6d6f131.npy")
+	expect(t, "command", made.Steps[1].Action.(*action.Exec).Command, [][]string{{"cp"}, {"", "/y.npy"}, {"$dir"}})
 }
 
 func TestMatrix(t *testing.T) {

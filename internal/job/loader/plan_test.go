@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gpujob/gpujob/internal/action"
 	"github.com/gpujob/gpujob/internal/array/arrayfile"
 	"github.com/gpujob/gpujob/internal/array/contents"
 	"github.com/gpujob/gpujob/internal/array/dtype"
@@ -140,7 +141,7 @@ modules: {m: {code: int x;}}
 steps:
   - let: {tail: A + N}
     launch: {kernel: k, grid: 1, block: 1, bench: true, args: [`+written+"]}")
-		expect(t, written, showArgument(made.Steps[0].Launch.Args[0]), want)
+		expect(t, written, showArgument(made.Steps[0].Action.(*action.Launch).Args[0]), want)
 	}
 }
 
@@ -185,19 +186,19 @@ steps:
 	expect(t, "names", names, []string{
 		"write a, b", "launch k", "call f", "call g", "exec ref", "unload lib", "save a", "for k in range(1, 4)", "verify a, b", "write a",
 	})
-	launch, bench := made.Steps[1].Launch, made.Steps[1].Bench
+	launch, bench := made.Steps[1].Action.(*action.Launch), made.Steps[1].Bench
 	expect(t, "launch", fmt.Sprint(made.Steps[1].Timeout, launch.InThreads, len(launch.Grid), launch.AtMost[0].Most), "500ms true 2 32")
 	expect(t, "amounts", show(bench.Bytes)+" "+show(bench.Flops), "1024 (2 * 4)")
 	expect(t, "limits", []float64{float64(bench.MaxTime / time.Microsecond), bench.MinBandwidth, bench.MinFlops}, []float64{5, 9e11, 1.5e12})
-	expect(t, "returns", []string{show(made.Steps[2].Call.Returns), show(made.Steps[3].Call.Returns)}, []string{"0", ""})
-	expect(t, "exec", append(texts(made.Steps[4].Exec.In), texts(made.Steps[4].Exec.Out)...), []string{"a", "b"})
-	expect(t, "save", made.Steps[6].Save[0].Path.Text, "a.BIN")
+	expect(t, "returns", []string{show(made.Steps[2].Action.(*action.Call).Returns), show(made.Steps[3].Action.(*action.Call).Returns)}, []string{"0", ""})
+	expect(t, "exec", append(texts(made.Steps[4].Action.(*action.Exec).In), texts(made.Steps[4].Action.(*action.Exec).Out)...), []string{"a", "b"})
+	expect(t, "save", made.Steps[6].Action.(*action.Save).Paths[0].Text, "a.BIN")
 	loop := made.Steps[7].For
 	expect(t, "loop", fmt.Sprint(loop.Variable, len(loop.Bounds), made.Steps[7].Bench != nil, " ", show(loop.Until)), "k2 true (b[0] > 1)")
 	rules := loop.Steps[0].Verify
 	expect(t, "let", show(rules[0].Equals.Formula)+" "+show(rules[1].Equals.Formula), "(2 << k) sum(j(a[j], 4))")
 	expect(t, "rule", fmt.Sprintln(show(rules[1].Rtol), show(rules[1].Where), rules[1].Unordered), "0.001 (i < k) true\n")
-	expect(t, "the action of a step that never runs", made.Steps[9].Write, nil)
+	expect(t, "the action of a step that never runs", made.Steps[9].Action, nil)
 }
 
 // A matrix's smallest size often leaves a loop with no pass, and its steps with numbers that make no sense.

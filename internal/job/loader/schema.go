@@ -14,7 +14,9 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 	"gopkg.in/yaml.v3"
 
+	"github.com/gpujob/gpujob/internal/action"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/job/planner"
 	"github.com/gpujob/gpujob/internal/job/yamldoc"
 	"github.com/gpujob/gpujob/schemas"
 )
@@ -179,7 +181,7 @@ func (d *document) describe(m misfit) {
 		if hint == "" {
 			hint = m.example
 		}
-		report(m.node.Pos(), hint, "%s must be %s, not %s", m.subject, allowedForms(m.part["type"]), formNames[m.node.Kind])
+		report(m.node.Pos(), hint, "%s must be %s, not %s", m.subject, allowedForms(m.part["type"]), m.node.Kind)
 	case m.node.Damaged:
 	case m.keyword == "required":
 		for _, required := range m.part["required"].([]any) {
@@ -197,13 +199,11 @@ func (d *document) describe(m misfit) {
 	}
 }
 
-var formNames = map[yamldoc.Kind]string{yamldoc.Scalar: "a single value", yamldoc.List: "a list", yamldoc.Mapping: "a mapping"}
-
 func allowedForms(types any) string {
 	var forms []string
 	for kind, name := range map[yamldoc.Kind]string{yamldoc.Scalar: "string", yamldoc.List: "array", yamldoc.Mapping: "object"} {
 		if strings.Contains(fmt.Sprint(types), name) {
-			forms = append(forms, formNames[kind])
+			forms = append(forms, kind.String())
 		}
 	}
 	slices.Sort(forms)
@@ -236,7 +236,7 @@ func (d *document) unknownKeys(m misfit) {
 			hint = fmt.Sprintf("did you mean %q?\n%s", otherKeys[key], hint)
 		case isNear:
 			hint = fmt.Sprintf("did you mean %q?\n%s", nearest, hint)
-		case slices.Contains(actionKeys, strings.Trim(m.subject, "`")) && keysOf("step")[key] != nil:
+		case slices.Contains(planner.ActionKeys(action.Kinds), strings.Trim(m.subject, "`")) && keysOf("step")[key] != nil:
 			hint = fmt.Sprintf("%q belongs to the step: put it beside %s\n%s", key, m.subject, hint)
 		}
 		d.mistakes = append(d.mistakes, diag.At(entry.Key.Pos(), "unknown key %q in %s", key, m.subject).WithHint("%s", hint))

@@ -39,6 +39,9 @@ type Name struct {
 	Pos  diag.Pos
 }
 
+// SameText reports whether two names are the same word.
+func (n Name) SameText(other Name) bool { return n.Text == other.Text }
+
 // Formula is an expanded formula. Its free names are arrays, loop variables and built-ins.
 type Formula struct {
 	Text string // as written
@@ -55,6 +58,10 @@ type Array struct {
 	Init   *Values // nil: poison for a buffer, and the module's own value for a global
 	Module string  // empty for a buffer
 	Symbol string  // a global's name in its module
+	Device int     // which of the job's devices holds it
+
+	Reads      []Read // by Init
+	Incomplete bool   // a mistake hides part of its declaration
 }
 
 // Form says which part of a Values is set.

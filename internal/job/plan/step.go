@@ -6,35 +6,47 @@ import (
 	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/formula"
 )
 
-// Step is at most one action, and the checks that follow it.
+// Step is at most one action or loop, and the checks that follow it.
 type Step struct {
 	Name    string // the job's, or one made from the action: "launch saxpy"
 	Pos     diag.Pos
 	Timeout time.Duration // 0: the default
+	Device  int           // which of the job's devices plays it
 	If      *Formula
 
-	Write  []Write
-	Launch *Launch
-	Call   *Call
-	Exec   *Exec
-	Unload *Name
-	Swap   []Name // two buffers
-	Save   []Save
+	Kind   string // the action's key
+	Action Action
 	For    *For
 
-	Bench  *Bench // of the Launch or the For
+	Bench  *Bench
 	Verify []*Rule
+
+	Runs       Certainty
+	Reads      []Read // by its own formulas, and not by those of a loop's inner steps
+	Incomplete bool   // a mistake hides part of it
 }
 
-// Write gives an array new contents.
-type Write struct {
-	Array  Name
-	Values *Values
+// Certainty says whether a step runs, as far as its own `if` and the steps around it tell beforehand.
+type Certainty uint8
+
+// The certainties.
+const (
+	Always Certainty = iota
+	Maybe
+	Never
+)
+
+// Read is a formula's use of an array's contents.
+type Read struct {
+	formula.Read
+	InCheck bool // it is in the `verify` after an action
+	MayWait bool // it is in a loop, whose first pass may not evaluate it
 }
 
-// Launch runs a kernel.
+// Launch is how a kernel is run: its sizes and its arguments.
 type Launch struct {
 	Pos       diag.Pos
 	Module    string
@@ -47,14 +59,6 @@ type Launch struct {
 	ArgsPos   diag.Pos // of `args`, or else Pos
 	Via       device.Via
 	Offsets   []*Formula
-	AtMost    []Limit
-}
-
-// Limit bounds one of a kernel's resources: "registers", "shared_bytes" or "local_bytes".
-type Limit struct {
-	Resource string
-	Most     int64
-	Pos      diag.Pos
 }
 
 // Argument is a pointer, a scalar or, with neither, a struct of Members. A list inside a struct is a struct too, since
@@ -69,34 +73,14 @@ type Argument struct {
 	IsList  bool // Members were written as a list
 }
 
-// Call runs a library's function. Its arguments are pointers, and typed scalars other than narrow floats.
-type Call struct {
-	Module   string
-	Function Name
-	Args     []*Argument
-	Returns  *Formula // nil for void
-}
-
-// Exec runs a host program.
-type Exec struct {
-	Pos     diag.Pos
-	Command [][]string // each word as the pieces between its uses of $dir
-	Folder  string     // the job's
-	In, Out []Name
-}
-
-// Save writes an array to a .npy or .bin file.
-type Save struct {
-	Array Name
-	Path  Name // relative to --out, which it does not leave
-}
-
 // For repeats steps. The step's own If and Verify cannot see its variable.
 type For struct {
 	Variable string
 	Bounds   []*Formula // range's one to three arguments
 	Until    *Formula
 	Steps    []*Step
+
+	UntilReads []Read
 }
 
 // Bench says how to judge a timing. What the job left out is 0 or nil.

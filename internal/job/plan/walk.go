@@ -2,7 +2,6 @@ package plan
 
 import (
 	"iter"
-	"path/filepath"
 )
 
 // Walk yields every step, a loop before those inside it.
@@ -27,8 +26,7 @@ func (r *Rule) Golden() *File {
 	return nil
 }
 
-// Inputs yields the paths that the job names for reading, and whether each is a golden file. Any word of an exec
-// command may be one.
+// Inputs yields the paths that the job names for reading, and whether each is a golden file.
 func (j *Job) Inputs() iter.Seq2[string, bool] {
 	var files []File
 	add := func(values *Values) {
@@ -44,14 +42,17 @@ func (j *Job) Inputs() iter.Seq2[string, bool] {
 			files = append(files, File{Path: name.Text})
 		}
 	}
+	effects := EffectsOf(j.Steps...)
+	for _, write := range effects.Writes {
+		add(write.Values)
+	}
+	for _, path := range effects.Opens {
+		files = append(files, File{Path: path})
+	}
 	for step := range Walk(j.Steps) {
-		for _, write := range step.Write {
-			add(write.Values)
-		}
 		for _, rule := range step.Verify {
 			add(rule.Equals)
 		}
-		files = append(files, step.Exec.files()...)
 	}
 	return func(yield func(string, bool) bool) {
 		for _, file := range files {
@@ -62,17 +63,14 @@ func (j *Job) Inputs() iter.Seq2[string, bool] {
 	}
 }
 
-func (e *Exec) files() []File {
-	if e == nil {
-		return nil
+// Devices is how many devices the job uses.
+func (j *Job) Devices() int {
+	last := 0
+	for _, array := range j.Arrays {
+		last = max(last, array.Device)
 	}
-	var files []File
-	for _, pieces := range e.Command {
-		if word := pieces[0]; len(pieces) == 1 && filepath.IsAbs(word) {
-			files = append(files, File{Path: word})
-		} else if len(pieces) == 1 {
-			files = append(files, File{Path: filepath.Join(e.Folder, word)})
-		}
+	for step := range Walk(j.Steps) {
+		last = max(last, step.Device)
 	}
-	return files
+	return last + 1
 }

@@ -21,6 +21,11 @@ const (
 	Mapping
 )
 
+// String names the form, for messages.
+func (k Kind) String() string {
+	return [...]string{Broken: "a mistake", Scalar: "a single value", List: "a list", Mapping: "a mapping"}[k]
+}
+
 // Node is a value. Aliases share their anchor's node. The methods that look inside a node accept nil.
 type Node struct {
 	Kind Kind

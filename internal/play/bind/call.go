@@ -20,10 +20,10 @@ type Call struct {
 }
 
 // CompileCall compiles a call's arguments and its expected result.
-func CompileCall(written *plan.Call, scope *formula.Scope) (*Call, error) {
+func CompileCall(args []*plan.Argument, returns *plan.Formula, scope *formula.Scope) (*Call, error) {
 	c := compiler{scope: scope}
-	call := &Call{returns: c.number(written.Returns, "returns")}
-	for _, a := range written.Args {
+	call := &Call{returns: c.number(returns, "returns")}
+	for _, a := range args {
 		call.arguments = append(call.arguments, c.argument(a))
 	}
 	call.Reads = c.reads

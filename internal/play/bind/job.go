@@ -19,14 +19,15 @@ func Scope(job *plan.Job) formula.Scope {
 	return formula.Scope{Arrays: arrays, Types: job.Types}
 }
 
-// Swapped returns arrays with the shapes of two exchanged, and whether that changed anything.
-func Swapped(arrays map[string]formula.ArrayType, a, b string) (map[string]formula.ArrayType, bool) {
-	if slices.Equal(arrays[a].Shape, arrays[b].Shape) {
-		return arrays, false
+// Swapped returns the arrays' shapes after some swaps, and whether any of the swaps changed one.
+func Swapped(arrays map[string]formula.ArrayType, swaps ...plan.Swap) (_ map[string]formula.ArrayType, reshaped bool) {
+	for _, pair := range swaps {
+		if a, b := pair[0], pair[1]; !slices.Equal(arrays[a].Shape, arrays[b].Shape) {
+			arrays, reshaped = maps.Clone(arrays), true
+			arrays[a], arrays[b] = arrays[b], arrays[a]
+		}
 	}
-	arrays = maps.Clone(arrays)
-	arrays[a], arrays[b] = arrays[b], arrays[a]
-	return arrays, true
+	return arrays, reshaped
 }
 
 // CheckGlobal holds a declared global to the module's variable.
@@ -40,82 +41,15 @@ func CheckGlobal(array *plan.Array, global *device.Global) error {
 		return problem
 	}
 	if array.Init != nil {
-		return checkWritable(plan.Name{Text: array.Name, Pos: array.Init.Pos}, global)
+		return CheckWritable(plan.Name{Text: array.Name, Pos: array.Init.Pos}, global)
 	}
 	return nil
 }
 
-func checkWritable(name plan.Name, global *device.Global) error {
+// CheckWritable refuses to write a const global. global is nil for a buffer.
+func CheckWritable(name plan.Name, global *device.Global) error {
 	if global != nil && global.ReadOnly {
 		return diag.At(name.Pos, "%s is const in the module, so it cannot be written", name.Text)
 	}
 	return nil
-}
-
-// CheckJob holds a job's globals and launches to its built modules, as far as it can without playing the job.
-// It returns the mistakes of each top-level step, and those of the globals.
-func CheckJob(job *plan.Job, images map[string]*device.Image, target *device.Info) (steps []error, globals error) {
-	c := jobChecker{images: images, target: target, scope: Scope(job), globals: map[string]*device.Global{}}
-	var problems diag.List
-	for _, array := range job.Arrays {
-		if array.Module != "" {
-			c.globals[array.Name] = images[array.Module].Globals[array.Symbol]
-			problems.Add(CheckGlobal(array, c.globals[array.Name]))
-		}
-	}
-	for _, step := range job.Steps {
-		c.problems = nil
-		c.step(step, true)
-		steps = append(steps, c.problems.Err())
-	}
-	return steps, problems.Err()
-}
-
-type jobChecker struct {
-	images   map[string]*device.Image
-	globals  map[string]*device.Global
-	target   *device.Info
-	scope    formula.Scope
-	reshaped bool // a swap may have changed shapes, so what depends on them is left to the run
-	problems diag.List
-}
-
-// step checks one step. certain says that no condition stands before it: a value that a condition keeps from the
-// device is no mistake.
-func (c *jobChecker) step(step *plan.Step, certain bool) {
-	if step.If != nil {
-		condition := (&compiler{scope: &c.scope}).number(step.If, "if")
-		known := condition.isConstant && !c.reshaped
-		if known && !condition.constant.IsTrue() {
-			return
-		}
-		certain = certain && known
-	}
-	c.scope.Dormant = !certain
-	for _, write := range step.Write {
-		c.problems.Add(checkWritable(write.Array, c.globals[write.Array.Text]))
-	}
-	switch {
-	case step.Exec != nil:
-		for _, name := range step.Exec.Out {
-			c.problems.Add(checkWritable(name, c.globals[name.Text]))
-		}
-	case step.Swap != nil:
-		_, reshaped := Swapped(c.scope.Arrays, step.Swap[0].Text, step.Swap[1].Text)
-		c.reshaped = c.reshaped || reshaped
-	case step.Launch != nil && !c.reshaped:
-		signature := c.images[step.Launch.Module].Kernels[step.Launch.Kernel.Text]
-		launch, err := CompileLaunch(step.Launch, signature, c.target, &c.scope)
-		if err == nil && certain {
-			err = launch.checkConstants()
-		}
-		c.problems.Add(err)
-	case step.For != nil:
-		outer := c.scope.Variables
-		c.scope.Variables = append(slices.Clip(outer), step.For.Variable)
-		for _, inner := range step.For.Steps {
-			c.step(inner, certain)
-		}
-		c.scope.Variables = outer
-	}
 }

@@ -97,8 +97,8 @@ func (l *Launch) pack(arguments []*argument, in *fill.Inputs) error {
 	return nil
 }
 
-// checkConstants finds, before anything runs, the mistakes that Evaluate would find whatever its inputs.
-func (l *Launch) checkConstants() error {
+// CheckConstants finds, before anything runs, the mistakes that Evaluate would find whatever its inputs.
+func (l *Launch) CheckConstants() error {
 	var problems diag.List
 	if l.fixedSize {
 		problems.Add(l.size(&device.Launch{}, &l.signature.Resources, nil))

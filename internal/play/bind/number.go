@@ -107,3 +107,8 @@ func (n *Numbers) Value(nth int, in *fill.Inputs) (dtype.Number, error) {
 
 // Whole evaluates the nth formula, which must give an integer.
 func (n *Numbers) Whole(nth int, in *fill.Inputs) (int64, error) { return n.numbers[nth].whole(in) }
+
+// Constant returns the nth formula's value, if it needs no inputs.
+func (n *Numbers) Constant(nth int) (dtype.Number, bool) {
+	return n.numbers[nth].constant, n.numbers[nth].isConstant
+}

@@ -125,10 +125,10 @@ func (u *fileUses) addWrites(task *runner.Task, options *Options) {
 		return
 	}
 	name := task.Job.Name + " on " + task.DeviceID
+	for _, path := range plan.EffectsOf(task.Plan.Steps...).Saves {
+		u.write(writer{task, name, path.Pos, filepath.Join(options.Out, path.Text), false})
+	}
 	for step := range plan.Walk(task.Plan.Steps) {
-		for _, save := range step.Save {
-			u.write(writer{task, name, save.Path.Pos, filepath.Join(options.Out, save.Path.Text), false})
-		}
 		for _, rule := range step.Verify {
 			if golden := rule.Golden(); golden != nil && options.Update {
 				u.write(writer{task, name, rule.Equals.Pos, golden.Path, true})

@@ -1,4 +1,4 @@
-package loader
+package planner
 
 import (
 	"fmt"
@@ -34,8 +34,8 @@ type splice struct {
 }
 
 // substitute replaces each $NAME and ${NAME} of a scalar. locate gives the place in the file of a byte of the result.
-func (p *planner) substitute(n *node, use textUse) (text string, locate func(int) diag.Pos, ok bool) {
-	if !p.is(n, yamldoc.Scalar) {
+func (r *paramReader) substitute(n *node, use textUse) (text string, locate func(int) diag.Pos, ok bool) {
+	if !r.Is(n, yamldoc.Scalar) {
 		return "", nil, false
 	}
 	written := n.Locator()
@@ -45,12 +45,12 @@ func (p *planner) substitute(n *node, use textUse) (text string, locate func(int
 	var result strings.Builder
 	var splices []splice
 	ok = true
-	for rest := n.Text; rest != "" && !p.flooded(); {
+	for rest := n.Text; rest != "" && !r.flooded(); {
 		plain, _, _ := strings.Cut(rest, "$")
 		result.WriteString(plain)
 		if rest = rest[len(plain):]; rest != "" {
 			from := len(n.Text) - len(rest)
-			value, length, known := p.reference(rest, use, written(from))
+			value, length, known := r.reference(rest, use, written(from))
 			splices = append(splices, splice{from, from + length, result.Len(), result.Len() + len(value)})
 			result.WriteString(value)
 			rest, ok = rest[length:], ok && known
@@ -71,7 +71,7 @@ func unspliced(splices []splice, offset int) int {
 }
 
 // reference returns the value and the length of the reference with which text begins.
-func (p *planner) reference(text string, use textUse, at diag.Pos) (value string, length int, ok bool) {
+func (r *paramReader) reference(text string, use textUse, at diag.Pos) (value string, length int, ok bool) {
 	name := text[1 : 1+identifierLength(text[1:])]
 	length = 1 + len(name)
 	switch {
@@ -80,16 +80,16 @@ func (p *planner) reference(text string, use textUse, at diag.Pos) (value string
 	case strings.HasPrefix(text, "${"):
 		name = text[2 : 2+identifierLength(text[2:])]
 		if length = 3 + len(name); name == "" || !strings.HasPrefix(text[length-1:], "}") {
-			p.fail(at, `"${" must be followed by a param's name and "}"`).hint("write $$ for a dollar sign")
+			r.Fail(at, `"${" must be followed by a param's name and "}"`).Hint("write $$ for a dollar sign")
 			return "", 2, false
 		}
 	case name == "":
 		return "$", 1, true
 	}
-	value, ok = p.valueOf(name, use, at)
-	if p.substituted += len(value); p.substituted > mostSubstituted {
-		if p.substituted-len(value) <= mostSubstituted {
-			p.fail(at, "params put more than the limit of 16 MiB of text into the job")
+	value, ok = r.valueOf(name, use, at)
+	if r.substituted += len(value); r.substituted > mostSubstituted {
+		if r.substituted-len(value) <= mostSubstituted {
+			r.Fail(at, "params put more than the limit of 16 MiB of text into the job")
 		}
 		return "", length, false
 	}
@@ -98,32 +98,32 @@ func (p *planner) reference(text string, use textUse, at diag.Pos) (value string
 
 var builtInTexts = []string{"arch", "device", "dir", "job"}
 
-func (p *planner) valueOf(name string, use textUse, at diag.Pos) (string, bool) {
-	if used := p.params[name]; used != nil {
-		if value := p.param(used, at); value != nil {
+func (r *paramReader) valueOf(name string, use textUse, at diag.Pos) (string, bool) {
+	if used := r.params[name]; used != nil {
+		if value := r.param(used, at); value != nil {
 			return value.spelling(use), true
 		}
 		return "", false
 	}
 	switch name {
 	case "arch":
-		return p.device().Arch, true
+		return r.device().Arch, true
 	case "device":
-		return strings.ReplaceAll(p.device().ID, ":", "-"), true
+		return strings.ReplaceAll(r.device().ID, ":", "-"), true
 	case "dir":
 		return dirMark, true
 	case "job":
-		if p.job.Name == "" {
-			p.fail(at, "$job cannot be part of the job's own name")
+		if r.job.Name == "" {
+			r.Fail(at, "$job cannot be part of the job's own name")
 		}
-		return fitForPath(p.job.Name), p.job.Name != ""
+		return fitForPath(r.job.Name), r.job.Name != ""
 	}
-	mistake := p.unknown(plan.Name{Text: name, Pos: at}, "param", append(p.paramNames(), builtInTexts...))
+	mistake := r.unknown(plan.Name{Text: name, Pos: at}, "param", append(r.paramNames(), builtInTexts...))
 	stem, _, _ := strings.Cut(name, "_")
-	switch other := p.declared[name].what; {
+	switch other := r.declared[name].what; {
 	case other != "":
 		mistake.Hint = fmt.Sprintf("%s is %s, and only a param can follow $", name, other)
-	case p.params[stem] != nil:
+	case r.params[stem] != nil:
 		mistake.Hint = fmt.Sprintf("write ${%s}%s to end the name early", stem, name[len(stem):])
 	default:
 		mistake.Hint += "\nwrite $$ for a dollar sign"
@@ -150,30 +150,31 @@ func fitForPath(name string) string {
 }
 
 // word returns a scalar's text with its params put in. It may be empty.
-func (p *planner) word(n *node) (string, bool) {
-	text, _, ok := p.substitute(n, asText)
-	return text, ok && p.withoutDir(text, n)
+func (r *paramReader) word(n *node) (string, bool) {
+	text, _, ok := r.substitute(n, asText)
+	return text, ok && r.withoutDir(text, n)
 }
 
-func (p *planner) withoutDir(text string, n *node) bool {
+func (r *paramReader) withoutDir(text string, n *node) bool {
 	if strings.Contains(text, dirMark) {
-		p.fail(n.Pos(), "$dir has a value only in the `command` of an `exec`")
+		r.Fail(n.Pos(), "$dir has a value only in the `command` of an `exec`")
 		return false
 	}
 	return true
 }
 
-// text is word for a value that may not be empty.
-func (p *planner) text(n *node) (string, bool) {
-	text, ok := p.word(n)
+// Text is word for a value that may not be empty.
+func (r *paramReader) Text(n *node) (string, bool) {
+	text, ok := r.word(n)
 	if text = strings.TrimSpace(text); ok && text == "" {
-		p.fail(n.Pos(), "the value is empty")
+		r.Fail(n.Pos(), "the value is empty")
 	}
 	return text, ok && text != ""
 }
 
-func (p *planner) name(n *node) (plan.Name, bool) {
-	text, ok := p.text(n)
+// Name is Text with its place.
+func (r *paramReader) Name(n *node) (plan.Name, bool) {
+	text, ok := r.Text(n)
 	if !ok {
 		return plan.Name{}, false
 	}
@@ -181,19 +182,19 @@ func (p *planner) name(n *node) (plan.Name, bool) {
 }
 
 // dollarHint is for a word that names a param where its value was meant.
-func (p *planner) dollarHint(word, otherwise string) string {
-	if p.params[word] != nil {
+func (r *paramReader) dollarHint(word, otherwise string) string {
+	if r.params[word] != nil {
 		return fmt.Sprintf("write $%s to use the param's value", word)
 	}
 	return otherwise
 }
 
-// choice returns the word that a key chooses; the first if it is left out.
-func (p *planner) choice(entry yamldoc.Entry, words ...string) (string, bool) {
+// Choice returns the word that a key chooses; the first if it is left out.
+func (r *paramReader) Choice(entry yamldoc.Entry, words ...string) (string, bool) {
 	if entry.Key == nil {
 		return words[0], true
 	}
-	text, ok := p.single(entry)
+	text, ok := r.single(entry)
 	if ok && slices.Contains(words, strings.ToLower(text)) {
 		return strings.ToLower(text), true
 	}
@@ -202,30 +203,36 @@ func (p *planner) choice(entry yamldoc.Entry, words ...string) (string, bool) {
 		if nearest, ok := diag.Nearest(text, words); ok {
 			hint = fmt.Sprintf("did you mean %q?\n%s", nearest, hint)
 		}
-		p.fail(entry.Value.Pos(), "`%s` cannot be %q", entry.Key.Text, text).hint("%s", p.dollarHint(text, hint))
+		r.Fail(entry.Value.Pos(), "`%s` cannot be %q", entry.Key.Text, text).Hint("%s", r.dollarHint(text, hint))
 	}
 	return words[0], false
 }
 
 // single is text for the keys whose form the schema leaves to be judged here.
-func (p *planner) single(entry yamldoc.Entry) (string, bool) {
+func (r *paramReader) single(entry yamldoc.Entry) (string, bool) {
 	if kind := entry.Value.Kind; kind == yamldoc.List || kind == yamldoc.Mapping {
-		p.fail(entry.Value.Pos(), "`%s` must be a single value, not %s", entry.Key.Text, formNames[kind])
+		r.Fail(entry.Value.Pos(), "`%s` must be a single value, not %s", entry.Key.Text, kind)
 	}
-	return p.text(entry.Value)
+	return r.Text(entry.Value)
 }
 
 // flagWords has 1 and 0 since those are what a param that is true or false comes to.
 var flagWords = map[string]bool{"true": true, "false": false, "1": true, "0": false}
 
-func (p *planner) flag(entry yamldoc.Entry, absent bool) bool {
+func (r *paramReader) flag(entry yamldoc.Entry, absent bool) bool {
 	if entry.Key == nil {
 		return absent
 	}
-	text, ok := p.single(entry)
+	text, ok := r.single(entry)
 	value, isFlag := flagWords[strings.ToLower(text)]
 	if ok && !isFlag {
-		p.fail(entry.Value.Pos(), "`%s` must be true or false, not %q", entry.Key.Text, text).hint("%s", p.dollarHint(text, ""))
+		r.Fail(entry.Value.Pos(), "`%s` must be true or false, not %q", entry.Key.Text, text).Hint("%s", r.dollarHint(text, ""))
 	}
 	return value
+}
+
+// CommandWord reads a word of a command, as the pieces between its uses of $dir.
+func (r *paramReader) CommandWord(n *node) ([]string, bool) {
+	word, _, ok := r.substitute(n, asText)
+	return strings.Split(word, dirMark), ok
 }

@@ -1,4 +1,4 @@
-package loader
+package planner
 
 import (
 	"math"
@@ -13,15 +13,15 @@ import (
 )
 
 // duration reads a time such as 30s. It is 0 if the key is left out.
-func (p *planner) duration(entry yamldoc.Entry) time.Duration {
-	text, ok := p.text(entry.Value)
+func (r *paramReader) duration(entry yamldoc.Entry) time.Duration {
+	text, ok := r.Text(entry.Value)
 	if !ok {
 		return 0
 	}
 	duration, err := time.ParseDuration(strings.Replace(strings.ToLower(strings.ReplaceAll(text, " ", "")), "min", "m", 1))
 	if err != nil || duration <= 0 {
-		p.fail(entry.Value.Pos(), "`%s` must be a time above zero with its unit, not %q", entry.Key.Text, text).
-			hint("%s", p.dollarHint(text, "for example 500us, 1.5ms, 30s, 2m or 1h"))
+		r.Fail(entry.Value.Pos(), "`%s` must be a time above zero with its unit, not %q", entry.Key.Text, text).
+			Hint("%s", r.dollarHint(text, "for example 500us, 1.5ms, 30s, 2m or 1h"))
 	}
 	return duration
 }
@@ -43,22 +43,6 @@ func splitUnit(text string) (float64, string) {
 	return number, strings.ToUpper(text[len(digits):])
 }
 
-// memory reads a size with its unit, or a formula for the bytes.
-func (p *planner) memory(n *node) (int64, bool) {
-	text, ok := p.text(n)
-	if !ok {
-		return 0, false
-	}
-	if size, ok := parseSize(text); ok {
-		return int64(min(size, 1<<62)), true
-	}
-	if number, unit := splitUnit(text); unit != "" && !math.IsNaN(number) {
-		p.fail(n.Pos(), "`memory` must be a size such as 8GiB or 500MB, not %q", text)
-		return 0, false
-	}
-	return p.wholeConstant(n, "`memory`", 0)
-}
-
 // parseFlops reads operations with their unit, such as 10TFLOP.
 func parseFlops(text string) (float64, bool) {
 	number, unit := splitUnit(text)
@@ -68,8 +52,8 @@ func parseFlops(text string) (float64, bool) {
 }
 
 // rate reads an amount a second, such as 900GB/s. It is 0 if the key is left out.
-func (p *planner) rate(entry yamldoc.Entry, parse func(string) (float64, bool), example string) float64 {
-	text, ok := p.text(entry.Value)
+func (r *paramReader) rate(entry yamldoc.Entry, parse func(string) (float64, bool), example string) float64 {
+	text, ok := r.Text(entry.Value)
 	if !ok {
 		return 0
 	}
@@ -77,8 +61,8 @@ func (p *planner) rate(entry yamldoc.Entry, parse func(string) (float64, bool), 
 	value, ok := parse(amount)
 	perSecond = perSecond || strings.HasSuffix(amount, "FLOPS")
 	if !ok || !perSecond || !(value > 0) || math.IsInf(value, 0) || strings.HasSuffix(text, "b/s") && text != strings.ToLower(text) {
-		p.fail(entry.Value.Pos(), "`%s` must be a rate above zero with its unit, not %q", entry.Key.Text, text).
-			hint("%s", p.dollarHint(text, "for example "+example))
+		r.Fail(entry.Value.Pos(), "`%s` must be a rate above zero with its unit, not %q", entry.Key.Text, text).
+			Hint("%s", r.dollarHint(text, "for example "+example))
 	}
 	return value
 }

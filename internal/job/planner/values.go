@@ -1,4 +1,4 @@
-package loader
+package planner
 
 import (
 	"slices"
@@ -11,9 +11,15 @@ import (
 	"github.com/gpujob/gpujob/internal/job/yamldoc"
 )
 
-// contents reads and checks what `init` or `write` gives an array.
-func (p *planner) contents(n *node, name string) (values *plan.Values, reads []formula.Read) {
-	reads = p.whole(name, func() { values = p.arrayValues(n, p.elementOf(name)) }, func(scope *formula.Scope) ([]formula.Read, error) {
+// Contents reads and checks the values that a step gives an array.
+func (r *arrayReader) Contents(n *node, name string) *plan.Values {
+	values, reads := r.readContents(n, name)
+	r.noteReads(reads)
+	return values
+}
+
+func (r *arrayReader) readContents(n *node, name string) (values *plan.Values, reads []formula.Read) {
+	reads = r.whole(name, func() { values = r.arrayValues(n, r.ElementOf(name)) }, func(scope *formula.Scope) ([]formula.Read, error) {
 		if err := checkNesting(n, name, scope.Over.Shape); err != nil {
 			return nil, err
 		}
@@ -27,9 +33,9 @@ func (p *planner) contents(n *node, name string) (values *plan.Values, reads []f
 	return values, reads
 }
 
-// elementOf returns an array's type, or nil if that is not known.
-func (p *planner) elementOf(name string) *dtype.Type {
-	if named := p.arrays[name]; named != nil {
+// ElementOf returns an array's type, or nil if that is not known.
+func (r *arrayReader) ElementOf(name string) *dtype.Type {
+	if named := r.arrays[name]; named != nil {
 		return named.element
 	}
 	return nil
@@ -56,42 +62,42 @@ func checkNesting(n *node, name string, shape dtype.Shape) error {
 }
 
 // arrayValues reads the values of a whole array, whose type may be unknown.
-func (p *planner) arrayValues(n *node, t *dtype.Type) *plan.Values {
+func (r *arrayReader) arrayValues(n *node, t *dtype.Type) *plan.Values {
 	if n.Kind != yamldoc.List {
-		return p.values(n, t)
+		return r.values(n, t)
 	}
 	list := &plan.Values{Form: plan.FromList, Pos: n.Pos()}
-	p.flatten(list, n, listShape(n), t)
+	r.flatten(list, n, listShape(n), t)
 	return list
 }
 
 // flatten appends the elements of nested lists, which should have this shape, and reports whether they do.
-func (p *planner) flatten(to *plan.Values, n *node, shape dtype.Shape, t *dtype.Type) bool {
+func (r *arrayReader) flatten(to *plan.Values, n *node, shape dtype.Shape, t *dtype.Type) bool {
 	switch isList := n.Kind == yamldoc.List; {
 	case n.Kind == yamldoc.Scalar && t != nil && t.Kind == dtype.Struct:
-		p.fail(n.Pos(), "each element of %s in a list is a mapping of its fields", t.Name).hint("for example {%s: %s}", t.Fields[0].Name, n.Text)
+		r.Fail(n.Pos(), "each element of %s in a list is a mapping of its fields", t.Name).Hint("for example {%s: %s}", t.Fields[0].Name, n.Text)
 	case n.Kind == yamldoc.Broken || len(shape) == 0 && !isList:
-		to.List = append(to.List, p.values(n, t))
+		to.List = append(to.List, r.values(n, t))
 		return true
 	case len(shape) == 0:
-		p.fail(n.Pos(), "this is a list, and the first item at its depth is not").hint("nested lists must make a rectangle")
+		r.Fail(n.Pos(), "this is a list, and the first item at its depth is not").Hint("nested lists must make a rectangle")
 	case !isList || int64(len(n.Items)) != shape[0]:
-		p.fail(n.Pos(), "this must be a list of %d, as the first at its depth is", shape[0]).hint("nested lists must make a rectangle")
+		r.Fail(n.Pos(), "this must be a list of %d, as the first at its depth is", shape[0]).Hint("nested lists must make a rectangle")
 	default:
-		return !slices.ContainsFunc(n.Items, func(item *node) bool { return !p.flatten(to, item, shape[1:], t) })
+		return !slices.ContainsFunc(n.Items, func(item *node) bool { return !r.flatten(to, item, shape[1:], t) })
 	}
-	p.incomplete++
+	r.incomplete++
 	return false
 }
 
 // values reads one element or field, or a list of an array field's members.
-func (p *planner) values(n *node, t *dtype.Type) *plan.Values {
+func (r *arrayReader) values(n *node, t *dtype.Type) *plan.Values {
 	values := &plan.Values{Pos: n.Pos()}
 	switch {
 	case n.Kind == yamldoc.List:
 		values.Form = plan.FromList
 		for _, item := range n.Items {
-			values.List = append(values.List, p.values(item, t))
+			values.List = append(values.List, r.values(item, t))
 		}
 	case n.Kind == yamldoc.Mapping:
 		values.Form = plan.FromFields
@@ -100,67 +106,67 @@ func (p *planner) values(n *node, t *dtype.Type) *plan.Values {
 			if t != nil {
 				field, _ = t.Field(entry.Key.Text)
 			}
-			values.Fields = append(values.Fields, plan.FieldValues{Name: nameOf(entry.Key), Values: p.values(entry.Value, field.Type)})
+			values.Fields = append(values.Fields, plan.FieldValues{Name: nameOf(entry.Key), Values: r.values(entry.Value, field.Type)})
 		}
 	case t != nil && t.Kind == dtype.Ptr:
-		values.Form, values.Pointer = plan.FromPointer, p.pointerValue(n)
+		values.Form, values.Pointer = plan.FromPointer, r.pointerValue(n)
 	case t == nil && n.Text == "null":
 		values.Form, values.Pointer = plan.FromPointer, &plan.Pointer{}
 	default:
-		values.Formula = p.formula(n)
+		values.Formula = r.Formula(n)
 	}
 	return values
 }
 
-func (p *planner) pointerValue(n *node) *plan.Pointer {
-	if e := p.expand(p.parse(n)); e != nil {
-		if pointer := p.pointer(e, n); pointer != nil {
+func (r *arrayReader) pointerValue(n *node) *plan.Pointer {
+	if e := r.expand(r.parse(n)); e != nil {
+		if pointer := r.pointer(e, n); pointer != nil {
 			return pointer
 		}
 		if e.Op == formula.Name {
-			p.unknownArray(plan.Name{Text: e.Text, Pos: e.Pos})
+			r.unknownArray(plan.Name{Text: e.Text, Pos: e.Pos})
 		} else {
-			p.fail(n.Pos(), "a pointer is an array's name, with an offset in elements if need be, or null").hint("for example A, or A + 16")
+			r.Fail(n.Pos(), "a pointer is an array's name, with an offset in elements if need be, or null").Hint("for example A, or A + 16")
 		}
 	}
-	p.incomplete++
+	r.incomplete++
 	return nil
 }
 
 // pointer reads an expanded formula as A, A + 16, null or ptr(A), and is nil for any other.
-func (p *planner) pointer(e *formula.Expr, n *node) *plan.Pointer {
+func (r *arrayReader) pointer(e *formula.Expr, n *node) *plan.Pointer {
 	var pointer plan.Pointer
-	offset, ok := p.address(e, &pointer)
+	offset, ok := r.address(e, &pointer)
 	if !ok {
 		return nil
 	}
 	if offset != nil {
 		pointer.Offset = &plan.Formula{Text: n.Text, Pos: n.Pos(), Expr: offset}
 		if pointer.Array == "" {
-			p.fail(n.Pos(), "null takes no offset")
+			r.Fail(n.Pos(), "null takes no offset")
 		}
 	}
 	return &pointer
 }
 
 // address finds the array in a sum, and returns the rest of it.
-func (p *planner) address(e *formula.Expr, pointer *plan.Pointer) (offset *formula.Expr, ok bool) {
+func (r *arrayReader) address(e *formula.Expr, pointer *plan.Pointer) (offset *formula.Expr, ok bool) {
 	switch {
 	case isName("null")(e):
 		return nil, true
-	case p.isArray(e):
+	case r.isArray(e):
 		pointer.Array = e.Text
 		return nil, true
 	case castOf(e) == dtype.Ptr:
 		pointer.Untyped = true
-		return p.address(e.Args[0], pointer)
+		return r.address(e.Args[0], pointer)
 	case e.Op != formula.Binary || e.Text != "+" && e.Text != "-":
 		return nil, false
 	}
 	other := e.Args[1]
-	if offset, ok = p.address(e.Args[0], pointer); !ok && e.Text == "+" {
+	if offset, ok = r.address(e.Args[0], pointer); !ok && e.Text == "+" {
 		other = e.Args[0]
-		offset, ok = p.address(e.Args[1], pointer)
+		offset, ok = r.address(e.Args[1], pointer)
 	}
 	switch {
 	case !ok:

@@ -1,4 +1,4 @@
-package loader
+package planner
 
 import (
 	"math"
@@ -6,11 +6,27 @@ import (
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
+	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/job/yamldoc"
 )
+
+// paramReader reads text, into which it puts params and what is known of the device.
+type paramReader struct {
+	formReader
+	path     string
+	target   device.Info
+	standIn  bool
+	patterns []string
+	job      *plan.Job
+
+	params      map[string]*param
+	paramOrder  []*param
+	substituted int                           // bytes that $NAME has added
+	types       map[string]*lazy[*dtype.Type] // by their names in lower case; a param may use sizeof
+}
 
 type param struct {
 	lazy[*paramValue]
@@ -27,60 +43,51 @@ type paramValue struct {
 	isNumber bool
 }
 
-func (p *planner) declareParams() {
-	for _, entry := range p.root.Get("params").Pairs() {
-		if p.combination.index(entry.Key.Text) < 0 {
-			if value, isSet := p.setting(entry.Key.Text); isSet {
-				entry.Value = value
-			}
-			p.declareParam(entry)
-		}
-	}
-	for _, entry := range p.combination {
-		if p.params[entry.Key.Text] == nil { // the matrix has reported a repeat
-			p.declareParam(entry)
-		}
+func (r *paramReader) declareParams(entries []yamldoc.Entry) {
+	r.params = map[string]*param{}
+	for _, entry := range entries {
+		r.declareParam(entry)
 	}
 }
 
-func (p *planner) declareParam(entry yamldoc.Entry) {
-	if !p.declare(nameOf(entry.Key), "a param") {
+func (r *paramReader) declareParam(entry yamldoc.Entry) {
+	if !r.declare(nameOf(entry.Key), "a param") {
 		return
 	}
 	declared := &param{key: entry.Key}
 	declared.name, declared.work = entry.Key.Text, func() *paramValue {
-		value := p.forDevice(entry.Value)
-		if value == nil && len(entry.Value.Entries) > 0 && p.standIn {
+		value := r.forDevice(entry.Value)
+		if value == nil && len(entry.Value.Entries) > 0 && r.standIn {
 			value = entry.Value.Entries[0].Value // to check the rest of the job with
 		}
 		declared.unmatched = value == nil && len(entry.Value.Entries) > 0
-		return p.evaluateParam(value)
+		return r.evaluateParam(value)
 	}
-	p.params[declared.name], p.paramOrder = declared, append(p.paramOrder, declared)
+	r.params[declared.name], r.paramOrder = declared, append(r.paramOrder, declared)
 }
 
 // param returns the value of a param that the job uses at a place.
-func (p *planner) param(used *param, at diag.Pos) *paramValue {
-	value := used.get(p, at)
+func (r *paramReader) param(used *param, at diag.Pos) *paramValue {
+	value := used.get(&r.formReader, at)
 	if used.unmatched {
-		p.fail(used.key.Pos(), "the param %q has no value for this device, %s (%s)", used.name, p.target.Kind, p.target.Arch).
-			hint(`add a pattern that matches it, such as %s or "*", or say in `+"`requires`"+` which devices the job is for`, p.target.Kind)
+		r.Fail(used.key.Pos(), "the param %q has no value for this device, %s (%s)", used.name, r.target.Kind, r.target.Arch).
+			Hint(`add a pattern that matches it, such as %s or "*", or say in `+"`requires`"+` which devices the job is for`, r.target.Kind)
 	}
 	return value
 }
 
-func (p *planner) evaluateParam(n *node) *paramValue {
-	text, locate, ok := p.substitute(n, asText)
+func (r *paramReader) evaluateParam(n *node) *paramValue {
+	text, locate, ok := r.substitute(n, asText)
 	if !ok {
 		return nil
 	}
 	value := &paramValue{text: text}
-	if _, isType := dtype.Named(text); isType && p.declared[text].what == "" {
+	if _, isType := dtype.Named(text); isType && r.declared[text].what == "" {
 		value.expr = &formula.Expr{Op: formula.Name, Text: text, Pos: n.Pos()} // for sizeof
 		return value
 	}
 	if text != n.Text {
-		text, locate, _ = p.substitute(n, asFormula)
+		text, locate, _ = r.substitute(n, asFormula)
 	}
 	if value.expr, value.parseErr = formula.Parse(text, locate); value.parseErr != nil {
 		return value
@@ -89,12 +96,12 @@ func (p *planner) evaluateParam(n *node) *paramValue {
 		value.number, value.isNumber = value.expr.Number, true
 		return value
 	}
-	if p.readsAsText(value.expr) {
+	if r.readsAsText(value.expr) {
 		return value
 	}
 	whole := true
 	expanded, err := formula.Expand(value.expr, func(name string, at diag.Pos) (*formula.Expr, error) {
-		meaning, ok, err := p.jobName(name, at)
+		meaning, ok, err := r.jobName(name, at)
 		whole = whole && ok
 		return meaning, err
 	})
@@ -104,47 +111,47 @@ func (p *planner) evaluateParam(n *node) *paramValue {
 	if err != nil {
 		return value
 	}
-	p.planTypesIn(expanded)
-	if program, err := formula.Compile(expanded, &formula.Scope{Types: p.job.Types}); err == nil {
+	r.planTypesIn(expanded)
+	if program, err := formula.Compile(expanded, &formula.Scope{Types: r.job.Types}); err == nil {
 		value.number, value.isNumber = program.Constant()
 	}
 	return value
 }
 
 // readsAsText reports whether what parses as a formula has words that no formula over params has, as out/x.npy does.
-func (p *planner) readsAsText(e *formula.Expr) bool {
+func (r *paramReader) readsAsText(e *formula.Expr) bool {
 	switch e.Op {
 	case formula.Member:
 		return e.Args[0].Text != "device"
 	case formula.Name:
-		if p.params[e.Text] != nil {
+		if r.params[e.Text] != nil {
 			return false
 		}
 		_, err := formula.Compile(e, &formula.Scope{})
-		return err != nil || p.arrays[e.Text] != nil
+		return err != nil || r.isArray(e)
 	case formula.Call, formula.Generator:
 		return false
 	}
-	return slices.ContainsFunc(e.Args, p.readsAsText)
+	return slices.ContainsFunc(e.Args, r.readsAsText)
 }
 
 var deviceFacts = []string{"device.warp_size", "device.compute_units", "device.memory", "device.max_shared"}
 
 // jobName gives the meaning of a param or a device fact, and nil for any other name. It is not ok if the name's own
 // mistake has been reported.
-func (p *planner) jobName(name string, at diag.Pos) (meaning *formula.Expr, ok bool, err error) {
+func (r *paramReader) jobName(name string, at diag.Pos) (meaning *formula.Expr, ok bool, err error) {
 	if fact := slices.Index(deviceFacts, name); fact >= 0 {
-		info := p.device()
+		info := r.device()
 		return literal(dtype.Int([]int64{int64(info.WarpSize), int64(info.ComputeUnits), info.Memory, info.MaxShared}[fact]), at), true, nil
 	}
 	if strings.HasPrefix(name, "device.") {
 		return nil, true, diag.At(at, "unknown device fact %q", name).WithHint("the facts are: %s", strings.Join(deviceFacts, ", "))
 	}
-	used := p.params[name]
+	used := r.params[name]
 	if used == nil {
 		return nil, true, nil
 	}
-	switch value := p.param(used, at); {
+	switch value := r.param(used, at); {
 	case value == nil:
 		return nil, false, nil
 	case value.isNumber && castOf(value.expr) == dtype.None:
@@ -186,13 +193,13 @@ func (v *paramValue) spelling(use textUse) string {
 }
 
 // paramValues works out every param, used or not, for the report.
-func (p *planner) paramValues() []plan.Param {
+func (r *paramReader) paramValues() []plan.Param {
 	var values []plan.Param
-	for _, declared := range p.paramOrder {
-		before := len(p.mistakes)
-		value := declared.get(p, declared.key.Pos())
+	for _, declared := range r.paramOrder {
+		before := len(r.mistakes)
+		value := declared.get(&r.formReader, declared.key.Pos())
 		// A param that no step uses needs no value on this device.
-		p.mistakes = append(p.mistakes[:before], slices.DeleteFunc(p.mistakes[before:], p.isUnmatchedParam)...)
+		r.mistakes = append(r.mistakes[:before], slices.DeleteFunc(r.mistakes[before:], r.isUnmatchedParam)...)
 		if value != nil {
 			finite := !math.IsNaN(value.number.Float()) && !math.IsInf(value.number.Float(), 0)
 			text := strings.ReplaceAll(value.spelling(asText), dirMark, "$dir")
@@ -202,16 +209,42 @@ func (p *planner) paramValues() []plan.Param {
 	return values
 }
 
-func (p *planner) isUnmatchedParam(mistake *diag.Error) bool {
-	return slices.ContainsFunc(p.paramOrder, func(declared *param) bool {
+func (r *paramReader) isUnmatchedParam(mistake *diag.Error) bool {
+	return slices.ContainsFunc(r.paramOrder, func(declared *param) bool {
 		return declared.unmatched && declared.key.Pos() == mistake.Pos
 	})
 }
 
-func (p *planner) paramNames() []string {
-	names := make([]string, len(p.paramOrder))
-	for n, declared := range p.paramOrder {
+func (r *paramReader) paramNames() []string {
+	names := make([]string, len(r.paramOrder))
+	for n, declared := range r.paramOrder {
 		names[n] = declared.name
 	}
 	return names
+}
+
+// planTypesIn works out the job's types that a formula measures, under the spelling that it uses.
+func (r *paramReader) planTypesIn(e *formula.Expr) {
+	if len(r.types) == 0 {
+		return
+	}
+	if e.Op == formula.Call && e.Text == "sizeof" && len(e.Args) == 1 {
+		if declared := r.types[strings.ToLower(e.Args[0].Text)]; declared != nil {
+			t := declared.get(&r.formReader, e.Args[0].Pos)
+			if t == nil {
+				t = dtype.U8.Type() // its mistake has been reported
+			}
+			r.addType(e.Args[0].Text, t)
+		}
+	}
+	for _, arg := range e.Args {
+		r.planTypesIn(arg)
+	}
+}
+
+func (r *paramReader) addType(name string, t *dtype.Type) {
+	if r.job.Types == nil {
+		r.job.Types = map[string]*dtype.Type{}
+	}
+	r.job.Types[name] = t
 }

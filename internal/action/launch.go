@@ -1,0 +1,231 @@
+package action
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/job/planner"
+	"github.com/gpujob/gpujob/internal/job/yamldoc"
+	"github.com/gpujob/gpujob/internal/play"
+	"github.com/gpujob/gpujob/internal/play/bind"
+	"github.com/gpujob/gpujob/result"
+)
+
+// Launch runs a kernel.
+type Launch struct {
+	plan.Launch `msgpack:",noinline"`
+	AtMost      []Limit
+}
+
+// Limit bounds one of a kernel's resources: "registers", "shared_bytes" or "local_bytes".
+type Limit struct {
+	Resource string
+	Most     int64
+	Pos      diag.Pos
+}
+
+// Read reads the keys of `launch`.
+func (l *Launch) Read(r *planner.Reader, entry yamldoc.Entry) string {
+	n := entry.Value
+	if !r.Mapping(n) {
+		return ""
+	}
+	l.Pos, l.ArgsPos = entry.Key.Pos(), entry.Key.Pos()
+	r.Bench(n.Find("bench"))
+	l.Kernel, _ = r.Name(n.Get("kernel"))
+	l.Block = r.Extents(n.Find("block"), 1)
+	const gridHint = "`grid` counts blocks, and `threads` is the total"
+	if grid := r.AtMostOne(n, gridHint, "grid", "threads"); grid.Key == nil {
+		r.Needs(entry, "`grid` or `threads`", gridHint)
+	} else {
+		l.Grid, l.InThreads = r.Extents(grid, 0), grid.Key.Text == "threads"
+	}
+	l.Shared = r.WholeScalar(n.Get("shared"), "`shared`", 0)
+	if args := n.Find("args"); args.Key != nil {
+		l.ArgsPos, l.Args = args.Key.Pos(), r.KernelArguments(args.Value)
+	}
+	l.readVia(r, n)
+	for _, limit := range n.Get("at_most").Pairs() {
+		most, _ := r.WholeConstant(limit.Value, "`"+limit.Key.Text+"`", 0)
+		l.AtMost = append(l.AtMost, Limit{limit.Key.Text, most, limit.Value.Pos()})
+	}
+	if module := r.ModuleOf(entry); module != nil && !r.Unreachable() {
+		l.use(r, module)
+	}
+	return l.Kernel.Text
+}
+
+func (l *Launch) readVia(r *planner.Reader, n *yamldoc.Node) {
+	via, ok := r.Choice(n.Find("via"),
+		string(device.ViaParams), string(device.ViaExtra), string(device.ViaLaunchKernel), string(device.ViaSetupArgument))
+	l.Via = device.Via(via)
+	offsets := n.Find("offsets")
+	if !r.Is(offsets.Value, yamldoc.List) {
+		return
+	}
+	l.Offsets = r.Extents(offsets, 0)
+	switch {
+	case !ok || n.Damaged || r.Unreachable():
+	case l.Via != device.ViaExtra && l.Via != device.ViaSetupArgument:
+		r.Fail(offsets.Key.Pos(), "`offsets` needs `via: extra` or `via: setup_argument`")
+	case len(l.Offsets) != len(l.Args):
+		r.Fail(offsets.Value.Pos(), "`offsets` needs one offset for each argument: it has %d, and `args` has %d", len(l.Offsets), len(l.Args))
+	}
+}
+
+// use asks the module for the kernel.
+func (l *Launch) use(r *planner.Reader, module *plan.Module) {
+	if module.Kind == plan.Library {
+		r.Fail(l.Pos, "the module %q is a library, which launches its own kernels", module.Name).
+			Hint("`call` one of its functions, or make the file the `source` of a module")
+	}
+	l.Module = module.Name
+	if !slices.ContainsFunc(module.Kernels, l.Kernel.SameText) {
+		module.Kernels = append(module.Kernels, l.Kernel)
+	}
+	if !slices.Contains(module.Vias, l.Via) {
+		module.Vias = append(module.Vias, l.Via)
+	}
+}
+
+// Effects is whatever the kernel does.
+func (l *Launch) Effects() plan.Effects {
+	return plan.Effects{RunsCode: true, Launches: true, Passes: l.Args, Checks: l.AtMost != nil}
+}
+
+// Precheck checks the launch against the kernel's parameters and the device's limits.
+func (l *Launch) Precheck(known *play.Precheck) error {
+	signature := known.Image(l.Module).Kernels[l.Kernel.Text]
+	var problems diag.List
+	if known.NoRun {
+		problems, _ = l.checkLimits(&signature.Resources, known.Target)
+	}
+	if known.Scope != nil {
+		bound, err := bind.CompileLaunch(&l.Launch, signature, known.Target, known.Scope)
+		if err == nil && known.Certain {
+			err = bound.CheckConstants()
+		}
+		problems.Add(err)
+	}
+	return problems.Err()
+}
+
+// checkLimits returns the limits that the kernel exceeds, and a note for each that the device has no figure for.
+func (l *Launch) checkLimits(uses *device.Resources, target *device.Info) (exceeded diag.List, unchecked []string) {
+	figures := map[string]int64{"registers": uses.Registers, "shared_bytes": uses.SharedBytes, "local_bytes": uses.LocalBytes}
+	for _, limit := range l.AtMost {
+		switch figure := figures[limit.Resource]; {
+		case figure == device.Unknown:
+			unchecked = append(unchecked, fmt.Sprintf("at_most %s was not checked: %s has no such figure", limit.Resource, target.ID))
+		case figure > limit.Most:
+			exceeded = append(exceeded, &diag.Error{Class: diag.UnderTest, Pos: limit.Pos, Message: fmt.Sprintf(
+				"%s has %s %d, and at_most allows %d", l.Kernel.Text, limit.Resource, figure, limit.Most)})
+		}
+	}
+	return exceeded, unchecked
+}
+
+// Compile fits the arguments to the kernel's parameters.
+func (l *Launch) Compile(s *play.Step) (play.Compiled, error) {
+	signature := s.Image(l.Module).Kernels[l.Kernel.Text]
+	bound, err := bind.CompileLaunch(&l.Launch, signature, s.Target(), s.Scope())
+	if err != nil {
+		return play.Compiled{}, err
+	}
+	c := &launcher{written: l, step: s, signature: signature, bound: bound, next: launchWork{pos: l.Pos}}
+	return play.Compiled{Reads: bound.Reads, Run: c.run}, nil
+}
+
+// launcher keeps a launch from one pass of a loop to the next, since packing it afresh would slow a short kernel.
+type launcher struct {
+	written   *Launch
+	step      *play.Step
+	signature *device.Signature
+	bound     *bind.Launch
+
+	kernel *play.Kernel // nil until next has been set
+	moves  int          // the step's, when it was
+	next   launchWork
+}
+
+func (c *launcher) run() error {
+	if err := c.evaluate(); err != nil {
+		return err
+	}
+	c.step.SetLaunch(c)
+	if c.written.AtMost != nil {
+		c.judgeLimits()
+	}
+	if slices.Contains(c.next.Grid[:], 0) {
+		return nil
+	}
+	return c.step.Do(play.Queued, &c.next)
+}
+
+func (c *launcher) evaluate() error {
+	s, moves := c.step, c.step.Moves()
+	if c.kernel != nil && c.moves == moves {
+		return c.bound.Update(&c.next.Launch, &c.kernel.Uses, s.Inputs())
+	}
+	kernel, err := s.Kernel(c.written.Module, c.signature)
+	if err != nil {
+		return err
+	}
+	if err := c.bound.Evaluate(&c.next.Launch, &kernel.Uses, s.Inputs()); err != nil {
+		return err
+	}
+	c.kernel, c.moves = kernel, moves
+	c.next.Kernel, c.next.Via, c.next.Buffers = kernel.Kernel, c.written.Via, s.Buffers()
+	return nil
+}
+
+func (c *launcher) judgeLimits() {
+	exceeded, unchecked := c.written.checkLimits(&c.kernel.Uses, c.step.Target())
+	if exceeded != nil {
+		c.step.Fail(exceeded)
+	}
+	for _, text := range unchecked {
+		c.step.Note(text)
+	}
+	if len(unchecked) < len(c.written.AtMost) {
+		c.step.CountAsCheck()
+	}
+}
+
+func (c *launcher) Describe() *result.Launch {
+	figure := func(value int64) *int64 {
+		if value == device.Unknown {
+			return nil
+		}
+		return &value
+	}
+	uses := c.kernel.Uses
+	return &result.Launch{
+		Kernel: c.written.Kernel.Text, Module: c.written.Module,
+		Grid: c.next.Grid, Block: c.next.Block, DynamicSharedBytes: c.next.Shared,
+		Via: string(c.next.Via), EntryPoint: c.kernel.EntryPoint(c.next.Via), Args: c.bound.Arguments(),
+		Registers: figure(uses.Registers), SharedBytes: figure(uses.SharedBytes), LocalBytes: figure(uses.LocalBytes),
+	}
+}
+
+// launchWork is a launch with its values.
+type launchWork struct {
+	device.Launch
+	pos diag.Pos
+}
+
+func (w *launchWork) Do(queue device.Queue) error {
+	if err := queue.Launch(&w.Launch); err != nil {
+		return diag.Place(err, w.pos)
+	}
+	return nil
+}
+
+func (w *launchWork) Repeat() play.Work {
+	again := *w
+	again.Args = slices.Clone(w.Args)
+	return &again
+}

@@ -1,0 +1,44 @@
+package action
+
+import (
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/job/planner"
+	"github.com/gpujob/gpujob/internal/job/yamldoc"
+	"github.com/gpujob/gpujob/internal/play"
+)
+
+// Swap exchanges the memory of two buffers.
+type Swap struct{ Buffers plan.Swap }
+
+// Read reads a list of two buffers of one type.
+func (w *Swap) Read(r *planner.Reader, entry yamldoc.Entry) string {
+	names := r.ArrayList(entry.Value)
+	if len(names) != 2 {
+		r.Incomplete()
+		return ""
+	}
+	for _, name := range names {
+		if r.IsGlobal(name.Text) {
+			r.Fail(name.Pos, "%q is a global, and only buffers can be swapped", name.Text)
+		}
+	}
+	a, b := names[0].Text, names[1].Text
+	if typeA, typeB := r.ElementOf(a), r.ElementOf(b); !r.Unreachable() && typeA != nil && typeB != nil && !typeA.Equal(typeB) {
+		r.Fail(entry.Value.Pos(), "only buffers of one type can be swapped: %s is %s, and %s is %s", a, typeA.Name, b, typeB.Name)
+		r.Incomplete()
+		return ""
+	}
+	w.Buffers = plan.Swap{a, b}
+	return a + ", " + b
+}
+
+// Effects is the swap.
+func (w *Swap) Effects() plan.Effects { return plan.Effects{Swaps: []plan.Swap{w.Buffers}} }
+
+// Compile has no formula to compile.
+func (w *Swap) Compile(s *play.Step) (play.Compiled, error) {
+	return play.Compiled{Run: func() error {
+		s.Swap(w.Buffers)
+		return nil
+	}}, nil
+}

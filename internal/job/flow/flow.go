@@ -1,0 +1,206 @@
+// Package flow follows a plan from step to step, to find outputs that are read before anything could have written them.
+package flow
+
+import (
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/job/plan"
+)
+
+// storage is the memory behind an array.
+type storage struct {
+	written bool       // some step could have written it
+	given   bool       // code on the device may know its address
+	targets []*storage // what its pointers may point to
+}
+
+// analysis is what can be known, at a point among the steps, of what has happened to the arrays.
+type analysis struct {
+	storage  map[string]*storage // by the name that it has now; names that may have been swapped share one
+	ranCode  bool
+	mistakes diag.List
+
+	depth     int         // the number of loops that are open
+	loopSwaps []plan.Swap // their swaps so far
+	waiting   []plan.Read // their reads of outputs, which a later step may write before the read is first evaluated
+}
+
+// Check returns a mistake for each such read. The plan may have mistakes already, and its unreachable steps are still whole.
+func Check(job *plan.Job) diag.List {
+	a := analysis{storage: map[string]*storage{}}
+	for _, array := range job.Arrays {
+		isGlobal := array.Module != ""
+		a.storage[array.Name] = &storage{written: isGlobal || array.Init != nil || array.Incomplete, given: isGlobal}
+	}
+	for _, array := range job.Arrays {
+		a.read(array.Reads)
+		a.notePointers(a.of(array.Name), array.Init)
+	}
+	for _, step := range job.Steps {
+		a.step(step)
+	}
+	return a.mistakes
+}
+
+// MayCheck reports whether some step checks something, or has a mistake that could hide a check.
+func MayCheck(steps []*plan.Step) bool {
+	for step := range plan.Walk(steps) {
+		if step.Verify != nil || step.Bench != nil || step.Incomplete || step.For != nil && step.For.Until != nil {
+			return true
+		}
+	}
+	return plan.EffectsOf(steps...).Checks
+}
+
+// of returns an array's storage. Nothing is held against an array that a mistake kept out of the plan.
+func (a *analysis) of(name string) *storage {
+	if a.storage[name] == nil {
+		a.storage[name] = &storage{written: true}
+	}
+	return a.storage[name]
+}
+
+func (a *analysis) step(step *plan.Step) {
+	if step.Runs != plan.Never {
+		a.read(step.Reads)
+	}
+	switch {
+	case step.Action != nil:
+		a.act(step.Action.Effects(), step.Runs)
+	case step.For != nil:
+		a.loop(step.For)
+	}
+	if step.Incomplete {
+		for _, s := range a.storage {
+			s.written = true
+		}
+	}
+}
+
+func (a *analysis) read(reads []plan.Read) {
+	for _, read := range reads {
+		switch {
+		case a.of(read.Array).written:
+		case read.MayWait:
+			a.waiting = append(a.waiting, read)
+		default:
+			a.readTooEarly(read)
+		}
+	}
+}
+
+func (a *analysis) readTooEarly(read plan.Read) {
+	hint := "give it an `init`, or write it in an earlier step"
+	if read.InCheck {
+		hint = "in a step, an array's name means its contents when the step began; the result is `actual`\n" +
+			"check the result against the inputs, or give the array an `init`"
+	}
+	a.mistakes = append(a.mistakes, diag.At(read.Pos,
+		"%q is read before any step could have written it: it is an output, with no `init`", read.Array).WithHint("%s", hint))
+}
+
+// act takes an unreachable step's writes as made: on another device, or with other params, they would be.
+func (a *analysis) act(effects plan.Effects, runs plan.Certainty) {
+	for _, write := range effects.Writes {
+		a.of(write.Array.Text).written = true
+		a.notePointers(a.of(write.Array.Text), write.Values)
+	}
+	for _, pair := range effects.Swaps {
+		a.storage[pair[0]], a.storage[pair[1]] = a.of(pair[1]), a.of(pair[0])
+		if runs != plan.Always {
+			a.merge(pair)
+		} else if a.depth > 0 {
+			a.loopSwaps = append(a.loopSwaps, pair)
+		}
+	}
+	if effects.RunsCode {
+		a.give(effects.Passes)
+		a.runCode()
+	}
+}
+
+// notePointers records the arrays that a storage's new values point to.
+func (a *analysis) notePointers(s *storage, values *plan.Values) {
+	if values == nil {
+		return
+	}
+	if values.Pointer != nil && values.Pointer.Array != "" {
+		s.targets = append(s.targets, a.of(values.Pointer.Array))
+	}
+	for _, item := range values.List {
+		a.notePointers(s, item)
+	}
+	for _, field := range values.Fields {
+		a.notePointers(s, field.Values)
+	}
+}
+
+func (a *analysis) give(args []*plan.Argument) {
+	for _, arg := range args {
+		if arg.Pointer != nil && arg.Pointer.Array != "" {
+			a.of(arg.Pointer.Array).given = true
+		}
+		a.give(arg.Members)
+	}
+}
+
+// runCode takes as written all that code has ever been able to reach.
+func (a *analysis) runCode() {
+	a.ranCode = true
+	reached := map[*storage]bool{}
+	var reach func(*storage)
+	reach = func(s *storage) {
+		if !reached[s] {
+			reached[s], s.given, s.written = true, true, true
+			for _, target := range s.targets {
+				reach(target)
+			}
+		}
+	}
+	for _, s := range a.storage {
+		if s.given {
+			reach(s)
+		}
+	}
+}
+
+// merge stops telling the storage of two names apart.
+func (a *analysis) merge(pair plan.Swap) {
+	kept, merged := a.of(pair[0]), a.of(pair[1])
+	if kept == merged {
+		return
+	}
+	kept.written, kept.given = kept.written || merged.written, kept.given || merged.given
+	kept.targets, merged.targets = append(kept.targets, merged.targets...), []*storage{kept}
+	for name, s := range a.storage {
+		if s == merged {
+			a.storage[name] = kept
+		}
+	}
+}
+
+// loop follows the first pass, and then allows for any number of others.
+func (a *analysis) loop(loop *plan.For) {
+	outerSwaps := len(a.loopSwaps)
+	a.depth++
+	for _, step := range loop.Steps {
+		a.step(step)
+	}
+	a.read(loop.UntilReads)
+	a.depth--
+	for _, pair := range a.loopSwaps[outerSwaps:] {
+		a.merge(pair)
+	}
+	a.loopSwaps = a.loopSwaps[:outerSwaps]
+	if a.ranCode {
+		a.runCode()
+	}
+	if a.depth > 0 {
+		return
+	}
+	for _, read := range a.waiting {
+		if !a.of(read.Array).written {
+			a.readTooEarly(read)
+		}
+	}
+	a.waiting = nil
+}

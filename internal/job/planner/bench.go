@@ -1,0 +1,47 @@
+package planner
+
+import (
+	"github.com/gpujob/gpujob/internal/array/dtype"
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/job/yamldoc"
+)
+
+// Bench reads a `bench` key, which may be left out, as that of the step.
+func (r *Reader) Bench(entry yamldoc.Entry) { r.current.Bench = r.readBench(entry) }
+
+func (r *Reader) readBench(entry yamldoc.Entry) *plan.Bench {
+	n := entry.Value
+	if !n.Is(yamldoc.Mapping) {
+		if r.Is(n, yamldoc.Scalar) && r.flag(entry, false) {
+			return &plan.Bench{Pos: entry.Key.Pos()}
+		}
+		return nil
+	}
+	r.onlyBeside(n, "min_bandwidth", "bytes")
+	r.onlyBeside(n, "min_flops", "flops")
+	return &plan.Bench{
+		Pos:          entry.Key.Pos(),
+		Bytes:        r.amount(n.Find("bytes"), parseSize),
+		Flops:        r.amount(n.Find("flops"), parseFlops),
+		MaxTime:      r.duration(n.Find("max_time")),
+		MinBandwidth: r.rate(n.Find("min_bandwidth"), parseSize, "900GB/s"),
+		MinFlops:     r.rate(n.Find("min_flops"), parseFlops, "10TFLOP/s"),
+	}
+}
+
+// amount reads a formula, or a number with its unit.
+func (r *Reader) amount(entry yamldoc.Entry, parse func(string) (float64, bool)) *plan.Formula {
+	text, ok := r.Text(entry.Value)
+	if !ok {
+		return nil
+	}
+	pos := entry.Value.Pos()
+	if value, hasUnit := parse(text); hasUnit && value >= 0 {
+		return &plan.Formula{Text: text, Pos: pos, Expr: literal(dtype.Float(value), pos)}
+	}
+	f := r.Formula(entry.Value)
+	if value, ok := r.Known(f); ok && !(value.Float() >= 0) {
+		r.Fail(pos, "`%s` must be 0 or more, not %s", entry.Key.Text, value)
+	}
+	return f
+}

@@ -1,0 +1,114 @@
+package play
+
+import (
+	"slices"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/formula"
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/play/bind"
+)
+
+// Prechecker is an Action that can find mistakes once the modules are built, before any step is played.
+type Prechecker interface {
+	Precheck(*Precheck) error
+}
+
+// Precheck is what is known of a step before the job is played.
+type Precheck struct {
+	Target *device.Info
+	// Scope is nil after a swap that may have changed shapes. What depends on them must then wait for the run.
+	Scope *formula.Scope
+	// Certain says that no condition stands before the step. A value that a condition keeps from the device is no mistake.
+	Certain bool
+	// NoRun says that the job will not be played, so that any check that needs no device should be made now.
+	NoRun bool
+
+	modules moduleSet
+}
+
+// Image returns a built module.
+func (p *Precheck) Image(module string) *device.Image { return p.modules.image(module) }
+
+// Check builds a job's modules for a device that need not be there, and checks the job against them.
+func Check(job *plan.Job, info device.Info, build Builder) error {
+	modules := slices.Repeat([]moduleSet{startBuilds(job, &target{info: info}, build)}, job.Devices())
+	if err := awaitBuilds(modules); err != nil {
+		return err
+	}
+	var problems diag.List
+	mistakes, err := precheck(job, modules, true)
+	for _, err := range append(mistakes, err) {
+		problems.Add(err)
+	}
+	return problems.Err()
+}
+
+// precheck returns the mistakes of each top-level step, and those of the globals.
+func precheck(job *plan.Job, modules []moduleSet, noRun bool) (steps []error, globals error) {
+	c := prechecker{modules: modules, noRun: noRun, scope: bind.Scope(job), globals: map[string]*device.Global{}}
+	var problems diag.List
+	for _, array := range job.Arrays {
+		if array.Module != "" {
+			c.globals[array.Name] = modules[array.Device].image(array.Module).Globals[array.Symbol]
+			problems.Add(bind.CheckGlobal(array, c.globals[array.Name]))
+		}
+	}
+	for _, step := range job.Steps {
+		c.problems = nil
+		c.step(step, true)
+		steps = append(steps, c.problems.Err())
+	}
+	return steps, problems.Err()
+}
+
+type prechecker struct {
+	modules  []moduleSet
+	noRun    bool
+	globals  map[string]*device.Global
+	scope    formula.Scope
+	reshaped bool
+	problems diag.List
+}
+
+func (c *prechecker) step(step *plan.Step, certain bool) {
+	if step.If != nil {
+		condition, _ := bind.CompileNumbers(&c.scope, "if", step.If) // the planner has reported any mistake
+		value, isConstant := condition.Constant(0)
+		known := isConstant && !c.reshaped
+		if known && !value.IsTrue() {
+			return
+		}
+		certain = certain && known
+	}
+	c.scope.Dormant = !certain
+	switch {
+	case step.Action != nil:
+		c.action(step, certain)
+	case step.For != nil:
+		outer := c.scope.Variables
+		c.scope.Variables = append(slices.Clip(outer), step.For.Variable)
+		for _, inner := range step.For.Steps {
+			c.step(inner, certain)
+		}
+		c.scope.Variables = outer
+	}
+}
+
+func (c *prechecker) action(step *plan.Step, certain bool) {
+	effects := step.Action.Effects()
+	for _, write := range effects.Writes {
+		c.problems.Add(bind.CheckWritable(write.Array, c.globals[write.Array.Text]))
+	}
+	if action, ok := step.Action.(Prechecker); ok {
+		modules := c.modules[step.Device]
+		known := &Precheck{Target: &modules.on.info, Certain: certain, NoRun: c.noRun && step.If == nil, modules: modules}
+		if !c.reshaped {
+			known.Scope = &c.scope
+		}
+		c.problems.Add(action.Precheck(known))
+	}
+	_, reshaped := bind.Swapped(c.scope.Arrays, effects.Swaps...)
+	c.reshaped = c.reshaped || reshaped
+}

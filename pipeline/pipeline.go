@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/handle"
 	"github.com/gpujob/gpujob/internal/job/loader"
 )
 
@@ -15,26 +16,37 @@ type Options struct {
 }
 
 // Job is a checked job: one document of a file, with one combination of its matrix.
-type Job loader.Handle
+type Job struct{ jobHandle }
 
-// Load returns the jobs of a file, in order. If any is invalid, or Set has a name that none of them has, the error
-// gives every mistake with its file, line and column.
+type jobHandle = handle.To[loader.Job]
+
+// Load returns the jobs of a file, in order. If any is invalid, or Set has a name that none of them has, the error is an
+// [*Error] with every mistake.
 func Load(path string, options Options) ([]*Job, error) {
-	loaded := loader.Load(path, loader.Options{Set: options.Set}).Jobs
+	return validJobs(loader.Load(path, loader.Options{Set: options.Set}), options)
+}
+
+// Parse is [Load] for text that is already in memory. No file need exist at path: it names the job and places its
+// mistakes, and the files that the job names are found relative to it.
+func Parse(path string, text []byte, options Options) ([]*Job, error) {
+	return validJobs(loader.Parse(path, text, loader.Options{Set: options.Set}), options)
+}
+
+func validJobs(file *loader.File, options Options) ([]*Job, error) {
 	var mistakes diag.List
-	mistakes.Add(loader.UnknownSets(options.Set, loaded))
-	jobs := make([]*Job, len(loaded))
-	for n, job := range loaded {
+	mistakes.Add(loader.UnknownSets(options.Set, file.Jobs))
+	jobs := make([]*Job, len(file.Jobs))
+	for n, job := range file.Jobs {
 		mistakes.Add(job.Err)
-		jobs[n] = (*Job)(loader.NewHandle(job))
+		jobs[n] = &Job{handle.New(job)}
 	}
-	if err := mistakes.Err(); err != nil {
-		return nil, err
+	if mistakes != nil {
+		return nil, public(mistakes.Err())
 	}
 	return jobs, nil
 }
 
-func (j *Job) loaded() *loader.Job { return (*loader.Handle)(j).Job() }
+func (j *Job) loaded() *loader.Job { return handle.Value(j) }
 
 // Name is the job's name with its combination, such as "saxpy[T=float,N=1023]".
 func (j *Job) Name() string { return j.loaded().Name }
@@ -44,3 +56,6 @@ func (j *Job) File() string { return j.loaded().Pos.File }
 
 // Tags lists the job's tags.
 func (j *Job) Tags() []string { return slices.Clone(j.loaded().Tags) }
+
+// Err is the job's mistakes, as an [*Error], or nil. Only a [Suite] holds jobs that have any.
+func (j *Job) Err() error { return public(j.loaded().Err) }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/gpujob/gpujob/internal/report"
+	"github.com/gpujob/gpujob/report"
 	"github.com/gpujob/gpujob/internal/testenv"
 )
 

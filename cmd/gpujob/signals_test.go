@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpujob/gpujob/internal/report"
+	"github.com/gpujob/gpujob/report"
 	"github.com/gpujob/gpujob/internal/testenv"
 	"github.com/gpujob/gpujob/result"
 )

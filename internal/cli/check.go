@@ -10,10 +10,11 @@ import (
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/report"
+	"github.com/gpujob/gpujob/internal/handle"
 	"github.com/gpujob/gpujob/internal/suite"
 	"github.com/gpujob/gpujob/internal/suite/runner"
 	"github.com/gpujob/gpujob/internal/worker"
+	"github.com/gpujob/gpujob/report"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -42,16 +43,16 @@ func (a *app) checkCommand() *cobra.Command {
 		if mistakes.Add(toolchain.check()); mistakes != nil {
 			return mistakes
 		}
-		jobs, err := suite.Find(paths, chosen)
+		jobs, err := chosen.find(paths)
 		if err != nil {
 			return err
 		}
-		c := checker{app: a, text: report.NewText(a.stdout, false), targets: targets, problems: jobs.Problems}
+		c := checker{app: a, text: report.NewText(a.stdout, false), targets: targets, problems: diag.All(jobs.Err())}
 		if targets != nil {
 			c.compiler = worker.Start(toolchain.config, a.log)
 			defer c.compiler.Close()
 		}
-		return c.checkAll(command.Context(), jobs)
+		return c.checkAll(command.Context(), handle.Value(jobs))
 	}
 	return command
 }

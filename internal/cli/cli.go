@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -25,7 +26,7 @@ type app struct {
 	started        time.Time
 	verbose        bool
 	logFormat      string
-	log            zerolog.Logger
+	log            *slog.Logger
 	began          bool // the command line was accepted
 	exitStatus     int  // of a command that returns no error
 }
@@ -113,7 +114,7 @@ func (a *app) startLog() error {
 	default:
 		return diag.New(diag.Job, "--log-format is %q, and must be text or json", a.logFormat)
 	}
-	a.log = zerolog.New(zerolog.SyncWriter(to)).Level(level).With().Timestamp().Logger()
+	a.log = slog.New(zerolog.NewSlogHandler(zerolog.New(zerolog.SyncWriter(to)).Level(level).With().Timestamp().Logger()))
 	return nil
 }
 

@@ -18,8 +18,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gpujob/gpujob/internal/report"
 	"github.com/gpujob/gpujob/internal/testenv"
+	"github.com/gpujob/gpujob/report"
 )
 
 var record = flag.Bool("record", false, "add what is new to the records in testdata/compatibility")
@@ -85,7 +85,7 @@ func TestTheManualHasEveryFlag(t *testing.T) {
 }
 
 func TestNoPublicGoNameGoesAway(t *testing.T) {
-	list := exec.Command("go", "list", "-export", "-f", "{{.ImportPath}} {{.Export}}", "./pipeline", "./executor", "./result", "./hip", "./schemas")
+	list := exec.Command("go", "list", "-export", "-f", "{{.ImportPath}} {{.Export}}", "./pipeline", "./executor", "./result", "./report", "./hip", "./schemas")
 	list.Dir = testenv.Path()
 	listed, err := list.Output()
 	if err != nil {

@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"github.com/gpujob/gpujob/internal/device/hiptest"
-	"github.com/gpujob/gpujob/internal/report"
 	"github.com/gpujob/gpujob/internal/testenv"
+	"github.com/gpujob/gpujob/report"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -59,20 +59,39 @@ func runForReport(t *testing.T, text io.Writer, args ...string) (int, *result.Re
 	return status, read
 }
 
+// compilingToolkit is the strict HIP runtime beside the real compiler, which early in ROCm 5 is part of the real runtime.
+func compilingToolkit(t *testing.T) string {
+	t.Helper()
+	testenv.NeedRelease(t, "hipRTC", 5.7)
+	return hiptest.Toolkit(t)
+}
+
+// workerGoroutines gives those that are ending some time to do so.
+func workerGoroutines() (count int) {
+	stacks := make([]byte, 1<<20)
+	for range 500 {
+		count = bytes.Count(stacks[:runtime.Stack(stacks, true)], []byte("created by github.com/gpujob/gpujob/internal/worker"))
+		if count == 0 {
+			break
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	return count
+}
+
 // holdings is what this process holds that a run could leak.
 func holdings(t *testing.T, temporary string) string {
+	goroutines := workerGoroutines()
 	descriptors, _ := os.ReadDir("/proc/self/fd")
 	files, _ := os.ReadDir(temporary)
 	mappings, err := os.ReadFile("/proc/self/maps")
 	if err != nil {
 		t.Fatal(err)
 	}
-	stacks := make([]byte, 1<<20)
-	stacks = stacks[:runtime.Stack(stacks, true)]
 	var status syscall.WaitStatus
 	_, err = syscall.Wait4(-1, &status, syscall.WNOHANG, nil)
 	return fmt.Sprintf("%d descriptors, %d temporary files, %d boards, %d goroutines, children: %v", len(descriptors), len(files),
-		bytes.Count(mappings, []byte("gpujob-board")), bytes.Count(stacks, []byte("created by github.com/gpujob/gpujob/internal/worker")), err)
+		bytes.Count(mappings, []byte("gpujob-board")), goroutines, err)
 }
 
 // killer is given the text report. As jobs end it now and then kills the worker, after a delay that lands in a later one.
@@ -135,7 +154,7 @@ func TestWorkersKilledAtRandomLoseNoResultAndPassNothingWrong(t *testing.T) {
 }
 
 func TestEachDriverCallFailedInTurnPassesNothing(t *testing.T) {
-	toolkit := hiptest.Toolkit(t)
+	toolkit := compilingToolkit(t)
 	hiptest.ShowAllDevices(t)
 	job := testenv.Write(t, t.TempDir(), "job.yaml", strings.Replace("params: {ID: 1, WRONG: 0, VIA: params}"+addJob, "range(20)", "range(4)", 1))
 	for _, via := range []string{"extra", "setup_argument"} {
@@ -165,7 +184,7 @@ func TestEachDriverCallFailedInTurnPassesNothing(t *testing.T) {
 var dispensable = []string{"hipDeviceGetUuid", "hipDeviceGetPCIBusId"}
 
 func TestJobsLeaveNothingOnTheDevice(t *testing.T) {
-	toolkit := hiptest.Toolkit(t)
+	toolkit := compilingToolkit(t)
 	hiptest.ShowAllDevices(t)
 	job := testenv.Write(t, t.TempDir(), "job.yaml", "params: {ID: 1, VIA: params}\nmatrix: {WRONG: [0, 1]}"+addJob)
 	live := func(repeats string) int {
@@ -181,7 +200,7 @@ func TestJobsLeaveNothingOnTheDevice(t *testing.T) {
 }
 
 func TestSeveralDevices(t *testing.T) {
-	toolkit := hiptest.Toolkit(t)
+	toolkit := compilingToolkit(t)
 	hiptest.ShowAllDevices(t)
 	folder := t.TempDir()
 	testenv.Write(t, folder, "a.yaml", "params: {WRONG: 0, VIA: params}\nmatrix: {ID: [1, 2, 3, 4]}"+addJob)

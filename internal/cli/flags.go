@@ -12,8 +12,8 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/play"
-	"github.com/gpujob/gpujob/internal/suite"
 	"github.com/gpujob/gpujob/internal/worker"
+	"github.com/gpujob/gpujob/pipeline"
 )
 
 // toolchainFlags say how to build modules.
@@ -60,8 +60,18 @@ func (f *selectionFlags) addShard(flags *pflag.FlagSet) {
 	flags.StringVar(&f.shard, "shard", "", "take one `part` of the suite, such as 2/8")
 }
 
-func (f *selectionFlags) parse() (suite.Selection, error) {
-	selection := suite.Selection{Set: map[string]string{}, Tags: f.tags}
+// jobChoice is the selection flags, parsed.
+type jobChoice struct {
+	pipeline.Options
+	pipeline.Selection
+}
+
+func (c jobChoice) find(paths []string) (*pipeline.Suite, error) {
+	return pipeline.Find(paths, c.Options, c.Selection)
+}
+
+func (f *selectionFlags) parse() (jobChoice, error) {
+	selection := jobChoice{pipeline.Options{Set: map[string]string{}}, pipeline.Selection{Tags: f.tags}}
 	var problems diag.List
 	for _, setting := range f.set {
 		name, value, _ := strings.Cut(setting, "=")

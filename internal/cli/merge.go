@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/report"
+	"github.com/gpujob/gpujob/report"
 	"github.com/gpujob/gpujob/result"
 )
 

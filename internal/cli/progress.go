@@ -40,11 +40,11 @@ func (p *progress) advance(show func()) {
 	show()
 	if time.Since(p.logged) >= progressInterval && p.done != p.total {
 		p.logged = time.Now()
-		event := p.log.Info().Int("done", p.done)
+		log := p.log.With("done", p.done)
 		if p.total > 0 {
-			event = event.Int("total", p.total)
+			log = log.With("total", p.total)
 		}
-		event.Msg("jobs")
+		log.Info("jobs")
 	}
 }
 

@@ -4,14 +4,13 @@ import (
 	"io"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/report"
 	"github.com/gpujob/gpujob/internal/suite/outputs"
 	"github.com/gpujob/gpujob/internal/userfile"
+	"github.com/gpujob/gpujob/report"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -106,34 +105,24 @@ func (f *reportFlags) objection(file *reportFile, inputs []string) error {
 	return probe(file.Path)
 }
 
-// paths lists the reports that go to files.
-func (p *publisher) paths() []outputs.Report {
-	var reports []outputs.Report
+// paths has the reports that go to files, by their flags.
+func (p *publisher) paths() map[string]string {
+	paths := map[string]string{}
 	for _, file := range p.files {
 		if file.Path != standardOutput && !isStream(file.Path) {
-			reports = append(reports, file.Report)
+			paths[file.Flag] = file.Path
 		}
 	}
-	return reports
+	return paths
 }
 
-// drop gives up the reports that would destroy an input, and returns why.
-func (p *publisher) drop(refused map[outputs.Report]error) error {
-	var problems diag.List
-	p.files = slices.DeleteFunc(p.files, func(file *reportFile) bool {
-		problems.Add(refused[file.Report])
-		return refused[file.Report] != nil
-	})
-	return problems.Err()
+// drop gives up the reports that would destroy an input.
+func (p *publisher) drop(isInput func(outputs.Report) bool) {
+	p.files = slices.DeleteFunc(p.files, func(file *reportFile) bool { return isInput(file.Report) })
 }
 
 // job writes a job as text. A reader that has gone, as `head` does, is no reason to stop the run.
 func (p *publisher) job(job *result.Job) { _ = p.text.Job(job) }
-
-// newReport begins the report of work that this process does.
-func (a *app) newReport() *result.Report {
-	return &result.Report{Gpujob: buildVersion(), Started: a.started.UTC().Truncate(time.Millisecond)}
-}
 
 // finish concludes the report, writes it in every format, and sets the exit status.
 func (p *publisher) finish(r *result.Report) {

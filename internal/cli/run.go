@@ -12,28 +12,26 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/gpujob/gpujob/executor"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/play"
-	"github.com/gpujob/gpujob/internal/suite"
+	"github.com/gpujob/gpujob/internal/suite/outputs"
 	"github.com/gpujob/gpujob/internal/worker"
+	"github.com/gpujob/gpujob/report"
 	"github.com/gpujob/gpujob/result"
 )
 
 // runFlags are those of `run` and `bench`.
 type runFlags struct {
-	selection     selectionFlags
-	toolchain     toolchainFlags
-	reports       reportFlags
-	options       suite.Options
-	device        string
-	seed          uint64
-	repeat        string
-	expectDevices int
-	list          bool
+	selection selectionFlags
+	toolchain toolchainFlags
+	reports   reportFlags
+	options   executor.Options
+	schedule  executor.Schedule
+	seed      uint64
+	repeat    string
+	list      bool
 }
-
-// verdictFlags can change a job's verdict, so the command that repeats the job has them too.
-var verdictFlags = []string{"timeout", "host-timeout", "toolkit", "option", "include", "out", "prove", "sanitize", "warp-size"}
 
 // addPlaying adds the flags that say how jobs are played, wherever that is.
 func (f *runFlags) addPlaying(command *cobra.Command) {
@@ -41,7 +39,7 @@ func (f *runFlags) addPlaying(command *cobra.Command) {
 	f.selection.add(flags)
 	f.toolchain.add(flags)
 	f.reports.add(flags)
-	flags.StringVar(&f.device, "device", "",
+	flags.StringVar(&f.options.Device, "device", "",
 		"auto, gpu, all, or a `list` of hip, cuda, cpu, hip:1 and so on (default: GPUJOB_DEVICE, or else auto)")
 	completeWith(command, "device", "auto", "gpu", "all", "hip", "cuda", "cpu")
 	flags.Uint64Var(&f.seed, "seed", 0, "replace every job's seed with this `number`")
@@ -49,9 +47,9 @@ func (f *runFlags) addPlaying(command *cobra.Command) {
 	flags.StringVar(&f.options.Out, "out", ".", "`folder` for the files that steps save")
 	flags.StringVar(&f.options.Dump, "dump", "", "save a failed step's starting, actual and expected arrays in this `folder`")
 	flags.StringVar(&f.repeat, "repeat", "1", "run this many `times`, or for this long (2h); repeat n uses seed + n")
-	flags.BoolVar(&f.options.FailFast, "fail-fast", false, "begin no job after one has not passed")
-	flags.BoolVar(&f.options.Spread, "spread", false, "share the jobs among the devices, each run once")
-	flags.IntVar(&f.expectDevices, "expect-devices", 0, "exit with 3 if fewer than this `number` of devices work")
+	flags.BoolVar(&f.schedule.FailFast, "fail-fast", false, "begin no job after one has not passed")
+	flags.BoolVar(&f.schedule.Spread, "spread", false, "share the jobs among the devices, each run once")
+	flags.IntVar(&f.schedule.ExpectDevices, "expect-devices", 0, "exit with 3 if fewer than this `number` of devices work")
 	flags.BoolVar(&f.options.Prove, "prove", false, "fail a step whose checks would pass if its kernel did nothing")
 	flags.BoolVar(&f.toolchain.config.Toolchain.Sanitize, "sanitize", false, "on cpu: find out-of-bounds accesses and data races")
 	flags.IntVar(&f.toolchain.config.WarpSize, "warp-size", 0, "on cpu: be a GPU with warps of this `size`, 32 (the default) or 64")
@@ -79,7 +77,7 @@ func (a *app) benchCommand() *cobra.Command {
 
 func (a *app) playingCommand(command *cobra.Command, bench bool) *cobra.Command {
 	f := &runFlags{}
-	f.options.Bench, f.options.Verb = bench, command.Name()
+	f.options.Bench = bench
 	f.addPlaying(command)
 	f.selection.addShard(command.Flags())
 	command.Flags().BoolVar(&f.options.Update, "update", false, "write the golden files from what the device produces")
@@ -89,13 +87,14 @@ func (a *app) playingCommand(command *cobra.Command, bench bool) *cobra.Command 
 		if f.list {
 			return a.list(f, paths)
 		}
-		r := a.newReport()
+		r := report.New()
 		publisher, err := f.reports.publisher(a, command.Flags(), paths)
 		if err == nil {
 			err = a.run(command.Context(), f, command.Flags(), paths, publisher, r)
 		}
 		r.Problems = append(r.Problems, diag.Problems(err)...)
-		r.Interrupted, r.Seconds = command.Context().Err() != nil, time.Since(a.started).Seconds()
+		r.Started, r.Seconds = a.started.UTC().Truncate(time.Millisecond), time.Since(a.started).Seconds()
+		r.Interrupted = command.Context().Err() != nil
 		publisher.finish(r)
 		return nil
 	}
@@ -103,7 +102,7 @@ func (a *app) playingCommand(command *cobra.Command, bench bool) *cobra.Command 
 }
 
 // parse completes the options from the flags.
-func (f *runFlags) parse(flags *pflag.FlagSet) (suite.Selection, error) {
+func (f *runFlags) parse(flags *pflag.FlagSet) (jobChoice, error) {
 	selection, err := f.selection.parse()
 	var problems diag.List
 	problems.Add(err)
@@ -112,17 +111,20 @@ func (f *runFlags) parse(flags *pflag.FlagSet) (suite.Selection, error) {
 	if flags.Changed("seed") {
 		f.options.Seed = &f.seed
 	}
-	if f.options.Repeats, err = strconv.Atoi(f.repeat); err != nil {
-		f.options.RepeatFor, _ = time.ParseDuration(f.repeat) // which is then 0
+	f.schedule.Repeats, err = strconv.Atoi(f.repeat)
+	if err != nil {
+		f.schedule.RepeatFor, _ = time.ParseDuration(f.repeat) // which is then 0
 	}
-	if f.options.Repeats <= 0 && f.options.RepeatFor <= 0 {
+	if f.schedule.Repeats <= 0 && f.schedule.RepeatFor <= 0 {
 		problems = append(problems, diag.New(diag.Job, "--repeat is %q, and must be a count such as 20 or a time such as 2h", f.repeat))
 	}
-	if f.options.Update && f.options.Repeats != 1 {
+	if f.options.Update && f.schedule.Repeats != 1 {
 		problems = append(problems, diag.New(diag.Job, "--update cannot go with --repeat, which changes the seed"))
 	}
-	f.device = cmp.Or(f.device, os.Getenv("GPUJOB_DEVICE"), worker.Auto)
-	f.options.Set, f.options.Flags = selection.Set, given(flags, verdictFlags...)
+	o, config := &f.options, f.toolchain.config
+	o.Device = cmp.Or(o.Device, os.Getenv("GPUJOB_DEVICE"), worker.Auto)
+	o.Toolkit, o.CompilerOptions, o.Include = config.Toolchain.Toolkit, config.Toolchain.Options, config.Toolchain.Include
+	o.HostTimeout, o.Sanitize, o.WarpSize = config.HostTimeout, config.Toolchain.Sanitize, config.WarpSize
 	return selection, problems.Err()
 }
 
@@ -132,49 +134,23 @@ func (a *app) run(ctx context.Context, f *runFlags, flags *pflag.FlagSet, paths 
 	if err != nil {
 		return err
 	}
-	devices, err := suite.StartDevices(f.device, f.toolchain.config, a.log)
+	f.options.Logger = a.log
+	pool, err := executor.Start(f.options)
 	if err != nil {
 		return err
 	}
-	defer devices.Close()
-	jobs, err := suite.Find(paths, selection)
-	r.PassedOver, r.Shard = jobs.PassedOver, jobs.Shard
-	problems := jobs.Problems
-	if problems.Add(err); err != nil {
-		return problems
+	defer pool.Close()
+	jobs, err := selection.find(paths)
+	if err != nil {
+		r.PassedOver = jobs.PassedOver()
+		return err
 	}
-
-	problems.Add(devices.Await(ctx))
-	f.options.Reports = p.paths()
-	run := jobs.Prepare(devices.Runners, f.options)
-	var obstacles diag.List
-	obstacles.Add(p.drop(run.Refused))
-	if ctx.Err() == nil {
-		obstacles.Add(f.checkDeviceCount(len(devices.Runners)))
-	}
-	if obstacles != nil || devices.Runners == nil {
-		r.Jobs = jobs.Unplayed("not run: the run could not begin")
-		for n := range r.Jobs {
-			if r.Jobs[n].Status == result.Error {
-				p.job(&r.Jobs[n])
-			}
-		}
-		return append(problems, obstacles...).Err()
-	}
-
-	progress := a.startProgress(run.Size())
+	f.schedule.Reports = p.paths()
+	batch := pool.Prepare(ctx, jobs, f.schedule)
+	p.drop(func(file outputs.Report) bool { return batch.Reads(file.Path) })
+	progress := a.startProgress(batch.Size())
 	defer progress.close()
-	run.Play(ctx, r, func(job *result.Job) { progress.advance(func() { p.job(job) }) })
-	return problems.Err()
-}
-
-func (f *runFlags) checkDeviceCount(count int) error {
-	if f.options.Update && count > 1 {
-		return diag.New(diag.Job, "--update takes one device, and was given %d", count)
-	}
-	if count < f.expectDevices {
-		return diag.New(diag.Machine, "--expect-devices is %d, and the number of devices that work is %d", f.expectDevices, count)
-	}
+	*r = *batch.Run(ctx, func(job *result.Job) { progress.advance(func() { p.job(job) }) })
 	return nil
 }
 
@@ -183,12 +159,11 @@ func (a *app) list(f *runFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	jobs, err := suite.Find(paths, selection)
-	problems := jobs.Problems
-	problems.Add(err)
-	for _, entry := range jobs.Entries {
-		fmt.Fprintf(a.stdout, "%s\t%s\n", diag.PrintableLine(entry.Name), diag.PrintableLine(entry.Pos.File))
-		problems.Add(entry.Err)
+	jobs, err := selection.find(paths)
+	problems := append(diag.All(jobs.Err()), diag.All(err)...)
+	for _, job := range jobs.Jobs() {
+		fmt.Fprintf(a.stdout, "%s\t%s\n", diag.PrintableLine(job.Name()), diag.PrintableLine(job.File()))
+		problems.Add(job.Err())
 	}
 	return problems.Err()
 }

@@ -14,8 +14,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/suite"
+	"github.com/gpujob/gpujob/internal/handle"
+	"github.com/gpujob/gpujob/internal/suite/outputs"
 	"github.com/gpujob/gpujob/internal/suite/slurm"
+	"github.com/gpujob/gpujob/report"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -116,7 +118,7 @@ func (s *submitter) submitSuite(ctx context.Context, paths []string) {
 	switch {
 	case submission == nil:
 		r = vetted.Unplayed()
-		r.Started, r.Interrupted = s.newReport().Started, ctx.Err() != nil
+		r.Started, r.Interrupted = s.started.UTC().Truncate(time.Millisecond), ctx.Err() != nil
 		if !r.Interrupted { // which may well be the error's cause
 			r.Problems = append(r.Problems, diag.Problems(err)...)
 		}
@@ -126,7 +128,7 @@ func (s *submitter) submitSuite(ctx context.Context, paths []string) {
 	default:
 		r = s.wait(ctx, submission, p)
 	}
-	r.Gpujob, r.Seconds = buildVersion(), time.Since(s.started).Seconds()
+	r.Gpujob, r.Seconds = report.Build(), time.Since(s.started).Seconds()
 	p.finish(r)
 }
 
@@ -139,20 +141,25 @@ func (s *submitter) vet(ctx context.Context, paths []string, p *publisher) (*slu
 	var problems diag.List
 	problems.Add(err)
 	problems.Add(request.Check())
-	request.Devices, err = slurm.ParseDevices(s.device, s.toolchain.config, s.flags.Changed("each-node"))
+	request.Devices, err = slurm.ParseDevices(s.options.Device, s.toolchain.config, s.flags.Changed("each-node"))
 	if problems.Add(err); problems != nil {
 		return &slurm.Vetted{}, problems.Err()
 	}
-	jobs, err := suite.Find(paths, selection)
+	jobs, err := selection.find(paths)
 	if err != nil {
-		return &slurm.Vetted{PassedOver: jobs.PassedOver}, append(jobs.Problems, diag.All(err)...)
+		return &slurm.Vetted{PassedOver: jobs.PassedOver()}, err
 	}
-	if err = slurm.Available(); err == nil && s.flags.Changed("each-node") {
+	err = slurm.Available()
+	if err == nil && s.flags.Changed("each-node") {
 		request.Nodes, err = slurm.Nodes(ctx, s.eachNode)
 	}
 	problems.Add(err)
-	vetted, refused := slurm.Vet(jobs, *request, p.paths())
-	problems.Add(p.drop(refused))
+	reports := outputs.Reports(p.paths())
+	vetted, refused := slurm.Vet(handle.Value(jobs), *request, reports)
+	for _, file := range reports {
+		problems.Add(refused[file])
+	}
+	p.drop(func(file outputs.Report) bool { return refused[file] != nil })
 	return vetted, problems.Err()
 }
 
@@ -178,7 +185,7 @@ func (s *submitter) submit(ctx context.Context, vetted *slurm.Vetted) (submissio
 	if submission, err = slurm.Submit(ctx, request, vetted); err != nil {
 		return nil, err
 	}
-	s.log.Info().Int("tasks", len(submission.Tasks)).Str("name", submission.Name).Str("folder", submission.Folder).Msg("submitted")
+	s.log.Info("submitted", "tasks", len(submission.Tasks), "name", submission.Name, "folder", submission.Folder)
 	return submission, nil
 }
 
@@ -214,7 +221,7 @@ func (s *submitter) collectEarlier(ctx context.Context) error {
 	}
 	showInvalid(&submission.Vetted, p)
 	r := s.wait(ctx, submission, p)
-	r.Gpujob = buildVersion()
+	r.Gpujob = report.Build()
 	p.finish(r)
 	return nil
 }
@@ -226,14 +233,14 @@ func (s *submitter) wait(ctx context.Context, submission *slurm.Submission, p *p
 		Changed: func(now slurm.Progress) {
 			progress.close() // it takes the bar away until the next task ends
 			if now.Outage != "" {
-				s.log.Warn().Str("error", now.Outage).Msg("squeue fails; still waiting for the results")
+				s.log.Warn("squeue fails; still waiting for the results", "error", now.Outage)
 				return
 			}
-			event := s.log.Info().Int("pending", now.Pending).Int("running", now.Running).Int("ended", now.Ended)
+			log := s.log.With("pending", now.Pending, "running", now.Running, "ended", now.Ended)
 			if now.Reason != "" {
-				event = event.Str("reason", now.Reason)
+				log = log.With("reason", now.Reason)
 			}
-			event.Msg("tasks")
+			log.Info("tasks")
 		},
 		Ended: func(jobs []result.Job, share int) {
 			progress.close()

@@ -2,11 +2,10 @@ package suite
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/rs/zerolog"
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
@@ -20,7 +19,7 @@ const AllDevices = "all"
 // Devices is the devices of a run, each with its worker.
 type Devices struct {
 	config  worker.Config
-	log     zerolog.Logger
+	log     *slog.Logger
 	lister  *worker.Client // until `all` has been resolved
 	clients []*worker.Client
 	chooses bool // gpujob, not the user, picks the devices
@@ -29,7 +28,7 @@ type Devices struct {
 }
 
 // StartDevices starts to open the devices in a list such as "hip:0,cpu", which goes on while the jobs are loaded.
-func StartDevices(list string, config worker.Config, log zerolog.Logger) (*Devices, error) {
+func StartDevices(list string, config worker.Config, log *slog.Logger) (*Devices, error) {
 	d := &Devices{config: config, log: log}
 	if strings.EqualFold(list, AllDevices) {
 		d.config.Device, d.chooses = "", true
@@ -76,7 +75,7 @@ func (d *Devices) Await(ctx context.Context) error {
 		}
 	}
 	if d.chooses && len(d.Runners) == 1 && d.Runners[0].Info.Kind == device.CPU {
-		d.log.Warn().Msg("this machine shows no GPU, so jobs run on cpu; --device gpu makes that an error")
+		d.log.Warn("this machine shows no GPU, so jobs run on cpu; --device gpu makes that an error")
 	}
 	return problems.Err()
 }

@@ -42,6 +42,7 @@ type Suite struct {
 	Entries    []Entry
 	PassedOver []string
 	Shard      *result.Shard
+	Set        map[string]string
 	Problems   diag.List // such as a folder that cannot be read, whose jobs are then unknown
 }
 
@@ -53,7 +54,10 @@ type jobFile struct {
 
 // Find loads the jobs in files and under folders. It fails if it finds none, or if none has a param that is set.
 func Find(paths []string, selection Selection) (*Suite, error) {
-	s := &Suite{}
+	s := &Suite{Set: selection.Set}
+	if selection.Shards != 0 && (selection.Shard < 1 || selection.Shard > selection.Shards) {
+		return s, diag.New(diag.Job, "there is no shard %d of %d", selection.Shard, selection.Shards)
+	}
 	files := s.listFiles(paths)
 	var loading errgroup.Group
 	loading.SetLimit(runtime.GOMAXPROCS(0))

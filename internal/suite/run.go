@@ -33,10 +33,9 @@ type Options struct {
 	FailFast  bool
 	Reports   []outputs.Report
 
-	// Verb, Flags and Set make the command that repeats a job.
+	// Verb and Flags make the command that repeats a job.
 	Verb  string
 	Flags []string
-	Set   map[string]string
 }
 
 // mostAlike bounds how many runs of one job, with one outcome, a timed repeat lists. Hours of them would fill memory.
@@ -200,7 +199,8 @@ func (r *Run) keep(job *result.Job, announce bool) {
 	defer r.mutex.Unlock()
 	if r.options.RepeatFor > 0 {
 		key := outcome{job.Order, job.Device.ID, job.Status}
-		if r.alike[key]++; r.alike[key] > mostAlike {
+		r.alike[key]++
+		if r.alike[key] > mostAlike {
 			r.unlisted++
 			return
 		}
@@ -233,9 +233,9 @@ func (r *Run) command(entry Entry, job *result.Job, task runner.Task) string {
 	if entry.SharesFile {
 		words = append(words, "--only", "^"+regexp.QuoteMeta(job.Name)+"$")
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.options.Set)) {
+	for _, name := range slices.Sorted(maps.Keys(r.suite.Set)) {
 		if slices.Contains(entry.Params, name) {
-			words = append(words, "--set", name+"="+r.options.Set[name])
+			words = append(words, "--set", name+"="+r.suite.Set[name])
 		}
 	}
 	if task.Plan != nil && job.Seed != task.Plan.Seed {

@@ -3,9 +3,8 @@ package worker
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"strings"
-
-	"github.com/rs/zerolog"
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
@@ -18,14 +17,14 @@ import (
 // goroutine. When a context ends, its methods return the context's error.
 type Client struct {
 	config  Config
-	log     zerolog.Logger
+	log     *slog.Logger
 	process *process
 	greeted bool
 	info    device.Info
 }
 
 // Start starts a worker, which opens its device while the caller goes on.
-func Start(config Config, log zerolog.Logger) *Client {
+func Start(config Config, log *slog.Logger) *Client {
 	config.HostTimeout = cmp.Or(config.HostTimeout, play.DefaultHostTimeout)
 	c := &Client{config: config, log: log}
 	c.process, _ = startProcess(config) // ready tries again, and reports the error
@@ -70,8 +69,7 @@ func (c *Client) ready(ctx context.Context) (err error) {
 	if greeting.Info != nil {
 		c.info, c.config.Device = *greeting.Info, greeting.Info.ID // a replacement must not choose another
 	}
-	c.log.Debug().Int("pid", c.process.command.Process.Pid).Str("device", c.info.ID).Str("driver", c.info.Driver).
-		Str("output", greeting.output).Msg("worker ready")
+	c.log.Debug("worker ready", "pid", c.process.command.Process.Pid, "device", c.info.ID, "driver", c.info.Driver, "output", greeting.output)
 	return nil
 }
 
@@ -104,7 +102,7 @@ func (c *Client) stop(why *interruption) (problem *diag.Error, output string) {
 	default:
 		problem, output = explainDeath(why.activity, state, output)
 	}
-	c.log.Debug().Str("device", c.info.ID).Str("cause", problem.Message).Msg("worker lost")
+	c.log.Debug("worker lost", "device", c.info.ID, "cause", problem.Message)
 	return problem, output
 }
 

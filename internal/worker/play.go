@@ -32,7 +32,7 @@ func (c *Client) Play(ctx context.Context, job *plan.Job, options play.Options) 
 	if !outcome.PassUncertain {
 		return outcome
 	}
-	c.log.Debug().Str("job", job.Name).Msg("playing the job again, a launch at a time, to find the one at fault")
+	c.log.Debug("playing the job again, a launch at a time, to find the one at fault", "job", job.Name)
 	options.Stepwise = true
 	return reconcile(outcome, c.attempt(ctx, job, options))
 }

@@ -43,15 +43,6 @@ func (j *Job) Plan(target device.Info) (*plan.Job, error) {
 // Quote returns the problems in err, with Source filled in for those that lie in the job's file.
 func (j *Job) Quote(err error) diag.List { return j.document.source.Quote(err) }
 
-// Handle lets a public package hold a job without showing its fields.
-type Handle struct{ job *Job }
-
-// NewHandle wraps a job.
-func NewHandle(job *Job) *Handle { return &Handle{job} }
-
-// Job is the job that the handle wraps.
-func (h *Handle) Job() *Job { return h.job }
-
 // job checks one combination on stand-in devices: on one, unless it has mistakes that another device might not have.
 // excluded says that the matrix drops it whatever the device.
 func (d *document) job(c combination, params []string, keepPlan bool) (job *Job, excluded bool) {

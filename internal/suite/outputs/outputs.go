@@ -2,6 +2,7 @@
 package outputs
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,6 +45,15 @@ func CheckReportName(flag, path string) error {
 
 // Report is a file that the command itself writes.
 type Report struct{ Flag, Path string }
+
+// Reports lists the reports that have these paths, by their flags.
+func Reports(paths map[string]string) []Report {
+	var reports []Report
+	for _, flag := range slices.Sorted(maps.Keys(paths)) {
+		reports = append(reports, Report{flag, paths[flag]})
+	}
+	return reports
+}
 
 // Options is what decides which files a run writes.
 type Options struct {

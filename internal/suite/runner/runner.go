@@ -1,5 +1,5 @@
 // Package runner turns a loaded job into its result on one device: it plans the job, has a worker play it, and gives
-// the verdict. The executor package and the command both stand on it.
+// the verdict.
 package runner
 
 import (
@@ -17,15 +17,22 @@ import (
 	"github.com/gpujob/gpujob/result"
 )
 
+// Worker is what plays jobs for a runner: a *worker.Client, outside tests.
+type Worker interface {
+	Device(context.Context) (device.Info, error)
+	Play(context.Context, *plan.Job, play.Options) worker.Outcome
+	Close()
+}
+
 // Runner runs jobs on one device, one after another.
 type Runner struct {
-	client *worker.Client
+	client Worker
 	Info   device.Info
 	Device result.Device
 }
 
 // Open waits for the client's device. The runner then owns the client.
-func Open(ctx context.Context, client *worker.Client) (*Runner, error) {
+func Open(ctx context.Context, client Worker) (*Runner, error) {
 	info, err := client.Device(ctx)
 	if err != nil {
 		return nil, err

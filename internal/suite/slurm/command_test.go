@@ -14,8 +14,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/gpujob/gpujob/internal/cli"
-	"github.com/gpujob/gpujob/internal/report"
 	"github.com/gpujob/gpujob/internal/testenv"
+	"github.com/gpujob/gpujob/report"
 	"github.com/gpujob/gpujob/result"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/internal/report"
+	"github.com/gpujob/gpujob/report"
 	"github.com/gpujob/gpujob/result"
 )
 

@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpujob/gpujob/internal/report"
 	"github.com/gpujob/gpujob/internal/suite"
 	"github.com/gpujob/gpujob/internal/suite/outputs"
 	"github.com/gpujob/gpujob/internal/testenv"
+	"github.com/gpujob/gpujob/report"
 	"github.com/gpujob/gpujob/result"
 )
 

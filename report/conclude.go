@@ -1,4 +1,5 @@
-// Package report gives a run its verdict, and writes it in each format: a file for each.
+// Package report gives a run its verdict, and writes it as text, JSON, JUnit XML, HTML or GitHub's annotations. It also
+// reads JSON reports, and merges them.
 package report
 
 import (

@@ -1,0 +1,141 @@
+package executor
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/handle"
+	"github.com/gpujob/gpujob/internal/suite"
+	"github.com/gpujob/gpujob/internal/suite/outputs"
+	"github.com/gpujob/gpujob/pipeline"
+	"github.com/gpujob/gpujob/report"
+	"github.com/gpujob/gpujob/result"
+)
+
+// Pool is a worker for each of several devices. It belongs to one goroutine.
+type Pool struct {
+	options Options
+	devices *suite.Devices
+	awaited bool
+	failed  error // tells of the devices that did not open
+}
+
+// Start begins to open the devices, which goes on while the caller loads its jobs.
+func Start(options Options) (*Pool, error) {
+	config := options.worker()
+	devices, err := suite.StartDevices(config.Device, config, options.logger())
+	if err != nil {
+		return nil, &pipeline.Error{Problems: diag.Problems(err)}
+	}
+	return &Pool{options: options, devices: devices}, nil
+}
+
+// Close ends every worker.
+func (p *Pool) Close() error {
+	p.devices.Close()
+	return nil
+}
+
+// Schedule says how to run a suite. The zero value runs each job once on each device.
+type Schedule struct {
+	Repeats       int           // how many times each job runs, with a seed that is one higher each time; 0 is once
+	RepeatFor     time.Duration // in place of Repeats: begin new rounds for this long
+	Spread        bool          // share the jobs among the devices
+	FailFast      bool          // begin no job after one has not passed
+	ExpectDevices int           // run nothing if fewer devices work
+
+	// Reports has the paths that the caller will write, by what messages should call them. No job may write them too, and
+	// nothing runs if one is an input of the suite.
+	Reports map[string]string
+}
+
+// Batch is a suite that has been planned for a pool's devices.
+type Batch struct {
+	suite     *suite.Suite
+	run       *suite.Run
+	problems  diag.List
+	cannotRun bool
+}
+
+// Prepare waits for the devices, plans every job for each, and checks the files that the jobs would write. Whatever is
+// wrong shows in the report of the batch's Run.
+func (p *Pool) Prepare(ctx context.Context, jobs *pipeline.Suite, schedule Schedule) *Batch {
+	if !p.awaited {
+		p.awaited, p.failed = true, p.devices.Await(ctx)
+	}
+	options := suite.Options{
+		Options: p.options.play(), Seed: p.options.Seed, Verb: "run", Flags: p.options.verdictFlags(),
+		Repeats: schedule.Repeats, RepeatFor: schedule.RepeatFor, Spread: schedule.Spread, FailFast: schedule.FailFast,
+	}
+	if p.options.Bench {
+		options.Verb = "bench"
+	}
+	options.Reports = outputs.Reports(schedule.Reports)
+	b := &Batch{suite: handle.Value(jobs)}
+	b.run = b.suite.Prepare(p.devices.Runners, options)
+
+	var obstacles diag.List
+	for _, file := range options.Reports {
+		obstacles.Add(b.run.Refused[file])
+	}
+	if ctx.Err() == nil {
+		obstacles.Add(p.checkDeviceCount(schedule.ExpectDevices))
+	}
+	b.problems = slices.Concat(b.suite.Problems, diag.All(p.failed), obstacles)
+	b.cannotRun = obstacles != nil || p.devices.Runners == nil
+	return b
+}
+
+func (p *Pool) checkDeviceCount(expected int) error {
+	count := len(p.devices.Runners)
+	if p.options.Update && count > 1 {
+		return diag.New(diag.Job, "--update takes one device, and was given %d", count)
+	}
+	if count < expected {
+		return diag.New(diag.Machine, "--expect-devices is %d, and the number of devices that work is %d", expected, count)
+	}
+	return nil
+}
+
+// Size is how many results Run gives at most, or -1 if time decides.
+func (b *Batch) Size() int {
+	if b.cannotRun {
+		return 0
+	}
+	return b.run.Size()
+}
+
+// Reads reports whether a path of the schedule's Reports is an input of the suite. The caller must then not write it.
+func (b *Batch) Reads(path string) bool {
+	for file := range b.run.Refused {
+		if file.Path == path {
+			return true
+		}
+	}
+	return false
+}
+
+// Run runs the jobs, on all devices at once, and returns their concluded report. It may be called once. If ended is not
+// nil, it is given each job as it ends, one call at a time.
+func (b *Batch) Run(ctx context.Context, ended func(*result.Job)) *result.Report {
+	if ended == nil {
+		ended = func(*result.Job) {}
+	}
+	r := report.New()
+	r.PassedOver, r.Shard, r.Problems = b.suite.PassedOver, b.suite.Shard, diag.Problems(b.problems.Err())
+	if b.cannotRun {
+		r.Jobs = b.suite.Unplayed("not run: the run could not begin")
+		for n := range r.Jobs {
+			if r.Jobs[n].Status == result.Error {
+				ended(&r.Jobs[n])
+			}
+		}
+	} else {
+		b.run.Play(ctx, r, ended)
+	}
+	r.Interrupted, r.Seconds = ctx.Err() != nil, time.Since(r.Started).Seconds()
+	report.Conclude(r)
+	return r
+}

@@ -83,7 +83,8 @@ func newMatrixFigure(table *benchTable, jobs []result.Job, base baseline) benchF
 func (f *benchFigure) add(row benchRow, job *result.Job, base baseline) {
 	if before, ok := base.timing(job, row.Name); ok && row.MedianSeconds > 0 {
 		row.compare(before.Bench)
-		if f.HasBase = true; before.model != job.Device.Name {
+		f.HasBase = true
+		if before.model != job.Device.Name {
 			f.BaseModel = before.model
 		}
 	}

@@ -105,7 +105,8 @@ func (t *benchTable) medians(row int) []string {
 	for column := range texts {
 		texts[column] = "-"
 		if n, ok := t.cellAt[[2]int{row, column}]; ok {
-			if texts[column] = bench.WithUnit(t.cells[n].bench.MedianSeconds, "s"); t.cells[n].bench == t.fastest {
+			texts[column] = bench.WithUnit(t.cells[n].bench.MedianSeconds, "s")
+			if t.cells[n].bench == t.fastest {
 				texts[column] += " *"
 			}
 		}

@@ -143,7 +143,8 @@ func markFlaky(r *result.Report) []string {
 		job := &r.Jobs[n]
 		k := key{identityOf(job), unit(job.Device)}
 		tally := tallies[k]
-		if job.Flaky = tally.fine > 0 && tally.failed > 0; job.Flaky && !noted[k] {
+		job.Flaky = tally.fine > 0 && tally.failed > 0
+		if job.Flaky && !noted[k] {
 			noted[k] = true
 			notes = append(notes, fmt.Sprintf("%s is flaky on %s: it failed in %d of %d %s",
 				job.Name, names.device(job.Device), tally.failed, tally.fine+tally.failed, counted))

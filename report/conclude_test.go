@@ -42,7 +42,8 @@ func TestVerdict(t *testing.T) {
 			t.Errorf("got %s, %d, %q; want %s, %d, %q", r.Status, r.ExitStatus, r.Message, c.status, c.exit, c.message)
 		}
 		once := write(t, "json", r)
-		if Conclude(r); write(t, "json", r) != once {
+		Conclude(r)
+		if write(t, "json", r) != once {
 			t.Errorf("%q changes when it is concluded again", c.message)
 		}
 		junit, annotations := parseJUnit(t, r), write(t, "annotations", r)

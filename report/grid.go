@@ -62,7 +62,8 @@ func (g *grid) cells(jobs []result.Job, runs []int) []gridCell {
 		if cell.Runs == 0 || severity(status) < severity(cell.Status) {
 			cell.Job, cell.Status, cell.Alike = n, status, 0
 		}
-		if cell.Runs++; status == cell.Status {
+		cell.Runs++
+		if status == cell.Status {
 			cell.Alike++
 		}
 		byColumn[g.columnOf[n]] = cell

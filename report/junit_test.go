@@ -25,7 +25,8 @@ func parseJUnit(t *testing.T, r *result.Report) junitSuites {
 			if names[test.Name] || test.Classname == "" || !isTime(test.Time) {
 				t.Errorf("the test %q is repeated, or has the class %q and the time %q", test.Name, test.Classname, test.Time)
 			}
-			if names[test.Name] = true; test.Failure != nil {
+			names[test.Name] = true
+			if test.Failure != nil {
 				counts.Failures++
 			} else if test.Error != nil {
 				counts.Errors++

@@ -116,7 +116,8 @@ func TestReadTakesTheLeastThatAReportHas(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if Conclude(r); r.ExitStatus != result.ExitFailed {
+	Conclude(r)
+	if r.ExitStatus != result.ExitFailed {
 		t.Errorf("the exit status is %d", r.ExitStatus)
 	}
 }

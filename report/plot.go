@@ -87,7 +87,8 @@ func newPlot(table *benchTable, rows []benchRow) *plot {
 		s := series{Name: name, Colour: seriesColours[row]}
 		for column := range columns {
 			if n, ok := table.cellAt[[2]int{row, column}]; ok {
-				if add(&s.Points, column, rows[n].Label, rows[n].MedianSeconds); rows[n].Base != nil {
+				add(&s.Points, column, rows[n].Label, rows[n].MedianSeconds)
+				if rows[n].Base != nil {
 					add(&s.Before, column, rows[n].Label+" in the baseline", rows[n].Base.MedianSeconds)
 				}
 			}

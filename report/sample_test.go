@@ -79,7 +79,8 @@ func failing(name string, on result.Device) result.Job {
 		Map: &result.MismatchMap{Rows: 1, Columns: 64, RowsPerCell: 1, ColumnsPerCell: 1, Mismatches: make([]int64, 64)},
 	}
 	for i := int64(48); i < 64; i++ {
-		if check.Map.Mismatches[i] = 1; i < 51 {
+		check.Map.Mismatches[i] = 1
+		if i < 51 {
 			check.First = append(check.First, result.Mismatch{Index: i, Actual: "nan", Expected: fmt.Sprint(i + 42), NeverWritten: true})
 		}
 	}
@@ -173,7 +174,8 @@ func large(jobs, failEvery int) *result.Report {
 	all := make([]result.Job, jobs)
 	for n := range all {
 		name := fmt.Sprintf("job%05d", n/8)
-		if all[n] = timed(passing(name, gpu(n%8)), 1e-4); n%failEvery == 0 {
+		all[n] = timed(passing(name, gpu(n%8)), 1e-4)
+		if n%failEvery == 0 {
 			all[n] = failingEdge(name, gpu(n%8))
 		}
 		all[n].Order = n / 8

@@ -12,7 +12,8 @@ func (v Value) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads what MarshalJSON writes.
 func (v *Value) UnmarshalJSON(data []byte) error {
-	if v.IsNumber = data[0] != '"'; !v.IsNumber {
+	v.IsNumber = data[0] != '"'
+	if !v.IsNumber {
 		return json.Unmarshal(data, &v.Text)
 	}
 	return json.Unmarshal(data, (*json.Number)(&v.Text))

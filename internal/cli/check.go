@@ -40,7 +40,8 @@ func (a *app) checkCommand() *cobra.Command {
 		mistakes.Add(err)
 		targets, err := parseTargets(archs)
 		mistakes.Add(err)
-		if mistakes.Add(toolchain.check()); mistakes != nil {
+		mistakes.Add(toolchain.check())
+		if mistakes != nil {
 			return mistakes
 		}
 		jobs, err := chosen.find(paths)
@@ -116,7 +117,8 @@ func (c *checker) check(ctx context.Context, entry suite.Entry) diag.List {
 			task.Err = diag.Place(c.compiler.Check(ctx, task.Plan, target), entry.Pos)
 		}
 		for _, problem := range entry.Quote(task.Err) {
-			if foundFor[*problem] = append(foundFor[*problem], target.ID); len(foundFor[*problem]) == 1 {
+			foundFor[*problem] = append(foundFor[*problem], target.ID)
+			if len(foundFor[*problem]) == 1 {
 				problems = append(problems, new(*problem))
 			}
 		}

@@ -31,7 +31,8 @@ func (a *app) compareCommand() *cobra.Command {
 		base, err := report.Read(paths[0])
 		problems.Add(err)
 		next, err := report.Read(paths[1])
-		if problems.Add(err); problems != nil {
+		problems.Add(err)
+		if problems != nil {
 			return problems
 		}
 		comparison := bench.Compare(base, next, percent/100)

@@ -28,7 +28,8 @@ func (a *app) reportCommand() *cobra.Command {
 		var problems diag.List
 		for _, path := range paths {
 			read, err := report.Read(path)
-			if problems.Add(err); err == nil {
+			problems.Add(err)
+			if err == nil {
 				reports = append(reports, read)
 			}
 		}

@@ -142,7 +142,8 @@ func (s *submitter) vet(ctx context.Context, paths []string, p *publisher) (*slu
 	problems.Add(err)
 	problems.Add(request.Check())
 	request.Devices, err = slurm.ParseDevices(s.options.Device, s.toolchain.config, s.flags.Changed("each-node"))
-	if problems.Add(err); problems != nil {
+	problems.Add(err)
+	if problems != nil {
 		return &slurm.Vetted{}, problems.Err()
 	}
 	jobs, err := selection.find(paths)

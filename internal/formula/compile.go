@@ -23,7 +23,8 @@ var errNotConstant = errors.New("not a constant, or too costly to work out now")
 func Compile(e *Expr, scope *Scope) (*Program, error) {
 	c := newCompiler(scope)
 	p := c.program
-	if p.root = c.compile(e); len(c.problems) > 0 {
+	p.root = c.compile(e)
+	if len(c.problems) > 0 {
 		return nil, c.problems.Err()
 	}
 	switch value, err := constant(p.root, constantBudget); {

@@ -41,7 +41,8 @@ func (c *compiler) whole(x *node, pos diag.Pos, what string) *node {
 	return apply(c, dtype.I64, func(m *machine, mask []bool, out []int64, in *[3][]float64) {
 		for lane, v := range in[0] {
 			var ok bool
-			if out[lane], ok = dtype.Float(v).Whole(); !ok {
+			out[lane], ok = dtype.Float(v).Whole()
+			if !ok {
 				where.fail(m, mask, lane, func() *diag.Error {
 					return diag.New(diag.Job, "%s must be a whole number, and is %s", what, dtype.Float(v))
 				})

@@ -38,7 +38,8 @@ func (e *Evaluator) Eval(first int64, n int, wanted []bool) (Values, error) {
 	// An operation covers all lanes before the next begins, so the first fault found need not be the first element's.
 	err := m.err
 	culprit := sort.Search(n, func(lane int) bool {
-		if m.evaluate(first, lane+1, wanted); m.err != nil {
+		m.evaluate(first, lane+1, wanted)
+		if m.err != nil {
 			err = m.err
 		}
 		return m.err != nil

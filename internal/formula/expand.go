@@ -28,7 +28,8 @@ type expander struct {
 }
 
 func (x *expander) expand(e *Expr) (*Expr, error) {
-	if x.steps++; x.steps > mostSteps {
+	x.steps++
+	if x.steps > mostSteps {
 		return nil, tooManyTerms(x.whole)
 	}
 	if name, ok := x.freeName(e); ok {
@@ -44,7 +45,8 @@ func (x *expander) expand(e *Expr) (*Expr, error) {
 		}
 	}
 	if len(e.Args) == 0 {
-		if x.terms++; x.terms > mostTerms {
+		x.terms++
+		if x.terms > mostTerms {
 			return nil, tooManyTerms(x.whole)
 		}
 	}
@@ -85,7 +87,8 @@ func (x *expander) expandArgs(e *Expr) (*Expr, error) {
 			x.hidden = append(x.hidden, e.Text)
 		}
 		expanded, err := x.expand(arg)
-		if x.hidden = x.hidden[:outside]; err != nil {
+		x.hidden = x.hidden[:outside]
+		if err != nil {
 			return nil, err
 		}
 		if expanded == arg {

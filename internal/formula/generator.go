@@ -103,7 +103,8 @@ func (k callKey) permute(n, j uint64) uint64 {
 		for round := range uint64(rounds) {
 			left, right = right, (left+mix(uint64(k)+(right*rounds+round)*golden))&mask
 		}
-		if j = left<<half | right; j < n {
+		j = left<<half | right
+		if j < n {
 			return j
 		}
 	}

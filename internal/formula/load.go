@@ -208,7 +208,8 @@ func (m *machine) block(ref *arrayRef) []byte {
 		s.reader = array.Source.Open(m.span)
 	}
 	block, err := s.reader.Read(m.first, m.count)
-	if s.block, s.holds = block, wanted; m.failed(err) {
+	s.block, s.holds = block, wanted
+	if m.failed(err) {
 		s.holds = contents.Span{}
 	}
 	return block

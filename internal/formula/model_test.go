@@ -170,7 +170,8 @@ func (g model) binary(depth int) term {
 	tame := g.safe || pick(g, true, true, false)
 	switch operator {
 	case "<<", ">>":
-		if a, b = cast(pick(g, dtype.I64, dtype.U64), a), b.integer(); tame {
+		a, b = cast(pick(g, dtype.I64, dtype.U64), a), b.integer()
+		if tame {
 			b = operate("&", cast(dtype.I64, b), integer(63))
 		}
 	case "%", "|", "^", "&":
@@ -281,7 +282,8 @@ func (g model) extreme(depth int) term {
 func (g model) element(depth int) term {
 	array, index := pick(g, modelArrays...), g.leaf().integer()
 	if index.text != "i" {
-		if index = g.term(depth).integer(); g.safe || pick(g, true, true, false) {
+		index = g.term(depth).integer()
+		if g.safe || pick(g, true, true, false) {
 			index = operate("&", index, integer(1023))
 		}
 	}

@@ -72,7 +72,8 @@ func interpret(x term, first int64, n int, wanted []bool) (map[int]dtype.Number,
 	for lane := range n {
 		if wanted == nil || wanted[lane] {
 			s := &state{i: first + int64(lane)}
-			if values[lane] = x.eval(s); s.failed {
+			values[lane] = x.eval(s)
+			if s.failed {
 				return nil, s.i
 			}
 		}

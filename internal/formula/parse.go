@@ -14,7 +14,8 @@ import (
 func Parse(text string, locate func(offset int) diag.Pos) (*Expr, error) {
 	p := parser{text: text, locate: locate, next: scan(text, 0)}
 	e := p.expression()
-	if p.end(); p.err != nil {
+	p.end()
+	if p.err != nil {
 		return nil, p.err
 	}
 	return e, nil
@@ -24,7 +25,8 @@ func Parse(text string, locate func(offset int) diag.Pos) (*Expr, error) {
 func ParseLoop(text string, locate func(offset int) diag.Pos) (variable string, bounds []*Expr, err error) {
 	p := parser{text: text, locate: locate, next: scan(text, 0)}
 	name, bounds := p.loop()
-	if p.end(); p.err != nil {
+	p.end()
+	if p.err != nil {
 		return "", nil, p.err
 	}
 	return name.text, bounds, nil
@@ -47,7 +49,8 @@ func (p *parser) fail(err error) {
 }
 
 func (p *parser) take() token {
-	if p.last = p.next; p.next.kind != endToken {
+	p.last = p.next
+	if p.next.kind != endToken {
 		p.next = scan(p.text, p.next.offset+len(p.next.text))
 	}
 	return p.last
@@ -117,7 +120,8 @@ func (p *parser) close(opener token, closer string) {
 
 // nested parses what lies one level deeper.
 func (p *parser) nested(parse func(*parser) *Expr) *Expr {
-	if p.depth++; p.depth > deepestNesting {
+	p.depth++
+	if p.depth > deepestNesting {
 		p.fail(diag.At(p.locate(p.last.offset), "this formula is nested more than %d deep, which is the limit", deepestNesting))
 	}
 	e := parse(p)
@@ -231,7 +235,8 @@ func (p *parser) postfix(e *Expr) *Expr {
 
 // term takes a number or a name.
 func (p *parser) term() token {
-	if p.terms++; p.terms > mostTerms {
+	p.terms++
+	if p.terms > mostTerms {
 		p.fail(tooManyTerms(p.locate(p.next.offset)))
 	}
 	return p.take()
@@ -347,7 +352,8 @@ func (p *parser) loop() (variable token, bounds []*Expr) {
 		p.unexpected(`"("`, form)
 		return variable, nil
 	}
-	if bounds = p.arguments(); len(bounds) < 1 || len(bounds) > 3 {
+	bounds = p.arguments()
+	if len(bounds) < 1 || len(bounds) > 3 {
 		p.fail(diag.At(p.locate(call.offset), "range takes 1 to 3 arguments, and has %d", len(bounds)).WithHint(form))
 	}
 	return variable, bounds

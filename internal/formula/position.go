@@ -86,8 +86,10 @@ func axisNode(shape dtype.Shape, axis int) *node {
 		}
 		for lane := range dst {
 			dst[lane] = coordinate
-			if left--; left == 0 {
-				if coordinate, left = coordinate+1, stride; coordinate == extent {
+			left--
+			if left == 0 {
+				coordinate, left = coordinate+1, stride
+				if coordinate == extent {
 					coordinate = 0
 				}
 			}

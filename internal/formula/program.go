@@ -105,7 +105,8 @@ func (p *Program) bind(b *Bound, in *Inputs) *Bound {
 	}
 	b.variables, b.random = append(b.variables, in.Variables...), in.Random
 	for n, ref := range p.arrays {
-		if b.arrays[n].input = in.Arrays[ref.name]; ref.name == actualName {
+		b.arrays[n].input = in.Arrays[ref.name]
+		if ref.name == actualName {
 			b.arrays[n].input = in.Actual
 		}
 	}

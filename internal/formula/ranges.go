@@ -48,7 +48,8 @@ func (r *rangeReduction[T]) evaluate(m *machine, mask []bool, dst []T) []T {
 	}
 	all := r.ranges(m, mask, len(dst), inputs)
 	if m.bound == nil {
-		if m.budget -= (all.newTerms + passCost*float64(all.newLanes)) * float64(r.termSize); m.budget < 0 {
+		m.budget -= (all.newTerms + passCost*float64(all.newLanes)) * float64(r.termSize)
+		if m.budget < 0 {
 			m.failed(errNotConstant)
 		}
 	}
@@ -82,7 +83,8 @@ func (r *rangeReduction[T]) ranges(m *machine, mask []bool, lanes int, inputs []
 		var length int64
 		all.isNew[lane] = false
 		if active(mask, lane) && m.err == nil {
-			if length = rangeLength(at(starts, lane), at(ends, lane), at(all.steps, lane)); length == 0 && r.needsTerm {
+			length = rangeLength(at(starts, lane), at(ends, lane), at(all.steps, lane))
+			if length == 0 && r.needsTerm {
 				r.site.fail(m, mask, lane, func() *diag.Error { return diag.New(diag.Job, "%s has no value: its range is empty", r.name) })
 			}
 			if last < 0 || differ(inputs, last, lane) {
@@ -166,7 +168,8 @@ func (r *rangeReduction[T]) along(m *machine, all *ranges, inputs [][]int64, dst
 		if all.isNew[lane] && m.err == nil && (rekey(last.key, inputs, lane) || last.version != m.started) {
 			m.pin(&outer, r.level, lane, r.site.uses)
 			last.room[0] = r.overRange(m, at(all.starts, lane), at(all.steps, lane), all.lengths[lane])
-			if last.version = m.started; m.err != nil {
+			last.version = m.started
+			if m.err != nil {
 				last.version = 0
 			}
 		}

@@ -61,7 +61,8 @@ func (c *compiler) reduceRange(call, generator *Expr) *node {
 	c.variables = append(c.variables, generator.Text)
 	level := len(c.variables)
 	term := c.compile(generator.Args[0])
-	if c.variables = c.variables[:level-1]; term == nil || bounds == nil {
+	c.variables = c.variables[:level-1]
+	if term == nil || bounds == nil {
 		return nil
 	}
 	if len(bounds) == 1 {
@@ -71,7 +72,8 @@ func (c *compiler) reduceRange(call, generator *Expr) *node {
 		bounds = append(bounds, literal(dtype.Int(1)))
 	}
 	bounds[2] = c.nonZero(bounds[2], generator.Args[len(generator.Args)-1].Pos, "range's step is 0")
-	if term = c.termOf(call, term); term.kind == dtype.F64 {
+	term = c.termOf(call, term)
+	if term.kind == dtype.F64 {
 		return newRangeReduction(c, floatReducer(call.Text), call, term, bounds)
 	}
 	return newRangeReduction(c, intReducer(call.Text, term.kind), call, term, bounds)

@@ -77,7 +77,8 @@ func (r reducer[T]) inParallel(m *machine, count int64, terms func(worker *machi
 			for first, n := range span.Blocks() {
 				worker.beginBlock(done+first, n)
 				dst := take[T](worker, n)
-				if results[first/contents.Block] = r.fold(r.identity, spread(terms(worker, dst), dst)); worker.err != nil {
+				results[first/contents.Block] = r.fold(r.identity, spread(terms(worker, dst), dst))
+				if worker.err != nil {
 					break
 				}
 			}

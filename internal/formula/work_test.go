@@ -55,7 +55,8 @@ func TestHowMuchIsRead(t *testing.T) {
 		array, read := counting(arrayOf(dtype.F32, dtype.Shape{rows, cols}, dtype.Int))
 		w := over(rows, cols).with("A", array)
 		w.mustEvaluate(t, text)
-		if w.mustEvaluate(t, text); read.Load() != want {
+		w.mustEvaluate(t, text)
+		if read.Load() != want {
 			t.Errorf("%s read %d elements, want %d", text, read.Load(), want)
 		}
 	}

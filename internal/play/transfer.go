@@ -77,7 +77,8 @@ func (t *transfer) upload(to device.Pointer, from *contents.Array) error {
 		defer t.giveBack(buffer)
 		for first := span.First; first < span.End && err == nil; {
 			part, bytes := buffer.part(first, span.End, size)
-			if err = contents.Copy(bytes, from.Source, part); err == nil {
+			err = contents.Copy(bytes, from.Source, part)
+			if err == nil {
 				err = queue.CopyIn(to+device.Pointer(first*size), bytes)
 			}
 			first = part.End

@@ -80,7 +80,8 @@ func TestNeverStale(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
-			if withSystemHeader(p); c.before != nil {
+			withSystemHeader(p)
+			if c.before != nil {
 				c.before(p)
 			}
 			tools := p.process()
@@ -188,7 +189,8 @@ func TestOnlyPrivateEntriesAreTrusted(t *testing.T) {
 	entry := p.entries()[0]
 	for _, path := range []string{entry, filepath.Dir(entry)} {
 		info, err := os.Stat(path)
-		if p.must(err); info.Mode()&0o077 != 0 {
+		p.must(err)
+		if info.Mode()&0o077 != 0 {
 			t.Errorf("%s has mode %v", path, info.Mode())
 		}
 		p.must(os.Chmod(path, 0o777))
@@ -244,7 +246,8 @@ func TestConcurrentBuildsCompileOnce(t *testing.T) {
 			})
 		}
 	}
-	if group.Wait(); p.builds.Load() != 1 {
+	group.Wait()
+	if p.builds.Load() != 1 {
 		t.Errorf("%d compiles", p.builds.Load())
 	}
 }

@@ -131,7 +131,8 @@ func TestDeclarations(t *testing.T) {
 	p := newProject(t)
 	p.module.Kernels = nil
 	unit, err := p.process().Declarations(p.module, gpu)
-	if p.must(err); len(unit.Kernels) != 1 || unit.Kernels[0].Params[0].Name != "x" {
+	p.must(err)
+	if len(unit.Kernels) != 1 || unit.Kernels[0].Params[0].Name != "x" {
 		t.Errorf("got %+v", unit.Kernels)
 	}
 }

@@ -24,7 +24,8 @@ func watchRequest(watch *cache.Watch, request *backend.Request) {
 		}
 	}
 	for _, path := range optionPaths(module.Options) {
-		if watch.Named(path); !filepath.IsAbs(path) {
+		watch.Named(path)
+		if !filepath.IsAbs(path) {
 			watch.Named(filepath.Join(filepath.Dir(module.Pos.File), path))
 		}
 	}
@@ -39,7 +40,8 @@ func watchOutput(watch *cache.Watch, request *backend.Request, output *backend.O
 		if strings.HasPrefix(path, request.Scratch+"/") {
 			continue
 		}
-		if watch.Read(path); followed && !backend.IsSystem(path) {
+		watch.Read(path)
+		if followed && !backend.IsSystem(path) {
 			watch.Searched(filepath.Dir(path))
 		}
 	}

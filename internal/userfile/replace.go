@@ -38,7 +38,8 @@ func resolve(path string, links *int) string {
 	if err != nil || *links == 0 {
 		return path
 	}
-	if *links--; !filepath.IsAbs(target) {
+	*links--
+	if !filepath.IsAbs(target) {
 		target = folder + "/" + target
 	}
 	return resolve(target, links)

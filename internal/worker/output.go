@@ -38,7 +38,8 @@ func (s *outputSplitter) next() (string, error) {
 		kept.add(s.pending[:certain])
 		held := copy(s.buffer, s.pending[certain:])
 		n, err := s.from.Read(s.buffer[held:])
-		if s.pending = s.buffer[:held+n]; err != nil {
+		s.pending = s.buffer[:held+n]
+		if err != nil {
 			kept.add(s.pending)
 			s.pending = nil
 			return kept.String(), err

@@ -101,7 +101,8 @@ func (p *process) createBoard() (*os.File, error) {
 		return nil, err
 	}
 	file := os.NewFile(uintptr(fd), "board")
-	if err = file.Truncate(play.BoardSize); err == nil {
+	err = file.Truncate(play.BoardSize)
+	if err == nil {
 		p.board, err = mapBoard(fd)
 	}
 	if err != nil {
@@ -138,7 +139,8 @@ func (p *process) readOutputs(marker []byte) {
 	splitter := newOutputSplitter(p.ends[2], marker)
 	for {
 		output, err := splitter.next()
-		if p.outputs <- output; err != nil {
+		p.outputs <- output
+		if err != nil {
 			return
 		}
 	}

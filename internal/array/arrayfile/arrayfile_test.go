@@ -212,7 +212,8 @@ func FuzzOpen(f *testing.F) {
 		array, err := Open(testenv.Write(t, folder, "fuzzed"+extension, content), key, nil)
 		if err == nil && array.Bytes() < 1<<24 {
 			var whole []byte
-			if whole, err = array.Whole(); err == nil && int64(len(whole)) != array.Bytes() {
+			whole, err = array.Whole()
+			if err == nil && int64(len(whole)) != array.Bytes() {
 				t.Fatalf("got %d bytes of %d", len(whole), array.Bytes())
 			}
 		}

@@ -72,7 +72,8 @@ func parseStruct(fields []literal) (*element, error) {
 			return nil, err
 		}
 		m.offset = e.size
-		if e.size += m.element.size * max(m.count, 1); e.size > largestElement {
+		e.size += m.element.size * max(m.count, 1)
+		if e.size > largestElement {
 			return nil, errLargeElement
 		}
 		if m.name == "" && m.element.kind == dtype.None {

@@ -61,7 +61,8 @@ func readTensorsHeader(file *io.SectionReader) (tensors map[string]json.RawMessa
 	if length > longestTensorsHeader {
 		return nil, 0, fmt.Errorf("not a safetensors file: its header claims %d bytes", length)
 	}
-	if end = int64(binary.Size(length)) + int64(length); end > file.Size() {
+	end = int64(binary.Size(length)) + int64(length)
+	if end > file.Size() {
 		return nil, 0, errShortHeader
 	}
 	if err := json.NewDecoder(io.LimitReader(file, int64(length))).Decode(&tensors); err != nil {

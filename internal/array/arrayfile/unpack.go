@@ -50,7 +50,8 @@ func spool(entry io.Reader, length int64) (io.ReaderAt, error) {
 	// The file has no name, and Go closes it once the array is unreachable.
 	temporary, err := os.CreateTemp("", "gpujob-npz-")
 	if err == nil {
-		if err = os.Remove(temporary.Name()); err == nil {
+		err = os.Remove(temporary.Name())
+		if err == nil {
 			_, err = io.Copy(temporary, entry)
 		}
 	}
@@ -84,7 +85,8 @@ func (l *layout) reorder(elements io.Reader) (io.ReaderAt, error) {
 		}
 		for axis, extent := range l.shape {
 			offset += strides[axis]
-			if position[axis]++; position[axis] < extent {
+			position[axis]++
+			if position[axis] < extent {
 				break
 			}
 			position[axis], offset = 0, offset-extent*strides[axis]

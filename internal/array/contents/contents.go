@@ -50,7 +50,8 @@ func (a *Array) Whole() ([]byte, error) {
 		return h.bytes, nil
 	}
 	a.once.Do(func() {
-		if a.whole, a.err = Allocate(a.Bytes()); a.err != nil {
+		a.whole, a.err = Allocate(a.Bytes())
+		if a.err != nil {
 			return
 		}
 		size := int64(a.Type.Size)

@@ -54,7 +54,8 @@ func load32(to []float64, from []byte, stride int) {
 	}
 	for ; n < len(to); n++ {
 		code := little.Uint32(from[n*stride:])
-		if to[n] = float64(math.Float32frombits(code)); math.IsNaN(to[n]) {
+		to[n] = float64(math.Float32frombits(code))
+		if math.IsNaN(to[n]) {
 			to[n] = floatFormats[F32].decode(uint64(code))
 		}
 	}

@@ -83,7 +83,8 @@ func TestPoison(t *testing.T) {
 		poison, stored := kind.Type().Poison()[:kind.Size()], make([]byte, kind.Size())
 		hasOneNaN := kind == dtype.F8E4M3FNUZ || kind == dtype.F8E5M2FNUZ
 		for _, nan := range []dtype.Number{kind.Load(poison), dtype.Float(math.NaN()), dtype.Float(-math.NaN())} {
-			if kind.Store(stored, nan); !math.IsNaN(kind.Load(stored).Float()) || bytes.Equal(stored, poison) != hasOneNaN {
+			kind.Store(stored, nan)
+			if !math.IsNaN(kind.Load(stored).Float()) || bytes.Equal(stored, poison) != hasOneNaN {
 				t.Errorf("%s stores a NaN as % X, and its poison is % X", kind, stored, poison)
 			}
 		}
@@ -137,7 +138,8 @@ func TestFormat(t *testing.T) {
 		{dtype.F32, 16777216, "16777216"}, {dtype.F64, 1e-7, "1e-07"}, {dtype.F32, math.Inf(-1), "-inf"}, {dtype.I8, -3, "-3"},
 	} {
 		stored := make([]byte, 8)
-		if c.kind.Store(stored, dtype.Float(c.v)); c.kind.Format(stored) != c.want {
+		c.kind.Store(stored, dtype.Float(c.v))
+		if c.kind.Format(stored) != c.want {
 			t.Errorf("%s %v is shown as %s, want %s", c.kind, c.v, c.kind.Format(stored), c.want)
 		}
 	}

@@ -34,7 +34,8 @@ func (c *compiler) refuse(problem *diag.Error) {
 func (c *compiler) element(values *plan.Values, offset int64) {
 	r := c.recipe
 	c.named = c.named[:0]
-	if c.value(values, r.over.Type, offset); r.over.Type.Kind != dtype.Struct {
+	c.value(values, r.over.Type, offset)
+	if r.over.Type.Kind != dtype.Struct {
 		return
 	}
 	if c.allLeaves == nil {
@@ -148,7 +149,8 @@ func (c *compiler) field(values *plan.Values, field dtype.Field, offset int64) {
 func (c *compiler) program(f *plan.Formula) *formula.Program {
 	if f != c.lastFormula {
 		program, err := formula.Compile(f.Expr, c.scope)
-		if c.problems.Add(err); err == nil {
+		c.problems.Add(err)
+		if err == nil {
 			c.recipe.addReads(program.Reads())
 		}
 		c.lastFormula, c.lastProgram = f, program
@@ -161,7 +163,8 @@ func (c *compiler) scalar(f *plan.Formula, kind dtype.Kind, offset int64) {
 	given := value.Kind
 	var program *formula.Program
 	if !isConstant {
-		if program = c.program(f); program == nil {
+		program = c.program(f)
+		if program == nil {
 			return
 		}
 		value, isConstant = program.Constant()

@@ -49,7 +49,8 @@ func Compile(values *plan.Values, scope *formula.Scope) (*Recipe, error) {
 	}
 	items := []*plan.Values{values}
 	if r.isList {
-		if items = values.List; int64(len(items)) != r.over.Shape.Count() {
+		items = values.List
+		if int64(len(items)) != r.over.Shape.Count() {
 			return nil, diag.At(values.Pos, "the list has %d values, and the array has %d elements", len(items), r.over.Shape.Count())
 		}
 	}

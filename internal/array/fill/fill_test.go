@@ -156,7 +156,8 @@ func TestRandomValuesDifferBetweenScalars(t *testing.T) {
 	random := expr("uniform(0, 1)")
 	for _, values := range []*plan.Values{random, list(random, mapping(field("v", random)))} {
 		scalars := strings.Split(strings.Join(show(t, newJob().add(t, "B", wide, 2, values)), ","), ",")
-		if slices.Sort(scalars); len(slices.Compact(scalars)) != 80 {
+		slices.Sort(scalars)
+		if len(slices.Compact(scalars)) != 80 {
 			t.Errorf("form %d repeats a value", values.Form)
 		}
 	}

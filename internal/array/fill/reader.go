@@ -28,7 +28,8 @@ var readers = sync.Pool{New: func() any { return new(Reader) }}
 // Reader is Open with its real type.
 func (s *Source) Reader(span contents.Span) *Reader {
 	r := readers.Get().(*Reader)
-	if r.source, r.span = s, span; s.file != nil {
+	r.source, r.span = s, span
+	if s.file != nil {
 		r.file = s.file.Open(span)
 	}
 	return r

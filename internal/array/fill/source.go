@@ -40,7 +40,8 @@ func (r *Recipe) Bind(in *Inputs) (*Source, error) {
 	for n := range r.cells {
 		c := boundCell{cell: &r.cells[n]}
 		inputs.Random.Part = uint64(c.offset)
-		if c.bound = c.program.Bind(&inputs); c.target != nil {
+		c.bound = c.program.Bind(&inputs)
+		if c.target != nil {
 			if in.Address == nil {
 				return nil, errors.New("a pointer has no value without a device")
 			}

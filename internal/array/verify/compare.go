@@ -56,7 +56,8 @@ func (c *comparison) judgeFloats(b *block, l *leaf, sum *tally) {
 	tolerant := c.tolerance != tolerance{}
 	for k := 0; k < b.n; k++ {
 		if tolerant {
-			if k = c.skipUnremarkable(b, k, sign, sum.worst); k == b.n {
+			k = c.skipUnremarkable(b, k, sign, sum.worst)
+			if k == b.n {
 				return
 			}
 		}

@@ -141,7 +141,8 @@ func (c *compiler) compileWide(scope formula.Scope) (err error) {
 	for _, kind := range kinds {
 		c.compared = kind.Type()
 		scope.Over = &formula.ArrayType{Type: c.compared, Shape: c.over.Shape}
-		if c.equals, err = fill.Compile(values, &scope); err == nil {
+		c.equals, err = fill.Compile(values, &scope)
+		if err == nil {
 			break
 		}
 	}

@@ -140,7 +140,8 @@ func TestSample(t *testing.T) {
 	if len(first) != 10 || first[0] != 0 || first[9] != count-1 || !slices.Equal(first, chosen("holds: 'actual[i] > 0', sample: 10")) {
 		t.Errorf("chose %v", first)
 	}
-	if in.Random.Seed++; slices.Equal(first, chosen("equals: i, sample: 10")) {
+	in.Random.Seed++
+	if slices.Equal(first, chosen("equals: i, sample: 10")) {
 		t.Error("the seed changes nothing")
 	}
 	if got := chosen("equals: i, sample: 1"); !slices.Equal(got, []int64{0, count - 1}) {

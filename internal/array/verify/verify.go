@@ -116,12 +116,14 @@ func (r *run) hear(t *trial, covered *cover) (check result.Check, err error) {
 	coverAlone := &trial{shape: r.over.Shape, selection: r.where, cover: covered}
 	sorts := r.rule.Unordered && t.comparison != nil && !t.once
 	if covered.reduced && r.where.condition != nil {
-		if check, err = r.try(&trial{shape: r.over.Shape, cover: covered}); err != nil || check.Status != result.Passed {
+		check, err = r.try(&trial{shape: r.over.Shape, cover: covered})
+		if err != nil || check.Status != result.Passed {
 			return check, err
 		}
 	}
 	if t.once || sorts && t.cover != nil {
-		if check, err = r.try(coverAlone); err != nil || check.Status != result.Passed {
+		check, err = r.try(coverAlone)
+		if err != nil || check.Status != result.Passed {
 			return check, err
 		}
 		t.cover, coverAlone = nil, nil
@@ -138,7 +140,8 @@ func (r *run) hear(t *trial, covered *cover) (check result.Check, err error) {
 	if t.selection, err = t.selection.sampled(t.shape.Count(), r.settings.sample, r.in.Random.Seed); err != nil {
 		return check, err
 	}
-	if check, err = r.try(t); err != nil || check.Status != result.Passed || !check.Sampled || coverAlone == nil {
+	check, err = r.try(t)
+	if err != nil || check.Status != result.Passed || !check.Sampled || coverAlone == nil {
 		return check, err
 	}
 	if rest, err := r.try(coverAlone); err != nil || rest.Status != result.Passed {

@@ -85,7 +85,8 @@ func (s *source) templateArguments(k kernelsource.Kernel) []string {
 		}
 		name := s.declare(cmp.Or(p.Name, "T"))
 		s.params = append(s.params, commented(name+": "+value, "template <"+strings.TrimSpace(p.Type+" "+p.Name)+"> "+k.Name))
-		if arguments[n] = "${" + name + "}"; isType {
+		arguments[n] = "${" + name + "}"
+		if isType {
 			s.typeNames[arguments[n]] = element{arguments[n], builtIn}
 		}
 	}
@@ -136,7 +137,8 @@ func (s *source) resolve(spelling string, depth int) cType {
 	base, _, _ := strings.Cut(spelling[outer:], "*")
 	var words []string
 	for word := range strings.FieldsSeq(spelling[:outer] + " " + strings.TrimRight(base, "(&")) {
-		if t.constant = t.constant || word == "const"; !slices.Contains([]string{"const", "volatile", "struct", "class", "enum"}, word) {
+		t.constant = t.constant || word == "const"
+		if !slices.Contains([]string{"const", "volatile", "struct", "class", "enum"}, word) {
 			words = append(words, word)
 		}
 	}
@@ -200,7 +202,8 @@ func (s *source) declareStruct(own *kernelsource.Type, depth int) element {
 		field, line := dtype.Field{Name: identifier(declared.Name), Type: t.element.layout}, quoted(t.element.name)
 		for _, extent := range t.extents {
 			n, _ := strconv.Atoi(extent)
-			if field.Count = max(field.Count, 1) * min(n, widestField+1); field.Count*field.Type.Size > widestField {
+			field.Count = max(field.Count, 1) * min(n, widestField+1)
+			if field.Count*field.Type.Size > widestField {
 				return element{}
 			}
 			line = "{type: " + quoted(t.element.name) + ", count: " + strconv.Itoa(field.Count) + "}"

@@ -61,7 +61,8 @@ func Open(index int, options device.Options) (device.Device, error) {
 
 // visible returns the list by which HIP should filter the devices.
 func visible() (list string, set bool) {
-	if list, set = os.LookupEnv(hipVisible); set {
+	list, set = os.LookupEnv(hipVisible)
+	if set {
 		return list, set
 	}
 	list, set = os.LookupEnv(cudaVisible)
@@ -87,7 +88,8 @@ func start(options device.Options, index int, settings string) (*hip.Runtime, []
 		return nil, nil, diag.New(diag.Machine, "%v", err).WithHint(install)
 	}
 	var devices []hip.Device
-	if err = runtime.Init(); err == nil {
+	err = runtime.Init()
+	if err == nil {
 		devices, err = runtime.Devices()
 	}
 	name := "the HIP runtime " + path

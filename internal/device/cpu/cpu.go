@@ -50,7 +50,8 @@ func describe(options device.Options) (device.Info, error) {
 	if err != nil {
 		return info, err
 	}
-	if info.WarpSize = cmp.Or(options.WarpSize, info.WarpSize); info.WarpSize != 32 && info.WarpSize != 64 {
+	info.WarpSize = cmp.Or(options.WarpSize, info.WarpSize)
+	if info.WarpSize != 32 && info.WarpSize != 64 {
 		return info, diag.New(diag.Job, "a warp has 32 or 64 threads, not %d", info.WarpSize)
 	}
 	var system unix.Sysinfo_t

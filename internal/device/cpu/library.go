@@ -30,7 +30,8 @@ func (h *host) OpenLibrary(built *device.Image) (device.Library, error) {
 	}
 	opened, err := hostlib.Open(loaded.path)
 	if err != nil {
-		return nil, cmp.Or(err, loaded.close())
+		_ = loaded.close() // err is the cause
+		return nil, err
 	}
 	return &library{opened, loaded}, nil
 }
@@ -42,10 +43,13 @@ func (l *library) Call(function string, args []device.Scalar) (int32, error) {
 	}
 	m.setBuffers(h.memory.regions(nil))
 	result, err := l.Library.Call(function, args)
-	return result, cmp.Or(h.collectFault(m, nil), err)
+	fault := h.collectFault(m, nil)
+	return result, cmp.Or(fault, err)
 }
 
 func (l *library) Close() error {
 	defer l.image.discardCopy()
-	return cmp.Or(l.image.release(), l.Library.Close())
+	released := l.image.release()
+	closed := l.Library.Close()
+	return cmp.Or(released, closed)
 }

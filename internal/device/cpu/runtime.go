@@ -106,7 +106,8 @@ func (m *model) launch(entry uintptr, l *device.Launch) outcome {
 // takeFault returns nil if there is none.
 func (m *model) takeFault() *fault {
 	taken := &fault{}
-	if m.call("gpujob_take_fault", uintptr(unsafe.Pointer(taken))); taken.kind == noFault {
+	m.call("gpujob_take_fault", uintptr(unsafe.Pointer(taken)))
+	if taken.kind == noFault {
 		return nil
 	}
 	return taken

@@ -64,7 +64,8 @@ func (m module) Global(global *device.Global) (device.Pointer, error) {
 func (m module) Unload() error {
 	g, leaving := m.gpu, m
 	if m.key != "" {
-		if g.idle = append(g.idle, m); len(g.idle) <= mostIdle {
+		g.idle = append(g.idle, m)
+		if len(g.idle) <= mostIdle {
 			return nil
 		}
 		leaving, g.idle = g.idle[0], g.idle[1:]

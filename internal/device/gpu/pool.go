@@ -93,5 +93,6 @@ func (p *pool) close() error {
 	for address := range p.inUse {
 		errs = append(errs, p.free(address))
 	}
-	return cmp.Or(append(errs, p.drain())...)
+	errs = append(errs, p.drain())
+	return cmp.Or(errs...)
 }

@@ -39,7 +39,8 @@ func Setenv(variable, value string) (undo func()) {
 	previous, set := os.LookupEnv(variable)
 	_ = os.Setenv(variable, value) // it refuses only a malformed name, or a NUL
 	return func() {
-		if _ = os.Setenv(variable, previous); !set {
+		_ = os.Setenv(variable, previous)
+		if !set {
 			_ = os.Unsetenv(variable)
 		}
 	}

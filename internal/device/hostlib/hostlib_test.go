@@ -101,7 +101,8 @@ func TestClose(t *testing.T) {
 	for range 2 {
 		library := open(t, path)
 		got, err := library.Call("count", nil)
-		if err = errors.Join(err, library.Close()); got != 1 || err != nil {
+		err = errors.Join(err, library.Close())
+		if got != 1 || err != nil {
 			t.Errorf("the first call gave %d: %v", got, err)
 		}
 	}

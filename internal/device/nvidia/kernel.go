@@ -33,7 +33,8 @@ func (k *kernel) launch(stream cuda.Stream, launch *device.Launch) error {
 	config := cuda.Config{Grid: narrow(launch.Grid), Block: narrow(launch.Block), SharedBytes: uint32(launch.Shared), Stream: stream}
 	switch launch.Via {
 	case device.ViaSetupArgument:
-		if k.lastGrid = config.Grid; k.function.CanLaunchGrid(config.Grid) {
+		k.lastGrid = config.Grid
+		if k.function.CanLaunchGrid(config.Grid) {
 			return k.function.LaunchGrid(config, launch.Args, k.offsets)
 		}
 		fallthrough

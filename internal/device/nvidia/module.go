@@ -33,7 +33,8 @@ func (d *driver) Load(image *device.Image, _ []device.Via) (gpu.Module, error) {
 // doubles the cost of the next.
 func (m module) Unload() error {
 	previous := m.driver.retired
-	if m.driver.retired = m.Module; previous == nil {
+	m.driver.retired = m.Module
+	if previous == nil {
 		return nil
 	}
 	return previous.Unload()

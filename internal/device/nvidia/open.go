@@ -74,7 +74,8 @@ func start(options device.Options, index int, settings string) (*cuda.Driver, []
 			WithHint("install NVIDIA's driver, and give a container its GPUs (docker run --gpus all)\n%v", err)
 	}
 	var devices []cuda.Device
-	if err = library.Init(); err == nil {
+	err = library.Init()
+	if err == nil {
 		devices, err = library.Devices()
 	}
 	if err == nil && len(devices) == 0 {

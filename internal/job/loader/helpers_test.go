@@ -118,7 +118,8 @@ func texts(names []plan.Name) []string {
 func jobNames(file *File) []string {
 	var names []string
 	for _, job := range file.Jobs {
-		if names = append(names, job.Name); job.Err != nil {
+		names = append(names, job.Name)
+		if job.Err != nil {
 			names = append(names, job.Err.Error())
 		}
 	}

@@ -53,7 +53,8 @@ func load(path string, source *yamldoc.File, options Options) *File {
 		d := &document{source: source, path: path, root: parsed.Root, mistakes: parsed.Mistakes, set: options.Set}
 		jobs := d.jobs()
 		refuseRepeatedNames(jobs, named)
-		if file.Jobs = append(file.Jobs, jobs...); len(file.Jobs) > mostJobs {
+		file.Jobs = append(file.Jobs, jobs...)
+		if len(file.Jobs) > mostJobs {
 			return &File{Jobs: []*Job{whole.refused(diag.At(parsed.Root.Pos(), "the file has more than the limit of 100,000 jobs"))}}
 		}
 	}

@@ -70,7 +70,8 @@ func (d *document) readMatrix() matrix {
 				axis, m.picked = pick(axis, yamldoc.Entry{Key: key, Value: value}), true
 			}
 		}
-		if count = min(count*len(axis), mostCombinations+1); count > mostCombinations {
+		count = min(count*len(axis), mostCombinations+1)
+		if count > mostCombinations {
 			axis = axis[:1]
 		}
 		m.axes = append(m.axes, axis)
@@ -125,7 +126,8 @@ func (d *document) paramsOf(axis []combination) []*yamldoc.Node {
 	uses := map[string]int{}
 	for _, value := range axis {
 		for _, entry := range value {
-			if uses[entry.Key.Text]++; uses[entry.Key.Text] == 1 {
+			uses[entry.Key.Text]++
+			if uses[entry.Key.Text] == 1 {
 				keys = append(keys, entry.Key)
 			}
 		}
@@ -153,7 +155,8 @@ func pick(axis []combination, setting yamldoc.Entry) []combination {
 		if at >= 0 && sameValue(value[at].Value.Text, setting.Value.Text) {
 			having = append(having, value)
 		}
-		if value = slices.Clone(value); at >= 0 {
+		value = slices.Clone(value)
+		if at >= 0 {
 			value[at] = setting
 		} else {
 			value = append(value, setting)

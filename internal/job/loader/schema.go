@@ -259,7 +259,8 @@ func homeOf(key string, mapping *yamldoc.Node, allowed []string) string {
 		if keysOf(outer)[key] == nil || outer == "module" {
 			continue
 		}
-		if homes = append(homes, outer); mapping.Get(outer) != nil {
+		homes = append(homes, outer)
+		if mapping.Get(outer) != nil {
 			return outer
 		}
 	}

@@ -62,7 +62,8 @@ func (r *Reader) simpleArgument(arg *plan.Argument, n *node, place argumentPlace
 	if f == nil {
 		return
 	}
-	if arg.Pointer = r.pointer(f.Expr, n); arg.Pointer != nil {
+	arg.Pointer = r.pointer(f.Expr, n)
+	if arg.Pointer != nil {
 		if offset, ok := r.Known(arg.Pointer.Offset); ok {
 			if _, isWhole := offset.Whole(); !isWhole {
 				r.Fail(arg.Pos, "a pointer's offset is a whole number of elements, not %s", offset)

@@ -132,7 +132,8 @@ func (r *arrayReader) withinLimits(shape dtype.Shape, a *array) bool {
 
 // arrayFromFile sets an array's Init, and its type and shape where the job leaves them to the file.
 func (r *arrayReader) arrayFromFile(a *array, made *plan.Array, shape *dtype.Shape) bool {
-	if made.Init = r.fileValues(a.Value); made.Init == nil {
+	made.Init = r.fileValues(a.Value)
+	if made.Init == nil {
 		return false
 	}
 	file := made.Init.File
@@ -144,7 +145,8 @@ func (r *arrayReader) arrayFromFile(a *array, made *plan.Array, shape *dtype.Sha
 		r.fileMistake(err, a.Value.Get("file"))
 		return a.element != nil && *shape != nil
 	}
-	if a.element = stored.Type; *shape == nil {
+	a.element = stored.Type
+	if *shape == nil {
 		*shape = stored.Shape
 	}
 	if len(*shape) == 0 {

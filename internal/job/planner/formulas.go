@@ -108,7 +108,8 @@ func (r *formulaReader) Formula(n *node) *plan.Formula {
 
 // expanded is formula for an expression that is all or part of a scalar.
 func (r *formulaReader) expanded(e *formula.Expr, n *node) *plan.Formula {
-	if e = r.expand(e); e == nil {
+	e = r.expand(e)
+	if e == nil {
 		r.incomplete++
 		return nil
 	}

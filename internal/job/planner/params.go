@@ -89,7 +89,8 @@ func (r *paramReader) evaluateParam(n *node) *paramValue {
 	if text != n.Text {
 		text, locate, _ = r.substitute(n, asFormula)
 	}
-	if value.expr, value.parseErr = formula.Parse(text, locate); value.parseErr != nil {
+	value.expr, value.parseErr = formula.Parse(text, locate)
+	if value.parseErr != nil {
 		return value
 	}
 	if value.expr.Op == formula.Literal {

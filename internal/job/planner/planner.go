@@ -78,7 +78,8 @@ func read(input Input, swaps swapsByStep) *Reader {
 	r.declareTypes()
 	r.declareArrays()
 	r.identify()
-	if r.job.Skip = r.skipReason(); r.job.Skip == "" {
+	r.job.Skip = r.skipReason()
+	if r.job.Skip == "" {
 		r.settings()
 		r.planTypes()
 		r.planModules()

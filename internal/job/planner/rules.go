@@ -37,7 +37,8 @@ func (r *Reader) rule(entry yamldoc.Entry, hasAction bool, swaps []plan.Swap) *p
 	reads := r.whole(name.Text, func() {
 		element := r.ElementOf(name.Text)
 		if entry.Value.Kind == yamldoc.Mapping {
-			if r.ruleKeys(rule, entry.Value); entry.Value.Get("of") != nil {
+			r.ruleKeys(rule, entry.Value)
+			if entry.Value.Get("of") != nil {
 				element = dtype.F64.Type()
 			}
 		}
@@ -78,9 +79,13 @@ func (r *Reader) ruleKeys(rule *plan.Rule, n *node) {
 	if n.Get("file") == nil {
 		return
 	}
-	if rule.Equals = r.fileValues(n); rule.Equals == nil {
+	rule.Equals = r.fileValues(n)
+	if rule.Equals == nil {
 		r.incomplete++
-	} else if rule.Equals.File.Golden = golden; golden {
+		return
+	}
+	rule.Equals.File.Golden = golden
+	if golden {
 		r.CheckWritable(plan.Name{Text: rule.Equals.File.Path, Pos: rule.Equals.Pos}, "a golden file")
 	}
 }

@@ -66,7 +66,8 @@ func (r *Reader) skipReason() string {
 		r.mistakes[mistakes].Hint = "formulas have only numbers: test sizeof(T), or give the text a number of its own, as in {T: half, HALF: 1}"
 	}
 	isDropped := ok && dropped.IsTrue()
-	if r.excluded = isDropped && r.deviceUses == uses; unmet != "" && !r.excluded {
+	r.excluded = isDropped && r.deviceUses == uses
+	if unmet != "" && !r.excluded {
 		r.mistakes = r.mistakes[:mistakes] // the formula need make no sense on this device
 		return unmet
 	}

@@ -48,7 +48,8 @@ func (r *paramReader) substitute(n *node, use textUse) (text string, locate func
 	for rest := n.Text; rest != "" && !r.flooded(); {
 		plain, _, _ := strings.Cut(rest, "$")
 		result.WriteString(plain)
-		if rest = rest[len(plain):]; rest != "" {
+		rest = rest[len(plain):]
+		if rest != "" {
 			from := len(n.Text) - len(rest)
 			value, length, known := r.reference(rest, use, written(from))
 			splices = append(splices, splice{from, from + length, result.Len(), result.Len() + len(value)})
@@ -79,7 +80,8 @@ func (r *paramReader) reference(text string, use textUse, at diag.Pos) (value st
 		return "$", 2, true
 	case strings.HasPrefix(text, "${"):
 		name = text[2 : 2+identifierLength(text[2:])]
-		if length = 3 + len(name); name == "" || !strings.HasPrefix(text[length-1:], "}") {
+		length = 3 + len(name)
+		if name == "" || !strings.HasPrefix(text[length-1:], "}") {
 			r.Fail(at, `"${" must be followed by a param's name and "}"`).Hint("write $$ for a dollar sign")
 			return "", 2, false
 		}
@@ -87,7 +89,8 @@ func (r *paramReader) reference(text string, use textUse, at diag.Pos) (value st
 		return "$", 1, true
 	}
 	value, ok = r.valueOf(name, use, at)
-	if r.substituted += len(value); r.substituted > mostSubstituted {
+	r.substituted += len(value)
+	if r.substituted > mostSubstituted {
 		if r.substituted-len(value) <= mostSubstituted {
 			r.Fail(at, "params put more than the limit of 16 MiB of text into the job")
 		}
@@ -166,7 +169,8 @@ func (r *paramReader) withoutDir(text string, n *node) bool {
 // Text is word for a value that may not be empty.
 func (r *paramReader) Text(n *node) (string, bool) {
 	text, ok := r.word(n)
-	if text = strings.TrimSpace(text); ok && text == "" {
+	text = strings.TrimSpace(text)
+	if ok && text == "" {
 		r.Fail(n.Pos(), "the value is empty")
 	}
 	return text, ok && text != ""

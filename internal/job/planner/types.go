@@ -46,7 +46,8 @@ func (r *arrayReader) structType(entry yamldoc.Entry) *dtype.Type {
 			count, ok = r.WholeConstant(n, "a field's `count`", 1)
 		}
 		t := r.elementType(typeNode)
-		if whole = whole && ok && t != nil; whole {
+		whole = whole && ok && t != nil
+		if whole {
 			size += min(max(count, 1), largestStruct+1) * int64(t.Size)
 			fields = append(fields, dtype.Field{Name: member.Key.Text, Type: t, Count: int(count)})
 		}

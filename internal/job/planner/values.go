@@ -45,7 +45,8 @@ func (r *arrayReader) ElementOf(name string) *dtype.Type {
 func listShape(n *node) dtype.Shape {
 	var shape dtype.Shape
 	for n.Is(yamldoc.List) {
-		if shape = append(shape, int64(len(n.Items))); len(n.Items) == 0 {
+		shape = append(shape, int64(len(n.Items)))
+		if len(n.Items) == 0 {
 			break
 		}
 		n = n.Items[0]
@@ -164,7 +165,8 @@ func (r *arrayReader) address(e *formula.Expr, pointer *plan.Pointer) (offset *f
 		return nil, false
 	}
 	other := e.Args[1]
-	if offset, ok = r.address(e.Args[0], pointer); !ok && e.Text == "+" {
+	offset, ok = r.address(e.Args[0], pointer)
+	if !ok && e.Text == "+" {
 		other = e.Args[0]
 		offset, ok = r.address(e.Args[1], pointer)
 	}

@@ -63,7 +63,8 @@ func Parse(path string, data []byte) *File {
 		return f
 	}
 	f.page = newPage(path, strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n"))
-	if f.Err = checkCharacters(f.page); f.Err == nil {
+	f.Err = checkCharacters(f.page)
+	if f.Err == nil {
 		f.Err = f.parse()
 	}
 	return f

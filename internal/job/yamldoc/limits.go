@@ -75,7 +75,8 @@ func (m *measurer) add(parent *size, node *yaml.Node, level int) error {
 	own := size{nodes: 1, bytes: len(node.Value)}
 	switch node.Kind {
 	case yaml.AliasNode:
-		if own = m.anchors[node.Alias]; own.nodes == 0 {
+		own = m.anchors[node.Alias]
+		if own.nodes == 0 {
 			return diag.At(pos, "the alias *%s lies inside its own anchor, which makes a cycle", node.Value)
 		}
 	case yaml.SequenceNode, yaml.MappingNode:

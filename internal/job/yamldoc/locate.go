@@ -69,7 +69,8 @@ func (n *Node) textStart() walker {
 	w := walker{n.page.text[n.offset:], n.Pos(), 0}
 	for strings.HasPrefix(w.rest, "&") || strings.HasPrefix(w.rest, "!") {
 		w.advance(strings.IndexAny(w.rest, " \t\n") + 1)
-		if w.skipSpaces(); !strings.ContainsAny(w.rest, " \t\n") {
+		w.skipSpaces()
+		if !strings.ContainsAny(w.rest, " \t\n") {
 			break
 		}
 	}
@@ -85,7 +86,8 @@ func (n *Node) textStart() walker {
 func (w *walker) advance(bytes int) {
 	bytes = min(bytes, len(w.rest))
 	for _, r := range w.rest[:bytes] {
-		if w.pos.Column++; isLineBreak(r) {
+		w.pos.Column++
+		if isLineBreak(r) {
 			w.pos.Line, w.pos.Column = w.pos.Line+1, 1
 		}
 	}

@@ -78,7 +78,8 @@ func (r *syntaxReader) read() ([]*yaml.Node, bool) {
 	for failed != nil {
 		var mended bool
 		at := *failed
-		if roots, failed, mended = r.mend(at.line); !mended {
+		roots, failed, mended = r.mend(at.line)
+		if !mended {
 			r.mistakes = append(r.mistakes, r.explain(at))
 			return nil, false
 		}
@@ -126,7 +127,8 @@ func (r *syntaxReader) mend(number int) (roots []*yaml.Node, next *failure, mend
 		return nil, nil, false
 	}
 	page := r.page.withLine(number, withBlanks(line, spans))
-	if roots, next = r.attempt(page); next != nil && (next.line <= number || r.budget <= 0) {
+	roots, next = r.attempt(page)
+	if next != nil && (next.line <= number || r.budget <= 0) {
 		return nil, nil, false
 	}
 	r.mistakes = append(r.mistakes, r.needsQuotes(number, spans))

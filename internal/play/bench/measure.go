@@ -36,7 +36,8 @@ func Measure(sample func() (time.Duration, error), budget time.Duration) (result
 		if err != nil {
 			return result.Bench{}, err
 		}
-		if seconds = append(seconds, took.Seconds()); len(seconds)%samplesAtOnce == 0 && sorted(seconds).isSteady(lowNoise) {
+		seconds = append(seconds, took.Seconds())
+		if len(seconds)%samplesAtOnce == 0 && sorted(seconds).isSteady(lowNoise) {
 			break
 		}
 	}

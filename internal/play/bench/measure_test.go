@@ -35,7 +35,8 @@ func (k kernel) measured(t *testing.T, random *rand.Rand, budget time.Duration) 
 			time.Sleep(k.time + 100*time.Microsecond)
 			return (took + time.Duration(random.Int64N(int64(k.tick)))).Truncate(k.tick), nil
 		}, budget)
-		if wall = time.Since(start); err != nil {
+		wall = time.Since(start)
+		if err != nil {
 			t.Fatal(err)
 		}
 	})
@@ -73,7 +74,8 @@ func TestMeasureReturnsASamplesError(t *testing.T) {
 	for _, failing := range []int{1, mostSamples + 5} {
 		calls, fault := 0, errors.New("fault")
 		_, err := Measure(func() (time.Duration, error) {
-			if calls++; calls == failing {
+			calls++
+			if calls == failing {
 				return 0, fault
 			}
 			return time.Millisecond, nil
@@ -86,14 +88,17 @@ func TestMeasureReturnsASamplesError(t *testing.T) {
 
 func TestRate(t *testing.T) {
 	b := result.Bench{MedianSeconds: 0.5}
-	if Rate(&b, 100, 7, 800); b.Bandwidth != 200 || b.Flops != 14 || b.PeakShare != 0.25 {
+	Rate(&b, 100, 7, 800)
+	if b.Bandwidth != 200 || b.Flops != 14 || b.PeakShare != 0.25 {
 		t.Errorf("got %+v", b)
 	}
-	if Rate(&b, 100, math.NaN(), 0); b.Flops != 0 || b.PeakShare != 0 {
+	Rate(&b, 100, math.NaN(), 0)
+	if b.Flops != 0 || b.PeakShare != 0 {
 		t.Errorf("with figures missing got %+v", b)
 	}
 	b.MedianSeconds = 0
-	if Rate(&b, 100, 7, 800); b.Bandwidth != 0 || b.Flops != 0 {
+	Rate(&b, 100, 7, 800)
+	if b.Bandwidth != 0 || b.Flops != 0 {
 		t.Errorf("with no time got %+v", b)
 	}
 }

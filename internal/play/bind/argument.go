@@ -109,7 +109,8 @@ func (a *argument) packPointer(to []byte, in *fill.Inputs) error {
 	if count := a.array.Shape.Count(); offset < 0 || offset > count {
 		return diag.At(a.Pos, "the offset %d lies outside %s, which has %d elements", offset, a.Pointer.Array, count)
 	}
-	if a.last = dtype.Int(offset); in == nil {
+	a.last = dtype.Int(offset)
+	if in == nil {
 		return nil
 	}
 	start, err := in.Address(a.Pointer.Array)

@@ -18,7 +18,8 @@ func (l *Launch) size(launch *device.Launch, resources *device.Resources, in *fi
 	if launch.Grid, err = l.gridSize(launch.Block, in); err != nil {
 		return err
 	}
-	if launch.Shared, err = l.shared.whole(in); err != nil || launch.Shared == 0 {
+	launch.Shared, err = l.shared.whole(in)
+	if err != nil || launch.Shared == 0 {
 		return err
 	}
 	static := max(resources.SharedBytes, 0)

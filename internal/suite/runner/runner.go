@@ -64,7 +64,8 @@ type Task struct {
 func Prepare(job *loader.Job, target device.Info) Task {
 	task := Task{Job: job, DeviceID: target.ID, Err: job.Err}
 	if task.Err == nil {
-		if task.Plan, task.Err = job.Plan(target); task.Err != nil {
+		task.Plan, task.Err = job.Plan(target)
+		if task.Err != nil {
 			task.Plan = nil
 		}
 	}

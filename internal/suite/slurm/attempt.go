@@ -38,7 +38,8 @@ func isCutOff(job result.Job) bool {
 }
 
 func (a *attempt) read(path string) {
-	if a.result, a.damage = report.Read(path); a.damage != nil {
+	a.result, a.damage = report.Read(path)
+	if a.damage != nil {
 		return
 	}
 	r, problems := a.result, len(a.result.Problems)

@@ -71,7 +71,8 @@ func (w *watch) take(part *result.Report, t *watched, a *attempt, isBest bool) {
 		if unfinished || knownInvalid || !isBest && job.Status != result.Failed {
 			continue
 		}
-		if job.Order = len(w.Jobs); planned != nil { // one that was added after the submission comes last
+		job.Order = len(w.Jobs)
+		if planned != nil { // one that was added after the submission comes last
 			job.Order = planned.Order
 		}
 		job.Device.Host = cmp.Or(t.Node, a.node, job.Device.Host)

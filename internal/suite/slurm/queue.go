@@ -89,7 +89,8 @@ func (s *Submission) queue(ctx context.Context) (map[string]record, error) {
 	}
 	records := map[string]record{}
 	for line := range strings.Lines(output) {
-		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "CLUSTER: ") {
+		line = strings.TrimSpace(line)
+		if line == "" || strings.HasPrefix(line, "CLUSTER: ") {
 			continue
 		}
 		id, parsed, ok := parseRecord(line)
@@ -106,7 +107,8 @@ func parseRecord(line string) (id string, _ record, ok bool) {
 	if len(fields) < 7 {
 		return "", record{}, false
 	}
-	if id = fields[0]; fields[1] != "N/A" {
+	id = fields[0]
+	if fields[1] != "N/A" {
 		id += "_" + fields[1]
 	}
 	ended, ok := parseExit(fields[3])

@@ -86,8 +86,10 @@ func (s *Submission) makeFolder(request Request) error {
 		return err
 	}
 	s.Name = "gpujob-" + filepath.Base(s.Folder)
-	return cmp.Or(os.WriteFile(s.path(batchFile), []byte(batchScript), 0o666),
-		os.WriteFile(s.path(commandFile), []byte(request.command(working, s.withheldNames())), 0o666))
+	if err := os.WriteFile(s.path(batchFile), []byte(batchScript), 0o666); err != nil {
+		return err
+	}
+	return os.WriteFile(s.path(commandFile), []byte(request.command(working, s.withheldNames())), 0o666)
 }
 
 // command returns the shell text that runs one task. The batch script sets its variables.

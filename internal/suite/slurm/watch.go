@@ -72,7 +72,8 @@ func (s *Submission) Wait(ctx context.Context, observer Observer) *result.Report
 		w.tasks = append(w.tasks, &watched{task: &s.Tasks[n]})
 	}
 	var problems diag.List
-	if w.interrupted = !w.poll(ctx); w.interrupted {
+	w.interrupted = !w.poll(ctx)
+	if w.interrupted {
 		problems.Add(w.stop(ctx))
 	}
 	// Every task is judged anew, as an attempt that Slurm had given up may have written a failure since.
@@ -113,7 +114,8 @@ func (w *watch) poll(ctx context.Context) bool {
 		if ctx.Err() != nil {
 			return false
 		}
-		if w.outage = err; err == nil {
+		w.outage = err
+		if err == nil {
 			w.note(records)
 		}
 		_ = w.scan() // a file system may come back, and Wait tells if it has not

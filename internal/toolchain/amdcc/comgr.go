@@ -70,7 +70,8 @@ func (c *comgr) checkTarget(target device.Info, compiler string) error {
 	}
 	s := session{comgr: c}
 	defer s.close()
-	if s.action(target, nil); s.err != nil {
+	s.action(target, nil)
+	if s.err != nil {
 		return diag.New(diag.Job, "%s does not have the settings %q", target.Arch, target.Features)
 	}
 	return nil
@@ -118,7 +119,8 @@ func (s *session) call(function string, args ...uintptr) {
 // create calls a function whose last parameter receives a handle.
 func (s *session) create(function, destroy string, args ...uintptr) uintptr {
 	handle := new(uintptr) // on the heap, where it stays put, since the release below holds it
-	if s.call(function, append(args, uintptr(unsafe.Pointer(handle)))...); s.err == nil {
+	s.call(function, append(args, uintptr(unsafe.Pointer(handle)))...)
+	if s.err == nil {
 		s.release = append(s.release, func() { _ = s.Call(destroy, *handle) }) // fails only for a handle that is none
 	}
 	return *handle
@@ -148,7 +150,8 @@ func (s *session) action(target device.Info, options []string) uintptr {
 }
 
 func (s *session) do(action, info, input uintptr) (output uintptr) {
-	if output = s.create("create_data_set", "destroy_data_set"); s.err != nil {
+	output = s.create("create_data_set", "destroy_data_set")
+	if s.err != nil {
 		return 0
 	}
 	if failure := s.Call("do_action", action, info, input, output); failure != nil {

@@ -22,7 +22,8 @@ func findHiprtc(toolkit string) (hiprtc, error) {
 	path, err := dynlib.ROCm.Library("libhiprtc", toolkit, installRuntime)
 	if err != nil {
 		// Early in ROCm 5 it is a part of the runtime's library.
-		if path, _ = dynlib.ROCm.Library("libamdhip64", toolkit, installRuntime); path == "" {
+		path, _ = dynlib.ROCm.Library("libamdhip64", toolkit, installRuntime)
+		if path == "" {
 			return hiprtc{}, err
 		}
 	}
@@ -83,7 +84,8 @@ func newHiprtc(request *backend.Request, product backend.Product) (*gpucc.Compil
 			result.Output, result.Log, err = comgr.assemble(irInput{"module.ll", result.Output}, request.Target, codegenOptions(request))
 		}
 		var unlisted error
-		if result.Read, unlisted = backend.ReadDepfile(request.Scratch); unlisted != nil { // comgr 3 can answer from a cache of its own
+		result.Read, unlisted = backend.ReadDepfile(request.Scratch)
+		if unlisted != nil { // comgr 3 can answer from a cache of its own
 			result.Read = gpucc.MayRead(unit, options)
 		}
 		return result, err

@@ -156,7 +156,8 @@ func TestFileIdentityFollowsLinks(t *testing.T) {
 	if !FilesUnchanged(identity) {
 		t.Errorf("%q does not hold", identity)
 	}
-	if testenv.Write(t, folder, "cc-1", "another"); FileIdentity(link) == before || FilesUnchanged(identity) {
+	testenv.Write(t, folder, "cc-1", "another")
+	if FileIdentity(link) == before || FilesUnchanged(identity) {
 		t.Errorf("still %s", before)
 	}
 }

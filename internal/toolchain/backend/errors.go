@@ -131,7 +131,8 @@ func shortened(text string) string {
 func firstLines(log string) string {
 	var lines []string
 	for line := range strings.Lines(log) {
-		if line = strings.TrimSpace(line); line != "" && len(lines) < mostLogLines {
+		line = strings.TrimSpace(line)
+		if line != "" && len(lines) < mostLogLines {
 			lines = append(lines, shortened(line))
 		}
 	}

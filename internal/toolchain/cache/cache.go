@@ -100,7 +100,8 @@ func (c *Cache) fromDisk(key Key) *device.Image {
 	if inputs != nil {
 		// After a fresh checkout, this saves later runs from reading the files again. Folders change too often for that.
 		worthWriting := !slices.EqualFunc(inputs, entry.Inputs, func(a, b input) bool { return a.Kind == folder || a == b })
-		if entry.Inputs = inputs; worthWriting {
+		entry.Inputs = inputs
+		if worthWriting {
 			c.disk.write(key, entry)
 		}
 	}

@@ -132,7 +132,8 @@ func writeFile(path string, data []byte) error {
 		return err
 	}
 	_, err = file.Write(data)
-	if err = errors.Join(err, file.Close()); err == nil {
+	err = errors.Join(err, file.Close())
+	if err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
@@ -163,7 +164,8 @@ func (d *disk) account(added int64) {
 	defer d.lock(ledgerName, ledgerPatience).Close()
 	text, _ := os.ReadFile(d.path(ledgerName))
 	total, err := strconv.ParseInt(string(text), 10, 64)
-	if total += added; err != nil || total > d.limit {
+	total += added
+	if err != nil || total > d.limit {
 		total = d.trim()
 	}
 	if os.WriteFile(d.path(ledgerName), strconv.AppendInt(nil, total, 10), 0o600) != nil {

@@ -105,7 +105,8 @@ func (o *objects) file(name string, data []byte) (path string, err error) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	write := func(folder *Folder) error {
-		if path = filepath.Join(folder.Path, name); exists(path) {
+		path = filepath.Join(folder.Path, name)
+		if exists(path) {
 			return nil
 		}
 		return writeFile(path, data)
@@ -118,7 +119,8 @@ func (o *objects) file(name string, data []byte) (path string, err error) {
 		if folder, err = newFolder(parent, objectsPrefix); err != nil {
 			continue
 		}
-		if err = write(folder); err == nil {
+		err = write(folder)
+		if err == nil {
 			o.folders = append(o.folders, folder)
 			return path, nil
 		}

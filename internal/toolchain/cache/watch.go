@@ -97,7 +97,8 @@ func (w *Watch) recordFolder(path string, names headerNames, depth int) {
 	}
 	w.seen[path] = true
 	one := input{Path: path, Kind: folder}
-	if one.Sum, _ = sumOf(path, folder, names); current.before(w.began) {
+	one.Sum, _ = sumOf(path, folder, names)
+	if current.before(w.began) {
 		one.Stamp = current
 	}
 	w.inputs = append(w.inputs, one)

@@ -66,7 +66,8 @@ func (e *elfImage) amdObject() (*Object, error) {
 		return nil, err
 	}
 	object := &Object{Kind: device.HIP, Code: e.data}
-	if object.Arch, object.Features = amdTarget(e.header.Flags, e.ABIVersion, metadata.Target); object.Arch == "" {
+	object.Arch, object.Features = amdTarget(e.header.Flags, e.ABIVersion, metadata.Target)
+	if object.Arch == "" {
 		return nil, damaged(FormatAMD, "it names no architecture")
 	}
 	sizes := map[string]uint64{}

@@ -126,7 +126,8 @@ func (r *reader) container(format string, data []byte, read partReader) (*File, 
 func readParts(data []byte, read partReader) ([]*Object, error) {
 	var all []*Object
 	for part := 0; ; part++ {
-		if data = bytes.TrimLeft(data, "\x00"); len(data) == 0 {
+		data = bytes.TrimLeft(data, "\x00")
+		if len(data) == 0 {
 			return all, nil
 		}
 		objects, length, err := read(data)

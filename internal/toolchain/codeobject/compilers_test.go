@@ -79,7 +79,8 @@ func checkKernels(t *testing.T, object *Object) {
 	for _, global := range object.Globals {
 		globals = append(globals, fmt.Sprint(global.Name, " ", global.Bytes))
 	}
-	if slices.Sort(globals); !slices.Equal(globals, []string{"ns::counter 4", "table 64"}) {
+	slices.Sort(globals)
+	if !slices.Equal(globals, []string{"ns::counter 4", "table 64"}) {
 		t.Errorf("%s: got globals %q", object.Target(), globals)
 	}
 }

@@ -48,7 +48,8 @@ func nvAttributes(data []byte) ([]nvAttribute, error) {
 		value, length := data[2:headerSize], headerSize
 		if data[0] == formatSized {
 			var ok bool
-			if value, ok = within(data, headerSize, uint64(le.Uint16(value))); !ok {
+			value, ok = within(data, headerSize, uint64(le.Uint16(value)))
+			if !ok {
 				return nil, damaged(FormatCubin, "an attribute goes past the end of its section")
 			}
 			length += len(value)

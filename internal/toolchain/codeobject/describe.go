@@ -89,7 +89,8 @@ func describeResources(r device.Resources) string {
 func describeType(param device.Param) string {
 	text := param.CType
 	if text == "" {
-		if text = "untyped"; param.Kind != dtype.None {
+		text = "untyped"
+		if param.Kind != dtype.None {
 			text = param.Kind.String()
 		}
 	}

@@ -29,7 +29,8 @@ func (o *Object) Kernel(name string) (*device.Signature, error) {
 			continue
 		}
 		// An extern "C" kernel has no overloads to choose among.
-		if named = append(named, kernel); wanted.params == "" || has.params == "" || has.params == wanted.params {
+		named = append(named, kernel)
+		if wanted.params == "" || has.params == "" || has.params == wanted.params {
 			matches = append(matches, kernel)
 		}
 	}
@@ -61,7 +62,8 @@ func (o *Object) Global(name string) (*device.Global, error) {
 		if has == wanted {
 			return global, nil
 		}
-		if names = append(names, global.Name); has.stem == wanted.stem {
+		names = append(names, global.Name)
+		if has.stem == wanted.stem {
 			related = append(related, global)
 		}
 	}

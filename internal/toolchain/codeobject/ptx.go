@@ -33,7 +33,8 @@ func parsePTX(data []byte) (*Object, error) {
 	r.scanner.IsIdentRune = func(c rune, n int) bool {
 		return c == '_' || c == '$' || unicode.IsLetter(c) || unicode.IsDigit(c) || n == 0 && (c == '.' || c == '%')
 	}
-	if r.next(); err != nil || r.token != ".version" {
+	r.next()
+	if err != nil || r.token != ".version" {
 		return nil, diag.New(diag.Job, "the file is not built GPU code").
 			WithHint("gpujob reads AMD code objects, offload bundles, PTX, cubins and fatbins; `gpujob build` makes them from source")
 	}
@@ -55,7 +56,8 @@ func parsePTX(data []byte) (*Object, error) {
 // next returns the current token, and moves on.
 func (r *ptxReader) next() string {
 	token := r.token
-	if r.token = ""; r.err == nil && r.scanner.Scan() != scanner.EOF {
+	r.token = ""
+	if r.err == nil && r.scanner.Scan() != scanner.EOF {
 		r.token = r.scanner.TokenText()
 	}
 	return token
@@ -121,7 +123,8 @@ func (r *ptxReader) entry() {
 	name := r.next()
 	var params []device.Param
 	for end := 0; r.token == "(" || r.token == ","; {
-		if r.next(); r.token == ")" {
+		r.next()
+		if r.token == ")" {
 			break
 		}
 		param := r.variable(",)")
@@ -180,7 +183,8 @@ func (r *ptxReader) variable(ends string) device.Param {
 			}
 		}
 	}
-	if v.Size = element * count; count != 1 {
+	v.Size = element * count
+	if count != 1 {
 		v.Kind = dtype.None
 	}
 	v.Align = max(v.Align, element, 1)

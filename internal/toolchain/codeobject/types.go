@@ -28,7 +28,8 @@ func newSignature(symbol string, params []device.Param, resources device.Resourc
 		end = param.Offset + param.Size
 		if len(types) == len(params) {
 			typed := paramOf(types[n])
-			if param.CType = typed.CType; typed.Kind == dtype.Struct || typed.Kind != dtype.None && typed.Kind.Size() == param.Size {
+			param.CType = typed.CType
+			if typed.Kind == dtype.Struct || typed.Kind != dtype.None && typed.Kind.Size() == param.Size {
 				param.Kind, param.Pointee = typed.Kind, typed.Pointee
 			}
 		}
@@ -69,7 +70,8 @@ func ParamTypes(mangled string) ([]device.Param, error) {
 		}
 	}
 	if isSignatureOf(tree) {
-		if tree = unqualified(tree.(*demangle.Template).Args[0]); isIndirect(tree) {
+		tree = unqualified(tree.(*demangle.Template).Args[0])
+		if isIndirect(tree) {
 			tree = pointee(tree)
 		}
 	}

@@ -57,7 +57,8 @@ func writeELF(t testing.TB, header elf.Header64, osABI, abiVersion byte, section
 	table := encode(t, elf.Section64{})
 	for n, s := range append(sections, testSection{name: ".shstrtab", kind: elf.SHT_STRTAB}) {
 		name := len(names)
-		if names = append(append(names, s.name...), 0); n == len(sections) {
+		names = append(append(names, s.name...), 0)
+		if n == len(sections) {
 			s.data = names
 		}
 		table = append(table, encode(t, elf.Section64{
@@ -136,7 +137,8 @@ func compress(t testing.TB, how method, plain []byte) []byte {
 	switch how {
 	case methodZstd:
 		var encoder *zstd.Encoder
-		if encoder, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1)); err == nil {
+		encoder, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1))
+		if err == nil {
 			packed.Write(encoder.EncodeAll(plain, nil))
 		}
 	case methodLZ4:
@@ -145,7 +147,8 @@ func compress(t testing.TB, how method, plain []byte) []byte {
 		packed.Write(block[:n])
 	default:
 		writer := zlib.NewWriter(&packed)
-		if _, err = writer.Write(plain); err == nil {
+		_, err = writer.Write(plain)
+		if err == nil {
 			err = writer.Close()
 		}
 	}

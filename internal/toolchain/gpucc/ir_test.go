@@ -85,7 +85,8 @@ func TestEmittedIRLoadsAgain(t *testing.T) {
 		unfused := fromIR(t, text)
 		unfused.NoFMA = true
 		_, axpy, _ := strings.Cut(string(r.mustEmit(t, unfused, "asm")), "_Z4axpyPf:")
-		if axpy, _, _ = strings.Cut(axpy, "s_endpgm"); !strings.Contains(axpy, "v_mul_f32") {
+		axpy, _, _ = strings.Cut(axpy, "s_endpgm")
+		if !strings.Contains(axpy, "v_mul_f32") {
 			t.Errorf("fma: false gives\n%s", axpy)
 		}
 		r.arch = "gfx1030"

@@ -57,7 +57,8 @@ func shareAsPointer(source *draft, name string) {
 		text.WriteString(strings.Repeat("\n", strings.Count(written, "\n")))
 		rest = at[1]
 	}
-	if source.text = text.String() + source.text[rest:]; rest > 0 && !strings.Contains(source.before, dynamicShared) {
+	source.text = text.String() + source.text[rest:]
+	if rest > 0 && !strings.Contains(source.before, dynamicShared) {
 		source.before += dynamicShared
 	}
 }

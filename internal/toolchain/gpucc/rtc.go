@@ -38,7 +38,8 @@ func (l Library) Compile(program uintptr, options []string) (log string, err err
 		return "", nil
 	}
 	text, _ := l.Get(program, "ProgramLog") // without one, the compile's own error is the better
-	if log = strings.TrimRight(string(text), "\x00"); log != "" {
+	log = strings.TrimRight(string(text), "\x00")
+	if log != "" {
 		err = backend.ErrRejected
 	}
 	return log, err

@@ -67,7 +67,8 @@ func TestGenericTargets(t *testing.T) {
 	for _, r.arch = range []string{"gfx9-4-generic", "gfx11-generic"} {
 		each(t, func(t *testing.T, r rig) {
 			file, err := codeobject.Parse(r.mustBuild(t, fromCode("__global__ void k(float* x) { x[threadIdx.x] = sinf(*x); }", "k")).Image.Code)
-			if testenv.Must(t, err); file.Objects[0].Arch != r.arch {
+			testenv.Must(t, err)
+			if file.Objects[0].Arch != r.arch {
 				t.Errorf("the code is for %s", file.Objects[0].Arch)
 			}
 		}, r, offline(r))

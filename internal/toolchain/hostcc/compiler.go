@@ -90,7 +90,8 @@ func openCompiler() (*compiler, error) {
 		return nil, diag.New(diag.Machine, "%s is not a working C++ compiler of GCC's or Clang's kind", command[0]).WithHint(installHint)
 	}
 	family, version := "g++", []string{value("__GNUC__"), value("__GNUC_MINOR__"), value("__GNUC_PATCHLEVEL__")}
-	if c.clang = value("__clang__") != ""; c.clang {
+	c.clang = value("__clang__") != ""
+	if c.clang {
 		family, version = "clang++", []string{value("__clang_major__"), value("__clang_minor__"), value("__clang_patchlevel__")}
 	}
 	c.name = family + " " + strings.Join(version, ".")

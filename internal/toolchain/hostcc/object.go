@@ -42,7 +42,8 @@ func readObject(path string, sanitized bool) (*object, error) {
 	if o.data, err = os.ReadFile(path); err != nil {
 		return nil, err
 	}
-	if o.file, err = elf.NewFile(bytes.NewReader(o.data)); err == nil {
+	o.file, err = elf.NewFile(bytes.NewReader(o.data))
+	if err == nil {
 		o.symbols, err = o.file.Symbols()
 	}
 	if err != nil || !slices.ContainsFunc(o.symbols, func(s elf.Symbol) bool { return s.Name == dynamicShared }) {

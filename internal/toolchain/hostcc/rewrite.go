@@ -124,7 +124,8 @@ func calleeStart(masked string, end int) int {
 				return start
 			}
 			// What stands before a parenthesised kernel is another statement's: `if (ready) (k)<<<1, 1>>>()`.
-			if start, at = open, trimmedEnd(masked, open); masked[open] == '(' && (at == 0 || !isWordByte(masked[at-1])) {
+			start, at = open, trimmedEnd(masked, open)
+			if masked[open] == '(' && (at == 0 || !isWordByte(masked[at-1])) {
 				return start
 			}
 		}

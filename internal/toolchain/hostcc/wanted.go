@@ -64,7 +64,8 @@ func launchBounds(index int, n backend.Name, kernel kernelsource.Kernel, source 
 	for _, match := range pattern.FindAllStringSubmatch(source.Text, -1) {
 		limits = append(limits, strings.Join(strings.Fields(match[1]), " "))
 	}
-	if limits = slices.Compact(limits); len(limits) != 1 || namesakes {
+	limits = slices.Compact(limits)
+	if len(limits) != 1 || namesakes {
 		return ""
 	}
 	var template []string
@@ -92,7 +93,8 @@ func (w *wanted) blamed(log, file string) map[int]string {
 	unplaced := "" // an error in the prelude, which the lines around it lead to
 	for line := range strings.Lines(log) {
 		if match := complaint.FindStringSubmatch(line); match != nil {
-			if unplaced = match[2]; !strings.Contains(match[1], "gpujob") {
+			unplaced = match[2]
+			if !strings.Contains(match[1], "gpujob") {
 				return blamed
 			}
 		}

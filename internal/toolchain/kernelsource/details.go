@@ -259,11 +259,13 @@ func (g *program) recordTypes(d *declaration) []Type {
 		}
 	}
 	var types []Type
-	if t.Name = d.tag; t.Name != "" {
+	t.Name = d.tag
+	if t.Name != "" {
 		types = append(types, t)
 	}
 	for _, one := range d.declarators {
-		if t.Name = d.in.text(one.name); d.typedef && one.hi == one.lo+1 && t.Name != d.tag {
+		t.Name = d.in.text(one.name)
+		if d.typedef && one.hi == one.lo+1 && t.Name != d.tag {
 			types = append(types, t)
 		}
 	}

@@ -184,11 +184,13 @@ func (c *call) readArguments() {
 		}
 		switch t.text {
 		case "(":
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				continue
 			}
 		case ")":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return
 			}
 		case ",":
@@ -239,7 +241,8 @@ func (c *call) substitute(body []token) []token {
 			joinable = len(out) > 0
 		default:
 			joinable = len(operand) > 0 || paste && joinable
-			if out = append(out, operand...); len(operand) > 0 {
+			out = append(out, operand...)
+			if len(operand) > 0 {
 				out[last+1].spaced = body[n].spaced
 			}
 		}
@@ -284,7 +287,8 @@ func closingParenthesis(tokens []token) int {
 		case "(":
 			depth++
 		case ")":
-			if depth--; depth <= 0 {
+			depth--
+			if depth <= 0 {
 				return n
 			}
 		}

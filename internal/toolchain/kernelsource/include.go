@@ -65,7 +65,8 @@ func (in *inclusion) opensGuard(g *group, line []token) bool {
 	if directiveName(next) != "define" || len(next) < 3 || next[2].text != g.words[0] || len(next) > 3 && next[3].text != "1" {
 		return false
 	}
-	if g.guard = g.words[0]; in.directives == 1 {
+	g.guard = g.words[0]
+	if in.directives == 1 {
 		in.file.guard = g.guard
 	}
 	return true

@@ -89,7 +89,8 @@ func (m *macro) standing() (possibly, probably, certainly bool) {
 
 // lookUpForCondition also knows the platform's macros, which elsewhere stay as they are written.
 func (p *preprocessor) lookUpForCondition(name string) (definition *macro, sure bool) {
-	if definition, sure = p.lookUp(name); definition != nil || sure {
+	definition, sure = p.lookUp(name)
+	if definition != nil || sure {
 		return definition, sure
 	}
 	answer, asked := p.platformMacros[name]

@@ -47,12 +47,14 @@ func (g *program) noteLibrary(header string) {
 }
 
 func (g *program) parseScope(s *stream, scope span, c context) {
-	if c.depth++; c.depth > deepestNesting {
+	c.depth++
+	if c.depth > deepestNesting {
 		return // what is not parsed stays as it is
 	}
 	for at := scope.lo; ; {
 		for _, side := range s.sidesIn(span{at, at + 1}) {
-			if side.parsed = side.isComplete(); side.parsed {
+			side.parsed = side.isComplete()
+			if side.parsed {
 				g.parseScope(side, span{0, len(side.tokens)}, c)
 			}
 		}

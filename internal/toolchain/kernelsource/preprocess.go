@@ -131,7 +131,8 @@ func (p *preprocessor) fail(err *diag.Error) {
 
 // spend counts work on macros, and reports whether it may go on.
 func (p *preprocessor) spend(at token, steps int) bool {
-	if p.steps += steps; p.steps > mostMacroSteps && p.err == nil {
+	p.steps += steps
+	if p.steps > mostMacroSteps && p.err == nil {
 		p.fail(errorAt(at, "macros expand to more than %d tokens", mostMacroSteps))
 	}
 	return p.err == nil
@@ -263,7 +264,8 @@ func (p *preprocessor) test(g *group, line []token) value {
 
 // readSide reads a branch that the compiler probably skips into a stream of its own.
 func (p *preprocessor) readSide(g *group) {
-	if p.nesting++; p.nesting > deepestNesting {
+	p.nesting++
+	if p.nesting > deepestNesting {
 		p.fail(errorAt(g.directive, "conditionals nest more than %d deep", deepestNesting))
 	}
 	outer, stop := p.out, p.stop
@@ -351,7 +353,8 @@ func (p *preprocessor) pushOrPop(push bool, name token) {
 		if m != nil {
 			saved = *m
 		}
-		if saved.branch = nil; !sure { // restored as if by a conditional, it stays a guess
+		saved.branch = nil
+		if !sure { // restored as if by a conditional, it stays a guess
 			saved.branch = &branch{group: &group{closed: true}, guessed: true, closed: true}
 		}
 		p.pushed[name.text] = append(stack, &saved)

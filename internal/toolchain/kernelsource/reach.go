@@ -221,7 +221,8 @@ func (r *search) decide(d *declaration) {
 	case d.isHostFunction() || d.isHostVariable() && !d.constexpr || !d.named && d.kind != function:
 		r.try(true, keep)
 	case r.mayGoUnused(d):
-		if r.try(false, keep); r.obstacle != nil {
+		r.try(false, keep)
+		if r.obstacle != nil {
 			r.set(d, func(s *reach) { s.deleted = r.obstacle })
 			keep()
 		}

@@ -250,7 +250,8 @@ func (r *reader) followsMacro(text string, class wordClass) bool {
 }
 
 func (r *reader) attribute(text string) {
-	if r.at++; r.s.text(r.at) != "(" {
+	r.at++
+	if r.s.text(r.at) != "(" {
 		return
 	}
 	if strings.HasPrefix(text, "__attribute") {
@@ -289,7 +290,8 @@ func (r *reader) keyword(text string) (ended bool) {
 	case text == "requires":
 		r.trailing = r.named
 		r.types--
-		if r.at++; s.text(r.at) == "(" {
+		r.at++
+		if s.text(r.at) == "(" {
 			r.types++
 			r.skipBrackets()
 		}
@@ -332,7 +334,8 @@ func (r *reader) operator() {
 		r.passCandidate()
 	}
 	r.candidate, r.arguments = r.at, span{}
-	if r.at++; s.text(r.at) == "(" {
+	r.at++
+	if s.text(r.at) == "(" {
 		r.at += 2
 	}
 	for r.at < r.limit && s.text(r.at) != "(" && s.text(r.at) != ";" {
@@ -356,7 +359,8 @@ func (r *reader) parentheses() {
 		}
 	case r.candidate >= 0:
 		r.endHead()
-		if r.named = true; len(d.declarators) == 0 && d.kind == unclear {
+		r.named = true
+		if len(d.declarators) == 0 && d.kind == unclear {
 			d.kind, d.params = function, inner
 		}
 	}

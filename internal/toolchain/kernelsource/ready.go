@@ -60,7 +60,8 @@ func (r *search) canApply(d *declaration) bool {
 		if at < nestedTo || m.unevaluated { // in `enable_if_t<!is_same_v<T, Absent>>` a type need not occur
 			return
 		}
-		if nestedTo = at + 1; s.text(nestedTo) == "<" {
+		nestedTo = at + 1
+		if s.text(nestedTo) == "<" {
 			nestedTo = s.afterAngles(nestedTo)
 		}
 		if s.text(nestedTo) != "::" && !d.isTemplateParameter(m.name) {

@@ -30,11 +30,13 @@ func (r *reader) record() bool {
 	}
 	d.kind, d.enum, d.base, d.arguments = record, s.text(r.at) == "enum", span{base, at}, arguments
 	d.specialisation = d.specialisation || !arguments.isEmpty()
-	if r.passCandidate(); tag >= 0 {
+	r.passCandidate()
+	if tag >= 0 {
 		d.tag, d.names, d.qualifier = s.text(tag), []string{s.text(tag)}, s.qualifierOf(tag)
 	}
 	r.types++
-	if r.at = at; s.text(at) == "{" {
+	r.at = at
+	if s.text(at) == "{" {
 		r.endHead()
 		r.skipBrackets()
 		d.body = span{at, min(r.at, r.limit)}

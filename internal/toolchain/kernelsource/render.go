@@ -122,7 +122,8 @@ func (g *program) rewrite(s *stream, all bool) {
 	at := 0
 	for _, u := range s.uses {
 		s.rewriteWritten(span{at, u.lo})
-		if at = u.hi; all {
+		at = u.hi
+		if all {
 			blank(u.written...)
 		} else {
 			g.rewriteUse(s, u)
@@ -230,7 +231,8 @@ func (in *inclusion) write(out *bytes.Buffer) {
 	for _, i := range in.insertions {
 		out.Write(text[at:i.at])
 		out.WriteString(i.text)
-		if at = i.at; i.renumber {
+		at = i.at
+		if i.renumber {
 			out.WriteByte('\n')
 			if i.header != nil {
 				i.header.write(out)

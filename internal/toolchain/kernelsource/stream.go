@@ -109,7 +109,8 @@ func (s *stream) afterAngles(n int) int {
 				depth++
 			}
 		case ">", ">>":
-			if depth -= len(s.text(at)); depth <= 0 {
+			depth -= len(s.text(at))
+			if depth <= 0 {
 				return at + 1
 			}
 		case "{":

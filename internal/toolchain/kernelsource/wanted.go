@@ -201,7 +201,8 @@ func (g *program) unknown(name wantedName, noun string, is func(*declaration) bo
 			return err.WithHint("%s at %s is not marked %s", bare, d.nameToken().pos(), mark)
 		}
 	}
-	if err.Hint = diag.Suggest(asked, noun+"s", names); err.Hint == "" {
+	err.Hint = diag.Suggest(asked, noun+"s", names)
+	if err.Hint == "" {
 		err.Hint = "nothing in it is marked " + mark
 	}
 	if _, near := diag.Nearest(asked, names); !near && len(g.missing) > 0 {

@@ -55,7 +55,8 @@ func listed(list, name string) bool {
 		if found < 0 {
 			break
 		}
-		if at += found; at > 0 && list[at-1] == ' ' && strings.HasPrefix(list[at+len(name):], " ") {
+		at += found
+		if at > 0 && list[at-1] == ' ' && strings.HasPrefix(list[at+len(name):], " ") {
 			return true
 		}
 	}

@@ -79,7 +79,8 @@ func lastStatement(text string, start int) (last, end int) {
 		case ")", "]", "}":
 			depth--
 		}
-		if end += len(match[0]); token != "" {
+		end += len(match[0])
+		if token != "" {
 			previous = token
 		}
 	}

@@ -64,7 +64,8 @@ func study(folder string, wanted *regexp.Regexp) (map[fate]int, error) {
 				}
 				mutex.Lock()
 				defer mutex.Unlock()
-				if counts[f]++; f != caught {
+				counts[f]++
+				if f != caught {
 					fmt.Printf("%s (%s): %s\n", f, m.kind, m)
 				}
 				return nil

@@ -133,20 +133,23 @@ func compile(module *plan.Module, target device.Info) outcome {
 	named, unnamed := kernelNames(source)
 	o := outcome{Verdict: fails, Cause: "it has no kernel on this target"}
 	if len(named) > 0 {
-		if o = build(named...); o.Verdict != compiles {
+		o = build(named...)
+		if o.Verdict != compiles {
 			return o
 		}
 	}
 	for _, k := range unnamed {
 		for _, arguments := range guesses(k) {
-			if o = build(plan.Name{Text: source.Spell(k, arguments), Pos: k.Pos}); o.Verdict != fails {
+			o = build(plan.Name{Text: source.Spell(k, arguments), Pos: k.Pos})
+			if o.Verdict != fails {
 				break
 			}
 		}
 		if o.Verdict == fails {
 			o.Cause = "no template arguments were found that suit a kernel"
 		}
-		if o.Guessed = o.Verdict == compiles; !o.Guessed {
+		o.Guessed = o.Verdict == compiles
+		if !o.Guessed {
 			break
 		}
 	}

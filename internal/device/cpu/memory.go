@@ -53,27 +53,35 @@ func (m *memory) allocate(bytes int64) (device.Pointer, error) {
 		return 0, diag.New(diag.Machine, "out of memory: %s more are needed, and the machine has %s, of which buffers hold %s",
 			humanize.IBytes(uint64(bytes)), humanize.IBytes(uint64(m.capacity)), humanize.IBytes(uint64(m.used))).WithCode(result.CodeOutOfMemory)
 	}
-	padded := dtype.RoundUp(max(uint64(bytes), 1), alignment)
-	pages := dtype.RoundUp(padded, uint64(os.Getpagesize()))
-	length := pages + 2*m.fence
-	mapping, err := unix.MmapPtr(-1, 0, nil, uintptr(length), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
-	if err == nil {
-		inside := unsafe.Slice((*byte)(unsafe.Add(mapping, m.fence)), pages)
-		if err = unix.Mprotect(inside, unix.PROT_READ|unix.PROT_WRITE); err != nil {
-			_ = unix.MunmapPtr(mapping, uintptr(length)) // the first error is the one to report
-		} else if pages >= hugePage {
-			_ = unix.Madvise(inside, unix.MADV_HUGEPAGE) // only advice
-		}
-	}
+	r, err := mapBuffer(uint64(bytes), m.fence)
 	if err != nil {
 		return 0, diag.New(diag.Machine, "out of memory: the system refuses %s more: %v", humanize.IBytes(uint64(bytes)), err).WithCode(result.CodeOutOfMemory)
 	}
-	// Overruns are commoner than underruns, so it ends at its fence.
-	reach := uint64(uintptr(mapping))
-	start := reach + m.fence + pages - padded
-	m.allocations[device.Pointer(start)] = region{start, start + uint64(bytes), reach, reach + length}
+	m.allocations[device.Pointer(r.start)] = r
 	m.used += bytes
-	return device.Pointer(start), nil
+	return device.Pointer(r.start), nil
+}
+
+// mapBuffer maps memory between two fences. Overruns are commoner than underruns, so it ends at the second.
+func mapBuffer(bytes, fence uint64) (region, error) {
+	padded := dtype.RoundUp(max(bytes, 1), alignment)
+	pages := dtype.RoundUp(padded, uint64(os.Getpagesize()))
+	length := pages + 2*fence
+	mapping, err := unix.MmapPtr(-1, 0, nil, uintptr(length), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	if err != nil {
+		return region{}, err
+	}
+	inside := unsafe.Slice((*byte)(unsafe.Add(mapping, fence)), pages)
+	if err := unix.Mprotect(inside, unix.PROT_READ|unix.PROT_WRITE); err != nil {
+		_ = unix.MunmapPtr(mapping, uintptr(length)) // the first error is the one to report
+		return region{}, err
+	}
+	if pages >= hugePage {
+		_ = unix.Madvise(inside, unix.MADV_HUGEPAGE) // only advice
+	}
+	reach := uint64(uintptr(mapping))
+	start := reach + fence + pages - padded
+	return region{start, start + bytes, reach, reach + length}, nil
 }
 
 func (m *memory) free(start device.Pointer) error {

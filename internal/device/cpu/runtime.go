@@ -45,7 +45,12 @@ func loadModel(code []byte, info device.Info) (*model, error) {
 		return nil, diag.New(diag.Machine, "cannot load the cpu device's runtime: %v", err)
 	}
 	m := &model{file: file, functions: handle.Functions(), launchAt: handle.Symbol("gpujob_launch")}
-	m.call("gpujob_start", uintptr(info.ComputeUnits), uintptr(info.Memory))
+	mapForLibrary := purego.NewCallback(func(bytes uint64, mapped *region) bool {
+		r, err := mapBuffer(bytes, plainFence)
+		*mapped = r
+		return err == nil
+	})
+	m.call("gpujob_start", uintptr(info.ComputeUnits), uintptr(info.Memory), mapForLibrary)
 	loadedModel.model = m
 	return m, nil
 }

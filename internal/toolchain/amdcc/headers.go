@@ -9,31 +9,32 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
+	"github.com/gpujob/gpujob/internal/toolchain/headers"
 )
 
 //go:embed include
 var include embed.FS
 
 // cudaParts returns what both compilers lack of CUDA.
-func cudaParts(halfHeaders []string) []gpucc.Part {
-	return []gpucc.Part{
+func cudaParts(halfHeaders []string) []headers.Part {
+	return []headers.Part{
 		{Header: "warp.h"},
 		{Header: "packed.h", When: `__v(abs|add|avg|cmp|hadd|i|max|min|neg|sad|set|sub)\w+|__dp[24]a\w*`},
 		{Header: "rounding.h", When: `__[fd](add|sub|mul|div|rcp|sqrt)_r[duz]`},
-		{Header: "half.h", When: backend.HalfWords + "|half", StandsFor: halfHeaders},
-		{Header: "toolkit_bfloat16.h", When: backend.BFloatWords, StandsFor: backend.BFloatHeaders},
+		{Header: "half.h", When: headers.HalfWords + "|half", StandsFor: halfHeaders},
+		{Header: "toolkit_bfloat16.h", When: headers.BFloatWords, StandsFor: headers.BFloatHeaders},
 		{Header: "plain_vectors.h", Pattern: `operator\s*[-+*/]=\s*\(\s*(u?int|float|double)[234]\b|operator\s*-\s*\([^,()]*(int|float|double)[234]\b[^,()]*\)`},
-		{Header: "groups.h", When: backend.GroupWords, StandsFor: backend.GroupHeaders},
-		{Header: "constants.h", When: "math_constants", StandsFor: []string{"math_constants.h"}},
+		headers.Groups(),
+		headers.Constants("math_constants.h"),
 	}
 }
 
-func hiprtcHeaders() gpucc.Headers {
-	return gpucc.Freestanding(include, []gpucc.Part{{Header: "cuda_spelling.h"}}, cudaParts(backend.HalfHeaders))
+func hiprtcHeaders() headers.Set {
+	return gpucc.Freestanding(include, []headers.Part{{Header: "cuda_spelling.h"}}, cudaParts(headers.HalfHeaders))
 }
 
-func hipccHeaders() gpucc.Headers {
-	parts := slices.Insert(cudaParts([]string{"cuda_fp16.h"}), 0, gpucc.Part{Header: "cuda_spelling.h"})
+func hipccHeaders() headers.Set {
+	parts := slices.Insert(cudaParts([]string{"cuda_fp16.h"}), 0, headers.Part{Header: "cuda_spelling.h"})
 	return gpucc.Hosted(include, device.HIP, parts)
 }
 

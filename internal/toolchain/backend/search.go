@@ -21,6 +21,17 @@ func IncludeFolders(compiler string, patterns ...string) []string {
 	return folders
 }
 
+// SystemFolders returns the folders in which a host compiler finds the C and C++ libraries' headers: those of the
+// installations that hold these compilers, and then the machine's.
+func SystemFolders(compilers ...string) []string {
+	var folders []string
+	for _, compiler := range append(compilers, "/usr/bin/cc") {
+		folders = append(folders, IncludeFolders(compiler,
+			"include/c++/*", "lib/gcc/*/*/include/c++", "lib/gcc/*/*/include", "local/include", "include", "include/*-linux-gnu")...)
+	}
+	return folders
+}
+
 // FindHeader returns the path of a header in the first folder that has it, or "".
 func FindHeader(header string, folders []string) string {
 	for _, folder := range folders {

@@ -3,7 +3,6 @@
 package gpucc
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -15,12 +14,13 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/headers"
 )
 
 // Compiler is one of the vendors' compilers, set up for a request.
 type Compiler struct {
 	Name    string // with its version
-	Headers Headers
+	Headers headers.Set
 	Repairs []Repair
 	// Run compiles a unit. If the error is backend.ErrRejected, the result's Log says why.
 	Run func(Unit) (Result, error)
@@ -109,11 +109,11 @@ type draft struct {
 
 // compile runs the compiler, and again after each repair that its complaints call for.
 func (c *Compiler) compile(request *backend.Request, source *draft, after string) (Result, error) {
-	headers := c.Headers.files()
+	files := c.Headers.Files()
 	for {
 		mentions := source.before + source.text + source.beside + after + strings.Join(request.Module.Options, " ")
-		text := backend.Opening(request.Module) + shielded(c.Headers.prelude(mentions)+source.own, request.Module.Options) + source.before + source.text + "\n" + after
-		result, err := c.Run(Unit{Text: text, Headers: headers})
+		text := backend.Opening(request.Module) + headers.Shielded(c.Headers.Prelude(mentions)+source.own, request.Module.Options) + source.before + source.text + "\n" + after
+		result, err := c.Run(Unit{Text: text, Headers: files})
 		result.Log = strings.ReplaceAll(regexp.MustCompile(`gpujob::as<([^<>]*)>`).ReplaceAllString(result.Log, "$1"), renamed, "")
 		if !errors.Is(err, backend.ErrRejected) || !repair(source, c.Repairs, result.Log) {
 			return result, err
@@ -123,24 +123,6 @@ func (c *Compiler) compile(request *backend.Request, source *draft, after string
 
 // renamed begins the names that the headers put in the place of a vendor's own.
 const renamed = "gpujob__"
-
-// shielded hides from gpujob's headers the macros that options define, such as N, unless they are meant for a vendor's.
-func shielded(headers string, options []string) string {
-	vendors := regexp.MustCompile(`^(_|NDEBUG$|HIP_|OCML_|ROCM_|CUDA|CUB_|CCCL_|LIBCUDACXX_|THRUST_)`)
-	macro := regexp.MustCompile(`(?m)^-([DU])\s*(\w+)(\(.*?\))?(=.*)?$`)
-	var hide, restore string
-	for _, match := range macro.FindAllStringSubmatch(strings.Join(options, "\n"), -1) {
-		if vendors.MatchString(match[2]) {
-			continue
-		}
-		undefine := "#undef " + match[2] + "\n"
-		hide, restore = hide+undefine, restore+undefine
-		if match[1] == "D" {
-			restore += "#define " + match[2] + match[3] + " " + cmp.Or(match[4], "=1")[1:] + "\n"
-		}
-	}
-	return hide + headers + restore
-}
 
 // buildLibrary compiles a module's one file, host code and all.
 func (c *Compiler) buildLibrary(request *backend.Request) (*backend.Output, error) {

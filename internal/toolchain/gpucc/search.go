@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/headers"
 )
 
 // toolkitHeader matches the vendors' headers, in a folder that may hold any other library's too. hostHeader matches those
@@ -24,20 +25,17 @@ var (
 )
 
 // RuntimeProvides reports whether a run-time compiler can include a header: one of gpujob's, or its toolkit's.
-func RuntimeProvides(headers Headers, folders []string) func(string) bool {
+func RuntimeProvides(own headers.Set, folders []string) func(string) bool {
 	return func(header string) bool {
-		return headers.Has(header) ||
+		return own.Has(header) ||
 			toolkitHeader().MatchString(header) && !hostHeader().MatchString(header) && backend.FindHeader(header, folders) != ""
 	}
 }
 
 // OfflineProvides reports whether an offline compiler finds a header: one of gpujob's, its toolkit's or the machine's.
-func OfflineProvides(headers Headers, folders []string) func(string) bool {
-	all := sync.OnceValue(func() []string {
-		system := backend.IncludeFolders("/usr/bin/cc", "local/include", "include", "include/*-linux-gnu", "include/c++/*", "lib/gcc/*/*/include")
-		return slices.Concat(folders, system)
-	})
-	return func(header string) bool { return headers.Has(header) || backend.FindHeader(header, all()) != "" }
+func OfflineProvides(own headers.Set, folders []string) func(string) bool {
+	all := sync.OnceValue(func() []string { return slices.Concat(folders, backend.SystemFolders()) })
+	return func(header string) bool { return own.Has(header) || backend.FindHeader(header, all()) != "" }
 }
 
 // MayRead returns the files that a unit could include under these options, whatever its conditions come to. It is for

@@ -15,6 +15,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
+	"github.com/gpujob/gpujob/internal/toolchain/headers"
 )
 
 // oldestSanitizingGCC is the first that tells volatile accesses from others.
@@ -83,7 +84,7 @@ func (b *build) run() (*backend.Output, error) {
 
 // compile makes the object file, again each time that it learns something about the source.
 func (b *build) compile() (*object, error) {
-	if err := writeHeaders(b.path("include")); err != nil {
+	if err := backend.WriteFiles(b.path("include"), ownHeaders().Files()); err != nil {
 		return nil, err
 	}
 	if err := b.readSource(); err != nil {
@@ -128,7 +129,8 @@ func (b *build) readSource() error {
 		text, b.wanted = backend.AlignmentFirst(b.request.Source.Text), wantedIn(b.request)
 		mentions = text + b.wanted.entries()
 	}
-	b.text = backend.Opening(module) + prelude(mentions+b.options.macros, b.hasHostCode()) + b.options.macros + text + "\n"
+	mentions += strings.Join(module.Options, " ")
+	b.text = backend.Opening(module) + headers.Shielded(prelude(mentions, b.hasHostCode()), module.Options) + text + "\n"
 	return nil
 }
 
@@ -141,7 +143,7 @@ func (b *build) hasHostCode() bool {
 func (b *build) translate() (log string, err error) {
 	source, text := b.path("module.cc"), b.text+b.wanted.entries()
 	if b.isLibrary() {
-		text += include("pending_error.h")
+		text += headers.Include("pending_error.h")
 	}
 	if err := os.WriteFile(source, []byte(text), 0o600); err != nil {
 		return "", err

@@ -12,7 +12,7 @@ import (
 // explain returns the errors in a failed compile's log.
 func (b *build) explain(log string) error {
 	for _, header := range regexp.MustCompile(`/include/(hip/[\w/.]+):`).FindAllStringSubmatch(log, -1) {
-		if _, standsIn := standIns()[header[1]]; !standsIn {
+		if !ownHeaders().Has(header[1]) {
 			return diag.At(b.request.Module.Pos, "the source includes <%s>, which the cpu device does not have", header[1]).
 				WithHint("add `requires: {device: gpu}` to the job")
 		}

@@ -87,28 +87,17 @@ func (b *build) linkFlags() []string {
 }
 
 // options is a module's own options, by where each goes.
-type options struct {
-	compile, link []string
-	macros        string // directives that follow the prelude, which a macro such as N would break
-}
+type options struct{ compile, link []string }
 
 func sortOptions(words []string) options {
 	var o options
 	for n := 0; n < len(words); n++ {
 		word := words[n]
-		if slices.Contains([]string{"-D", "-U", "-L", "-l"}, word) && n+1 < len(words) {
+		if slices.Contains([]string{"-L", "-l"}, word) && n+1 < len(words) {
 			n++
 			word += words[n]
 		}
-		switch prefix, rest := word[:min(2, len(word))], word[min(2, len(word)):]; {
-		case prefix == "-D" && !configuresHeaders(rest):
-			name, value, valued := strings.Cut(rest, "=")
-			if !valued {
-				value = "1"
-			}
-			o.macros += "#define " + name + " " + value + "\n"
-		case prefix == "-U" && !configuresHeaders(rest):
-			o.macros += "#undef " + rest + "\n"
+		switch prefix := word[:min(2, len(word))]; {
 		case prefix == "-l" || prefix == "-L" || strings.HasPrefix(word, "-Wl,") || slices.Contains([]string{".a", ".o", ".so"}, filepath.Ext(word)):
 			o.link = append(o.link, word)
 		case word == "-fopenmp":
@@ -118,8 +107,4 @@ func sortOptions(words []string) options {
 		}
 	}
 	return o
-}
-
-func configuresHeaders(macro string) bool {
-	return strings.HasPrefix(macro, "_") || strings.HasPrefix(macro, "NDEBUG")
 }

@@ -37,8 +37,7 @@ func (*Backend) Platform(request *backend.Request) kernelsource.Platform {
 	folders := sync.OnceValue(systemFolders)
 	macros := func(names []string) []plan.Define { return askMacros(request, names) }
 	return kernelsource.Platform{Kind: device.CPU, Macros: macros, Provides: func(header string) bool {
-		_, standsIn := standIns()[header]
-		return standsIn || !vendorHeader().MatchString(header) && backend.FindHeader(header, folders()) != ""
+		return ownHeaders().Has(header) || !vendorHeader().MatchString(header) && backend.FindHeader(header, folders()) != ""
 	}}
 }
 
@@ -77,12 +76,8 @@ var vendorHeader = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func systemFolders() []string {
-	patterns := []string{"include/c++/*", "lib/gcc/*/*/include/c++", "lib/gcc/*/*/include", "include", "include/*-linux-gnu", "local/include"}
-	folders := backend.IncludeFolders("/usr/bin/cc", patterns...)
-	if command, err := FindCompiler(); err == nil {
-		folders = slices.Concat(backend.IncludeFolders(command[0], patterns...), folders)
-	}
-	return folders
+	command, _ := FindCompiler() // `gpujob init` needs none
+	return backend.SystemFolders(command[:min(len(command), 1)]...)
 }
 
 // Build implements backend.Backend.

@@ -83,6 +83,5 @@ func spellTypes(text string) string {
 		match := vector.FindStringSubmatch(written)
 		return strings.NewReplacer("unsigned ", "u", " ", "").Replace(match[1]) + match[2]
 	})
-	return strings.NewReplacer("gpujob::Float16<5>", "__half", "gpujob::Float16Pair<5>", "__half2",
-		"gpujob::Float16<8>", "__nv_bfloat16", "gpujob::Float16Pair<8>", "__nv_bfloat162").Replace(text)
+	return strings.NewReplacer("__hip_bfloat16", "__nv_bfloat16", "gpujob__", "").Replace(text)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
+	"github.com/gpujob/gpujob/internal/toolchain/headers"
 )
 
 //go:embed include
@@ -22,16 +23,16 @@ func includeFolders(compiler string) []string {
 }
 
 // hipParts returns what both compilers lack of HIP. Where the toolkit has a feature's headers, they serve for HIP's.
-func hipParts(inToolkit func(header string) bool) []gpucc.Part {
-	parts := []gpucc.Part{
+func hipParts(inToolkit func(header string) bool) []headers.Part {
+	parts := []headers.Part{
 		{Header: "warp.h", When: `__(shfl|ballot|any|all|match)\w*`},
 		{Header: "vector_operators.h", When: `(make_)?u?(char|short|int|long|longlong|float|double)[1-4]|\w+Complex|__\w+2float2|##`},
 	}
-	for _, feature := range []gpucc.Part{
-		{Header: "half.h", When: backend.HalfWords, StandsFor: backend.HalfHeaders},
-		{Header: "bfloat16.h", When: backend.BFloatWords, StandsFor: backend.BFloatHeaders},
-		{Header: "groups.h", When: backend.GroupWords, StandsFor: backend.GroupHeaders},
-		{Header: "constants.h", When: `math_constants|(CUDART|HIP)_(PI|INF|NAN|SQRT)\w*`, StandsFor: []string{"math_constants.h"}},
+	for _, feature := range []headers.Part{
+		{Header: "half.h", When: headers.HalfWords, StandsFor: headers.HalfHeaders},
+		{Header: "bfloat16.h", When: headers.BFloatWords, StandsFor: headers.BFloatHeaders},
+		headers.Groups(),
+		headers.Constants("math_constants.h"),
 	} {
 		if inToolkit(feature.StandsFor[0]) {
 			feature.Header = "toolkit_" + feature.Header
@@ -42,14 +43,14 @@ func hipParts(inToolkit func(header string) bool) []gpucc.Part {
 	return parts
 }
 
-func nvrtcHeaders(folders []string) gpucc.Headers {
+func nvrtcHeaders(folders []string) headers.Set {
 	inToolkit := func(header string) bool { return backend.FindHeader(header, folders) != "" }
-	gnu := gpucc.Part{Header: "gnu.h", When: `register|__(builtin_\w+|typeof(__)?|(asm|const|volatile|signed|extension|INT_MAX|FLT_\w+|DBL_\w+)__)`}
-	return gpucc.Freestanding(include, append([]gpucc.Part{{Header: "hip_spelling.h"}, {Header: "maths.h"}}, hipParts(inToolkit)...), []gpucc.Part{gnu})
+	gnu := headers.Part{Header: "gnu.h", When: `register|__(builtin_\w+|typeof(__)?|(asm|const|volatile|signed|extension|INT_MAX|FLT_\w+|DBL_\w+)__)`}
+	return gpucc.Freestanding(include, append([]headers.Part{{Header: "hip_spelling.h"}, {Header: "maths.h"}}, hipParts(inToolkit)...), []headers.Part{gnu})
 }
 
-func nvccHeaders() gpucc.Headers {
-	return gpucc.Hosted(include, device.CUDA, slices.Concat([]gpucc.Part{
+func nvccHeaders() headers.Set {
+	return gpucc.Hosted(include, device.CUDA, slices.Concat([]headers.Part{
 		{Header: "hipcub.h", When: "hipcub", StandsFor: []string{"hipcub/hipcub.hpp"}},
 		{Header: "hip_spelling.h"},
 	}, hipParts(func(string) bool { return true })))

@@ -19,6 +19,7 @@ __global__ void check_cuda_spelling(const __grid_constant__ int two) {
   z *= z;
   assert(z.x == -4 && (z + z).x == -8);
   assert(v.z == 6 && cuCabsf(make_cuComplex(3, 2 * two)) > 4.99f && CUDART_INF_F > 1e38f && umin(two, 1) == 1);
+  assert(fabs(CUDART_SQRT_2PI * CUDART_SQRT_2PI - two * HIP_PI) < 1e-14 && CUDART_MAX_NORMAL_F == FLT_MAX && HIP_MIN_DENORM_F > 0 && 1 / CUDART_NEG_ZERO_F < 0);
   assert(__vaddus4(0xf0010203, 0x20010101) == 0xff020304);
   assert(__vabsdiffs2(0xffff0005, 0x00010007) == 0x00020002 && __vcmpgtu4(0x01020304, 0x02020202) == 0xffff);
   assert(__vsadu4(0x01020304, 0x04030201) == 8 && __vavgs2(0xfffd0003, 0) == 0xfffe0002);

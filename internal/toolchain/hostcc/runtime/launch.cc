@@ -35,7 +35,8 @@ u64 gather_shared(Grid& grid) {
 
 }  // namespace
 
-EXPORT void gpujob_start(u64 cores, u64 memory) {
+EXPORT void gpujob_start(u64 cores, u64 memory, MapBuffer map) {
+  map_buffer = map;
   facts = {cores, memory};
   catch_signals();
 }

@@ -4,9 +4,6 @@
 namespace gpujob {
 namespace {
 
-constexpr u64 alignment = 256;
-constexpr u64 huge_page = 2 << 20;
-
 pthread_mutex_t allocating = PTHREAD_MUTEX_INITIALIZER;
 List<Region> allocations;
 u64 allocated_bytes;
@@ -35,6 +32,8 @@ char* map_between(u64 fence, u64 bytes) {
 
 }  // namespace
 
+MapBuffer map_buffer;
+
 char* map_fenced(u64 bytes) { return map_between(fence_bytes, bytes); }
 
 void unmap_fenced(char* start, u64 bytes) { munmap(start - fence_bytes, whole_pages(bytes) + 2 * fence_bytes); }
@@ -53,16 +52,11 @@ const Region* find_region(u64 address) {
 
 EXPORT void* gpujob_allocate(u64 bytes) noexcept {
   Lock lock(allocating);
-  if (bytes > facts.memory - allocated_bytes) return nullptr;
-  const u64 padded = round_up(bytes, alignment), mapped = whole_pages(padded);
-  char* pages = map_fenced(mapped);
-  if (!pages) return nullptr;
-  if (mapped >= huge_page) madvise(pages, mapped, MADV_HUGEPAGE);
-  // Overruns are commoner than underruns, so it ends at its fence.
-  const u64 first = reinterpret_cast<u64>(pages), start = first + mapped - padded;
-  allocations.add({start, start + bytes, first - fence_bytes, first + mapped + fence_bytes});
+  Region region;
+  if (bytes > facts.memory - allocated_bytes || !map_buffer(bytes, &region)) return nullptr;
+  allocations.add(region);
   allocated_bytes += bytes;
-  return reinterpret_cast<void*>(start);
+  return reinterpret_cast<void*>(region.start);
 }
 
 EXPORT bool gpujob_free(void* start) noexcept {

@@ -215,6 +215,9 @@ const Region* find_region(u64 address);
 
 // launch.cc
 extern Facts facts;
+// The device's own function, so that a library's memory is laid out and fenced as a job's buffers are.
+using MapBuffer = bool (*)(u64 bytes, Region*);
+extern MapBuffer map_buffer;
 
 // fault.cc
 Actor actor(u64 pc, u64 block, int thread, Act act = Act::none);

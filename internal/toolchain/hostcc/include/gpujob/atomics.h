@@ -92,7 +92,7 @@ GPUJOB_FUNCTION void __threadfence() { gpujob_fence(true); }
 GPUJOB_FUNCTION void __threadfence_system() { gpujob_fence(true); }
 
 #define GPUJOB_LOAD(name) template <class T, class... Unused> GPUJOB_INLINE T name(const T* address, Unused...) { return *address; }
-#define GPUJOB_STORE(name) template <class T> GPUJOB_INLINE void name(T* address, gpujob::Just<T> value) { *address = value; }
+#define GPUJOB_STORE(name) template <class T> GPUJOB_INLINE void name(T* address, gpujob::as<T> value) { *address = value; }
 GPUJOB_LOAD(__ldg) GPUJOB_LOAD(__ldca) GPUJOB_LOAD(__ldcg) GPUJOB_LOAD(__ldcs) GPUJOB_LOAD(__ldlu) GPUJOB_LOAD(__ldcv)
 GPUJOB_STORE(__stwb) GPUJOB_STORE(__stcg) GPUJOB_STORE(__stcs) GPUJOB_STORE(__stwt)
 

@@ -20,12 +20,8 @@ GPUJOB_INLINE void run_row(const Thread& thread) {
   }
 }
 
-// Declared by half.h.
-template <int exponent_bits> struct Float16;
-
+// fp16.h and bf16.h give their types a letter.
 template <class T> inline constexpr int float16_kind = 0;
-template <> inline constexpr int float16_kind<Float16<5>> = 'h';
-template <> inline constexpr int float16_kind<Float16<8>> = 'g';
 
 // Returns a letter times 256, plus the size, as hostcc's signature.go reads it; 0 is a struct.
 template <class T>

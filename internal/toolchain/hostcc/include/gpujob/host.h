@@ -28,13 +28,13 @@
 #define GPUJOB_ENUMERATORS(hip_name, cuda_name, number, text) hip##hip_name = number, cuda##cuda_name = number,
 typedef enum hipError_t { GPUJOB_ERRORS(GPUJOB_ENUMERATORS) hipErrorMemoryAllocation = 2, hipErrorInvalidResourceHandle = 400 } cudaError_t, cudaError;
 
-#define GPUJOB_BOTH(name, value) hip##name = value, cuda##name = value
+#define GPUJOB_TWO_SPELLINGS(name, value) hip##name = value, cuda##name = value
 typedef enum hipMemcpyKind {
-  GPUJOB_BOTH(MemcpyHostToHost, 0), GPUJOB_BOTH(MemcpyHostToDevice, 1), GPUJOB_BOTH(MemcpyDeviceToHost, 2),
-  GPUJOB_BOTH(MemcpyDeviceToDevice, 3), GPUJOB_BOTH(MemcpyDefault, 4),
+  GPUJOB_TWO_SPELLINGS(MemcpyHostToHost, 0), GPUJOB_TWO_SPELLINGS(MemcpyHostToDevice, 1), GPUJOB_TWO_SPELLINGS(MemcpyDeviceToHost, 2),
+  GPUJOB_TWO_SPELLINGS(MemcpyDeviceToDevice, 3), GPUJOB_TWO_SPELLINGS(MemcpyDefault, 4),
 } cudaMemcpyKind;
 typedef enum hipFuncAttribute {
-  GPUJOB_BOTH(FuncAttributeMaxDynamicSharedMemorySize, 8), GPUJOB_BOTH(FuncAttributePreferredSharedMemoryCarveout, 9),
+  GPUJOB_TWO_SPELLINGS(FuncAttributeMaxDynamicSharedMemorySize, 8), GPUJOB_TWO_SPELLINGS(FuncAttributePreferredSharedMemoryCarveout, 9),
 } cudaFuncAttribute;
 #define GPUJOB_ATTRIBUTE(name) hipDeviceAttribute##name, cudaDevAttr##name = hipDeviceAttribute##name
 typedef enum hipDeviceAttribute_t {
@@ -49,9 +49,9 @@ typedef enum hipDeviceAttribute_t {
 #define hipStreamPerThread (reinterpret_cast<hipStream_t>(2))
 #define cudaStreamPerThread hipStreamPerThread
 enum : unsigned {
-  GPUJOB_BOTH(StreamNonBlocking, 1), GPUJOB_BOTH(EventDefault, 0), GPUJOB_BOTH(EventBlockingSync, 1), GPUJOB_BOTH(EventDisableTiming, 2),
-  GPUJOB_BOTH(HostAllocDefault, 0), GPUJOB_BOTH(HostAllocPortable, 1), GPUJOB_BOTH(HostAllocMapped, 2), GPUJOB_BOTH(HostRegisterDefault, 0),
-  GPUJOB_BOTH(MemAttachGlobal, 1), hipHostMallocDefault = 0, hipHostMallocPortable = 1, hipHostMallocMapped = 2,
+  GPUJOB_TWO_SPELLINGS(StreamNonBlocking, 1), GPUJOB_TWO_SPELLINGS(EventDefault, 0), GPUJOB_TWO_SPELLINGS(EventBlockingSync, 1), GPUJOB_TWO_SPELLINGS(EventDisableTiming, 2),
+  GPUJOB_TWO_SPELLINGS(HostAllocDefault, 0), GPUJOB_TWO_SPELLINGS(HostAllocPortable, 1), GPUJOB_TWO_SPELLINGS(HostAllocMapped, 2), GPUJOB_TWO_SPELLINGS(HostRegisterDefault, 0),
+  GPUJOB_TWO_SPELLINGS(MemAttachGlobal, 1), hipHostMallocDefault = 0, hipHostMallocPortable = 1, hipHostMallocMapped = 2,
 };
 
 typedef struct ihipStream_t {} *hipStream_t, *cudaStream_t;

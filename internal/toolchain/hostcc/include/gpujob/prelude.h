@@ -22,9 +22,6 @@
 #define __builtin_align__(n) __align__(n)
 // Without `used`, the compiler would take a variable that nothing writes for zero.
 #define __shared__ __attribute__((__used__)) thread_local
-#define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
-#define HIP_KERNEL_NAME(...) __VA_ARGS__
-#define HIP_SYMBOL(name) name
 // These would let the compiler move an access across a barrier.
 #define __restrict__
 #define __restrict
@@ -37,6 +34,15 @@
 #define GPUJOB_INLINE __attribute__((always_inline)) inline
 #define GPUJOB_FUNCTION template <class = void> GPUJOB_INLINE
 
+#define GPUJOB_BOTH GPUJOB_INLINE
+#define GPUJOB_DEVICE GPUJOB_INLINE
+#define GPUJOB_BUILT_IN(index) (::index)
+#define GPUJOB_CALLERS_LINE __builtin_LINE()
+#define GPUJOB_BLOCK_BARRIER(line) gpujob_barrier(line, 0)
+#define GPUJOB_NARROW_MATHS(function, x) ::function(double(x))
+#define GPUJOB_TO_INTEGER(T, x) gpujob::to_integer<gpujob::Rounding::rz, T>(x)
+#include <gpujob/base.h>
+
 #include "traits.h"
 #include "vectors.h"
 
@@ -44,19 +50,9 @@
 #include "abi.h"
 
 constexpr int warpSize = GPUJOB_WARP_SIZE;
-
-#define hipThreadIdx_x (::threadIdx.x)
-#define hipThreadIdx_y (::threadIdx.y)
-#define hipThreadIdx_z (::threadIdx.z)
-#define hipBlockIdx_x (::blockIdx.x)
-#define hipBlockIdx_y (::blockIdx.y)
-#define hipBlockIdx_z (::blockIdx.z)
-#define hipBlockDim_x (::blockDim.x)
-#define hipBlockDim_y (::blockDim.y)
-#define hipBlockDim_z (::blockDim.z)
-#define hipGridDim_x (::gridDim.x)
-#define hipGridDim_y (::gridDim.y)
-#define hipGridDim_z (::gridDim.z)
+namespace gpujob {
+constexpr unsigned warp_size = warpSize;
+}
 
 #include "atomics.h"
 #include "entry.h"

@@ -3,12 +3,7 @@
 
 namespace gpujob {
 
-template <bool, class T = int> struct When {};
-template <class T> struct When<true, T> { using type = T; };
-template <bool condition, class T = int> using If = typename When<condition, T>::type;
-
-// Keeps a parameter out of template deduction.
-template <class T> using Just = If<true, T>;
+template <bool condition, class T = int> using If = only_if<condition, T>;
 
 template <class A, class B> inline constexpr bool is_same = false;
 template <class A> inline constexpr bool is_same<A, A> = true;
@@ -33,14 +28,6 @@ template <> struct Word<2> { using type = unsigned short; };
 template <> struct Word<4> { using type = unsigned; };
 template <> struct Word<8> { using type = unsigned long long; };
 template <class T> using BitsOf = typename Word<sizeof(T)>::type;
-
-template <class To, class From>
-GPUJOB_INLINE To bit_cast(From from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  __builtin_memcpy(static_cast<void*>(&to), &from, sizeof to);
-  return to;
-}
 
 template <int...> struct Indices {};
 template <int count, int... rest> struct CountTo : CountTo<count - 1, count - 1, rest...> {};

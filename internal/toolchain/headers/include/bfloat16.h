@@ -15,7 +15,7 @@ GPUJOB_BOTH unsigned short encode_bfloat16(float x) {
 #define DECODE(bits) gpujob::bit_cast<float>(unsigned(bits) << 16)
 #include <gpujob/narrow_float.h>
 
-GPUJOB_BOTH __hip_bfloat162 __bfloat162bfloat162(__hip_bfloat16 h) { return {h, h}; }
+template <class = void> GPUJOB_BOTH __hip_bfloat162 __bfloat162bfloat162(__hip_bfloat16 h) { return {h, h}; }
 
 typedef __gpujob_bfloat16_raw __hip_bfloat16_raw, __nv_bfloat16_raw;
 typedef __hip_bfloat16 __nv_bfloat16, nv_bfloat16;

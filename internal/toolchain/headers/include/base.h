@@ -3,7 +3,18 @@
 
 // A template loses to a plain function, so the vendor or the job may define the same one.
 #define GPUJOB_FALLBACK template <class = void> __device__ inline
+
+// The cpu device defines these in its own way first.
+#ifndef GPUJOB_BOTH
 #define GPUJOB_BOTH __host__ __device__ inline
+#define GPUJOB_DEVICE __device__ inline
+#define GPUJOB_BUILT_IN(index) (+index)
+#define GPUJOB_CALLERS_LINE 0
+#define GPUJOB_BLOCK_BARRIER(line) __syncthreads()
+// A maths function of a 16-bit float, and a whole float as an integer that saturates.
+#define GPUJOB_NARROW_MATHS(function, x) function##f(x)
+#define GPUJOB_TO_INTEGER(T, x) (T) x
+#endif
 
 namespace gpujob {
 
@@ -16,7 +27,7 @@ template <class T> using as = typename only<true, T>::type;
 template <class A, class B> struct same { static constexpr bool value = false; };
 template <class T> struct same<T, T> { static constexpr bool value = true; };
 
-template <class T> struct number { static constexpr bool any = false, integer = false; };
+template <class T> struct number { static constexpr bool any = __is_enum(T), integer = false; };
 #define GPUJOB_NUMBER(T, whole) \
   template <> struct number<T> { static constexpr bool any = true, integer = whole; };
 GPUJOB_NUMBER(bool, true)
@@ -36,6 +47,7 @@ GPUJOB_NUMBER(long long, true)
 GPUJOB_NUMBER(unsigned long long, true)
 GPUJOB_NUMBER(float, false)
 GPUJOB_NUMBER(double, false)
+GPUJOB_NUMBER(long double, false)
 #undef GPUJOB_NUMBER
 
 GPUJOB_BOTH void copy_bytes(void* to, const void* from, unsigned long bytes) {
@@ -54,7 +66,12 @@ template <class To, class From> GPUJOB_BOTH To bit_cast(const From& from) {
 }
 
 // Narrows to a float with a sticky last bit, which keeps a second rounding from going the wrong way.
-template <class = void> GPUJOB_BOTH float to_odd(double x) {
+template <class T> GPUJOB_BOTH float to_odd(T value) {
+  double x = double(value);
+  if (number<T>::integer && sizeof(T) == 8 && (x >= 9e15 || x <= -9e15)) {  // which a double may not hold
+    const unsigned long long bits = (unsigned long long)value, sticky = (bits & ~0x7FFULL) | (bits & 0x7FF ? 0x800 : 0);
+    x = x < 0 ? double((long long)sticky) : double(sticky);
+  }
   const float near = float(x);
   if (double(near) == x || x != x) return near;
   const bool away = x > 0 ? near > x : near < x;
@@ -62,7 +79,7 @@ template <class = void> GPUJOB_BOTH float to_odd(double x) {
 }
 
 // Shuffles move 32 bits at a time, so this gives them a value of any type.
-template <class T, class Move> __device__ inline T by_words(T value, Move move) {
+template <class T, class Move> GPUJOB_DEVICE T by_words(T value, Move move) {
   int words[(sizeof(T) + 3) / 4] = {};
   copy_bytes(words, &value, sizeof value);
   for (int& word : words) word = move(word);
@@ -73,18 +90,18 @@ template <class T, class Move> __device__ inline T by_words(T value, Move move) 
 }  // namespace gpujob
 
 #ifndef hipThreadIdx_x
-#define hipThreadIdx_x (+threadIdx.x)
-#define hipThreadIdx_y (+threadIdx.y)
-#define hipThreadIdx_z (+threadIdx.z)
-#define hipBlockIdx_x (+blockIdx.x)
-#define hipBlockIdx_y (+blockIdx.y)
-#define hipBlockIdx_z (+blockIdx.z)
-#define hipBlockDim_x (+blockDim.x)
-#define hipBlockDim_y (+blockDim.y)
-#define hipBlockDim_z (+blockDim.z)
-#define hipGridDim_x (+gridDim.x)
-#define hipGridDim_y (+gridDim.y)
-#define hipGridDim_z (+gridDim.z)
+#define hipThreadIdx_x GPUJOB_BUILT_IN(threadIdx.x)
+#define hipThreadIdx_y GPUJOB_BUILT_IN(threadIdx.y)
+#define hipThreadIdx_z GPUJOB_BUILT_IN(threadIdx.z)
+#define hipBlockIdx_x GPUJOB_BUILT_IN(blockIdx.x)
+#define hipBlockIdx_y GPUJOB_BUILT_IN(blockIdx.y)
+#define hipBlockIdx_z GPUJOB_BUILT_IN(blockIdx.z)
+#define hipBlockDim_x GPUJOB_BUILT_IN(blockDim.x)
+#define hipBlockDim_y GPUJOB_BUILT_IN(blockDim.y)
+#define hipBlockDim_z GPUJOB_BUILT_IN(blockDim.z)
+#define hipGridDim_x GPUJOB_BUILT_IN(gridDim.x)
+#define hipGridDim_y GPUJOB_BUILT_IN(gridDim.y)
+#define hipGridDim_z GPUJOB_BUILT_IN(gridDim.z)
 #endif
 #ifndef HIP_DYNAMIC_SHARED
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];

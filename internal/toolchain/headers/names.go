@@ -1,28 +1,19 @@
-package backend
+package headers
 
 import (
-	"regexp"
-	"slices"
 	"strings"
-	"unicode"
 )
 
 // Regular expressions for the words that call for a feature.
 const (
 	HalfWords   = `\w*fp16|__half\w*|half2|nv_half2?|__\w+2half\w*`
 	BFloatWords = `\w*bf16|\w*bfloat16\w*`
-	GroupWords  = `\w*cooperative_groups`
 )
 
 // The vendors' headers for one feature.
 var (
 	HalfHeaders   = []string{"cuda_fp16.h", "cuda_fp16.hpp", "hip/hip_fp16.h"}
 	BFloatHeaders = []string{"cuda_bf16.h", "hip/hip_bf16.h", "hip/hip_bfloat16.h"}
-	GroupHeaders  = []string{
-		"cooperative_groups.h", "cooperative_groups/reduce.h", "cooperative_groups/scan.h",
-		"cooperative_groups/memcpy_async.h", "hip/hip_cooperative_groups.h",
-	}
-	ComplexHeaders = []string{"cuComplex.h", "hip/hip_complex.h"}
 	// HIPHeaders and CUDAHeaders give only what a kernel has without them.
 	HIPHeaders = strings.Fields(`hip/hip_runtime.h hip/hip_runtime_api.h hip/hip_common.h hip/hip_version.h
 		hip/hip_vector_types.h hip/device_functions.h hip/math_functions.h hip/driver_types.h hip/hip_ext.h`)
@@ -31,20 +22,3 @@ var (
 		math_functions.h host_defines.h sm_20_atomic_functions.h sm_30_intrinsics.h sm_32_intrinsics.h
 		sm_35_intrinsics.h sm_60_atomic_functions.h sm_61_intrinsics.h`)
 )
-
-// Words is a text's distinct identifiers, one to a line, which are much quicker to search than the text.
-type Words string
-
-// WordsOf returns a text's words.
-func WordsOf(text string) Words {
-	words := strings.FieldsFunc(text, func(r rune) bool {
-		return r != '_' && (r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r))
-	})
-	slices.Sort(words)
-	return Words(strings.Join(slices.Compact(words), "\n"))
-}
-
-// Has reports whether a regular expression matches the whole of some word.
-func (w Words) Has(pattern string) bool {
-	return regexp.MustCompile(`(?m)^(?:` + pattern + `)$`).MatchString(string(w))
-}

@@ -3,7 +3,7 @@
 
 // Functions that are told apart only by a 16-bit argument are templates, which take no float by mistake.
 #define GPUJOB_FOR(type, result) \
-  template <class T, gpujob::only_if<gpujob::same<T, type>::value, type*> = nullptr> __device__ inline result
+  template <class T, gpujob::only_if<gpujob::same<T, type>::value, type*> = nullptr> GPUJOB_DEVICE result
 #define GPUJOB_CONVERSION template <class = void> GPUJOB_BOTH
 
 GPUJOB_CONVERSION float NAME(__, 2float)(NARROW h) { return h; }
@@ -27,12 +27,14 @@ GPUJOB_CONVERSION NARROW NAME(__float2, _ru)(float x) {
   return NAME(__ushort_as_, )(NAME(__, _as_ushort)(inner) + (float(inner) < x));
 }
 
-#define GPUJOB_INTEGER(name, T)                                                                 \
-  GPUJOB_FALLBACK NARROW NAME(__##name##2, _rn)(T n) { return gpujob::to_odd(double(n)); }      \
-  GPUJOB_FALLBACK T NAME(__, 2##name##_rn)(NARROW h) { return (T)rintf(float(h)); }             \
-  GPUJOB_FALLBACK T NAME(__, 2##name##_rz)(NARROW h) { return (T)truncf(float(h)); }            \
-  GPUJOB_FALLBACK T NAME(__, 2##name##_rd)(NARROW h) { return (T)floorf(float(h)); }            \
-  GPUJOB_FALLBACK T NAME(__, 2##name##_ru)(NARROW h) { return (T)ceilf(float(h)); }
+#define GPUJOB_ROUNDED_INTEGER(name, T, mode, whole)                                                         \
+  GPUJOB_FALLBACK NARROW NAME(__##name##2, mode)(T n) { return NAME(__float2, mode)(gpujob::to_odd(n)); }    \
+  GPUJOB_FALLBACK T NAME(__, 2##name##mode)(NARROW h) { return GPUJOB_TO_INTEGER(T, whole(float(h))); }
+#define GPUJOB_INTEGER(name, T)                \
+  GPUJOB_ROUNDED_INTEGER(name, T, _rn, rintf)  \
+  GPUJOB_ROUNDED_INTEGER(name, T, _rz, truncf) \
+  GPUJOB_ROUNDED_INTEGER(name, T, _rd, floorf) \
+  GPUJOB_ROUNDED_INTEGER(name, T, _ru, ceilf)
 GPUJOB_INTEGER(short, short)
 GPUJOB_INTEGER(ushort, unsigned short)
 GPUJOB_INTEGER(int, int)
@@ -40,6 +42,7 @@ GPUJOB_INTEGER(uint, unsigned)
 GPUJOB_INTEGER(ll, long long)
 GPUJOB_INTEGER(ull, unsigned long long)
 #undef GPUJOB_INTEGER
+#undef GPUJOB_ROUNDED_INTEGER
 
 GPUJOB_CONVERSION NARROW2 NAME(make_, 2)(NARROW x, NARROW y) { return {x, y}; }
 GPUJOB_CONVERSION NARROW2 NAME(__halves2, 2)(NARROW x, NARROW y) { return {x, y}; }
@@ -57,31 +60,28 @@ GPUJOB_CONVERSION NARROW2 __lowhigh2highlow(NARROW2 h) { return {h.y, h.x}; }
 GPUJOB_CONVERSION float __low2float(NARROW2 h) { return h.x; }
 GPUJOB_CONVERSION float __high2float(NARROW2 h) { return h.y; }
 
-#define GPUJOB_UNARY(name, pair, value)                                \
-  GPUJOB_FOR(NARROW, T) name(T h) { const float x = h; return value; } \
-  GPUJOB_FOR(NARROW2, T) pair(T h) { return {name(h.x), name(h.y)}; }
-#define GPUJOB_MATHS(name, value) GPUJOB_UNARY(h##name, h2##name, value)
-GPUJOB_UNARY(__hneg, __hneg2, -x)
+// A toolkit's fp16 functions take a float by converting it, so gpujob's own fp16 defines NARROW_TAKES_FLOATS.
+#ifdef NARROW_TAKES_FLOATS
+#define GPUJOB_OF_FLOAT(name) GPUJOB_FALLBACK NARROW name(float x) { return name(NARROW(x)); }
+#else
+#define GPUJOB_OF_FLOAT(name)
+#endif
+#define GPUJOB_UNARY(name, pair, value)                                  \
+  GPUJOB_FOR(NARROW, T) name(T h) { const float x = h; return value; }   \
+  GPUJOB_FOR(NARROW2, T) pair(T h) { return {name(h.x), name(h.y)}; }    \
+  GPUJOB_OF_FLOAT(name)
+#define GPUJOB_MATHS(name) GPUJOB_UNARY(h##name, h2##name, GPUJOB_NARROW_MATHS(name, x))
+GPUJOB_UNARY(__hneg, __hneg2, -h)
 GPUJOB_UNARY(__habs, __habs2, fabsf(x))
+GPUJOB_UNARY(hrcp, h2rcp, 1 / x)
 GPUJOB_UNARY(NAME(gpujob_saturate_, ), NAME(gpujob_saturate_, ), x > 0 ? fminf(x, 1) : 0)
-GPUJOB_MATHS(sqrt, sqrtf(x))
-GPUJOB_MATHS(rsqrt, rsqrtf(x))
-GPUJOB_MATHS(rcp, 1 / x)
-GPUJOB_MATHS(exp, expf(x))
-GPUJOB_MATHS(exp2, exp2f(x))
-GPUJOB_MATHS(exp10, exp10f(x))
-GPUJOB_MATHS(log, logf(x))
-GPUJOB_MATHS(log2, log2f(x))
-GPUJOB_MATHS(log10, log10f(x))
-GPUJOB_MATHS(sin, sinf(x))
-GPUJOB_MATHS(cos, cosf(x))
-GPUJOB_MATHS(tanh, tanhf(x))
-GPUJOB_MATHS(ceil, ceilf(x))
-GPUJOB_MATHS(floor, floorf(x))
-GPUJOB_MATHS(trunc, truncf(x))
-GPUJOB_MATHS(rint, rintf(x))
+GPUJOB_MATHS(sqrt) GPUJOB_MATHS(rsqrt) GPUJOB_MATHS(exp) GPUJOB_MATHS(exp2) GPUJOB_MATHS(exp10)
+GPUJOB_MATHS(log) GPUJOB_MATHS(log2) GPUJOB_MATHS(log10) GPUJOB_MATHS(sin) GPUJOB_MATHS(cos) GPUJOB_MATHS(tanh)
+GPUJOB_MATHS(ceil) GPUJOB_MATHS(floor) GPUJOB_MATHS(trunc) GPUJOB_MATHS(rint)
 GPUJOB_FOR(NARROW, bool) __hisnan(T h) { return float(h) != float(h); }
-GPUJOB_FOR(NARROW, int) __hisinf(T h) { return isinf(float(h)) ? (float(h) < 0 ? -1 : 1) : 0; }
+GPUJOB_FOR(NARROW2, T) __hisnan2(T h) { return {__hisnan(h.x), __hisnan(h.y)}; }
+GPUJOB_FOR(NARROW, int) __hisinf(T h) { return fabsf(float(h)) > 3.4e38f ? (float(h) < 0 ? -1 : 1) : 0; }
+#undef GPUJOB_OF_FLOAT
 #undef GPUJOB_MATHS
 #undef GPUJOB_UNARY
 
@@ -103,10 +103,19 @@ GPUJOB_ROUNDINGS(__hmul, *)
 #undef GPUJOB_ROUNDINGS
 #undef GPUJOB_BINARY
 
-GPUJOB_FOR(NARROW, T) __hfma(T a, gpujob::as<T> b, gpujob::as<T> c) { return double(float(a)) * float(b) + float(c); }
-GPUJOB_FOR(NARROW, T) __hfma_sat(T a, T b, T c) { return NAME(gpujob_saturate_, )(__hfma(a, b, c)); }
-GPUJOB_FOR(NARROW2, T) __hfma2(T a, T b, T c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
-GPUJOB_FOR(NARROW2, T) __hfma2_sat(T a, T b, T c) { return NAME(gpujob_saturate_, )(__hfma2(a, b, c)); }
+// The product is exact in a double. The sum may not be, so what it lost pushes it off a tie.
+GPUJOB_FOR(NARROW, T) __hfma(T a, gpujob::as<T> b, gpujob::as<T> c) {
+  const double product = double(float(a)) * float(b), addend = float(c), sum = product + addend;
+  const double part = sum - product, lost = (product - (sum - part)) + (addend - part);
+  return gpujob::to_odd(lost > 0 || lost < 0 ? sum + fabs(sum) * (lost > 0 ? 1e-15 : -1e-15) : sum);
+}
+GPUJOB_FOR(NARROW, T) __hfma_sat(T a, gpujob::as<T> b, gpujob::as<T> c) { return NAME(gpujob_saturate_, )(__hfma(a, b, c)); }
+GPUJOB_FOR(NARROW, T) __hfma_relu(T a, gpujob::as<T> b, gpujob::as<T> c) { return __hmax_nan(__hfma(a, b, c), T(0.0f)); }
+#define GPUJOB_PAIRED(pair, name) GPUJOB_FOR(NARROW2, T) pair(T a, T b, T c) { return {name(a.x, b.x, c.x), name(a.y, b.y, c.y)}; }
+GPUJOB_PAIRED(__hfma2, __hfma)
+GPUJOB_PAIRED(__hfma2_sat, __hfma_sat)
+GPUJOB_PAIRED(__hfma2_relu, __hfma_relu)
+#undef GPUJOB_PAIRED
 
 #define GPUJOB_PREDICATE(name, value)                                                                  \
   GPUJOB_FOR(NARROW, bool) __h##name(T a, gpujob::as<T> b) { const float x = a, y = b; return value; } \
@@ -124,11 +133,14 @@ GPUJOB_COMPARISON(ge, >=)
 #undef GPUJOB_COMPARISON
 #undef GPUJOB_PREDICATE
 
+#ifndef __GPUJOB_CPU__  // whose __ldg takes any type
 GPUJOB_FOR(NARROW, T) __ldg(const T* p) { return *p; }
 GPUJOB_FOR(NARROW2, T) __ldg(const T* p) { return *p; }
+#endif
 
 #undef GPUJOB_CONVERSION
 #undef GPUJOB_FOR
 #undef NARROW
 #undef NARROW2
+#undef NARROW_TAKES_FLOATS
 #undef NAME

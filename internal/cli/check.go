@@ -33,7 +33,7 @@ func (a *app) checkCommand() *cobra.Command {
 	selection.add(command.Flags())
 	toolchain.add(command.Flags())
 	command.Flags().StringArrayVar(&archs, "arch", nil,
-		"compile for this `list` of architectures (gfx90a, sm_90, cpu), and hold each launch and global to its module")
+		"compile for this `list` of architectures (gfx90a, sm_90, cpu), and check each launch and global against its module")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		var mistakes diag.List
 		chosen, err := selection.parse()

@@ -36,7 +36,7 @@ type played struct {
 	device *recorder.Device
 }
 
-func planOf(t *testing.T, text string) *plan.Job {
+func planOf(t testing.TB, text string) *plan.Job {
 	t.Helper()
 	job, err := loader.Parse("job.yaml", []byte(text), loader.Options{}).Jobs[0].Plan(recorder.New(0).Info())
 	testenv.Must(t, err)

@@ -60,7 +60,7 @@ type Array struct {
 	Symbol string  // a global's name in its module
 	Device int     // which of the job's devices holds it
 
-	Reads      []Read // by Init
+	Reads      []Read `msgpack:"-"` // by Init
 	Incomplete bool   // a mistake hides part of its declaration
 }
 

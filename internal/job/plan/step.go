@@ -25,7 +25,7 @@ type Step struct {
 	Verify []*Rule
 
 	Runs       Certainty
-	Reads      []Read // by its own formulas, and not by those of a loop's inner steps
+	Reads      []Read `msgpack:"-"` // by its own formulas, and not by those of a loop's inner steps
 	Incomplete bool   // a mistake hides part of it
 }
 
@@ -39,7 +39,7 @@ const (
 	Never
 )
 
-// Read is a formula's use of an array's contents.
+// Read is a formula's use of an array's contents. Only the flow analysis needs it, so no worker is sent it.
 type Read struct {
 	formula.Read
 	InCheck bool // it is in the `verify` after an action
@@ -80,7 +80,7 @@ type For struct {
 	Until    *Formula
 	Steps    []*Step
 
-	UntilReads []Read
+	UntilReads []Read `msgpack:"-"`
 }
 
 // Bench says how to judge a timing. What the job left out is 0 or nil.

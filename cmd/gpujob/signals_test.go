@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gpujob/gpujob/report"
 	"github.com/gpujob/gpujob/internal/testenv"
+	"github.com/gpujob/gpujob/report"
 	"github.com/gpujob/gpujob/result"
 )
 

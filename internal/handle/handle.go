@@ -7,7 +7,7 @@ type To[T any] struct{ value *T }
 // New returns a handle to a value.
 func New[T any](value *T) To[T] { return To[T]{value} }
 
-func (h To[T]) get() *T { return h.value }
+func (h To[T]) get() *T { return h.value } //nolint:unused // Value calls it
 
 // Value returns the value of the handle that a public type embeds.
 func Value[T any](public interface{ get() *T }) *T { return public.get() }

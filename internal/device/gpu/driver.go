@@ -22,8 +22,7 @@ type Driver interface {
 	DefaultStream() Stream
 	NewStream() (Stream, error)
 	NewEvent() (Event, error)
-	// Synchronize waits for every stream.
-	Synchronize() error
+	Synchronize() error // waits for every stream
 
 	Load(*device.Image, []device.Via) (Module, error)
 	// HasVariables reports whether the code's kernels may keep anything between launches.

@@ -16,6 +16,8 @@ const Registers = 16
 
 // kernels all take (int* array, int value), and have one thread for each element. A library has the same functions,
 // which act on one element and return it.
+//
+//nolint:unparam // they share a type, and one of them fails
 var kernels = map[string]func(element, value int32) (int32, error){
 	"set":     func(_, value int32) (int32, error) { return value, nil },
 	"add":     func(element, value int32) (int32, error) { return element + value, nil },

@@ -98,7 +98,9 @@ func (d *Device) Allocate(bytes int64, _ device.Memory) (device.Pointer, error) 
 }
 
 // Free waits for the device first, as the vendors' runtimes do.
-func (d *Device) Free(start device.Pointer) error { return d.finish(func() { delete(d.memory, start) }) }
+func (d *Device) Free(start device.Pointer) error {
+	return d.finish(func() { delete(d.memory, start) })
+}
 
 // AllocateHost returns ordinary memory.
 func (d *Device) AllocateHost(bytes int) ([]byte, error) { return make([]byte, bytes), nil }

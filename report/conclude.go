@@ -24,6 +24,9 @@ func Conclude(r *result.Report) {
 		r.Notes = append(r.Notes, fmt.Sprintf("%d more runs ended like those listed, and are left out", r.Unlisted))
 	}
 	r.ExitStatus, r.Message = worstExit(r), tally(r.Jobs)
+	if count := len(distinctWarnings(r.Jobs)); count > 0 {
+		r.Message += "; " + english.Plural(count, "warning", "")
+	}
 	if len(r.Problems) > 0 && len(r.Jobs) > 0 {
 		r.Message += "; the run itself had " + english.Plural(len(r.Problems), "error", "")
 	}

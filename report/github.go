@@ -6,6 +6,7 @@ import (
 	"html"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/diag"
@@ -22,7 +23,10 @@ func Annotations(w io.Writer, r *result.Report) error {
 	}
 	a.problems("gpujob", r.Problems, "")
 	if r.Status != result.Passed && a.text.Len() == 0 {
-		a.add(diag.Pos{}, "gpujob", r.Message, "")
+		a.add("error", diag.Pos{}, "gpujob", r.Message, "")
+	}
+	for _, warning := range distinctWarnings(r.Jobs) {
+		a.add("warning", diag.FromWarning(warning).Pos, "gpujob", strings.TrimSpace(warning.Message+"\n"+warning.Hint), "")
 	}
 	_, err := io.WriteString(w, a.text.String())
 	return err
@@ -41,12 +45,12 @@ func (a *annotations) job(job *result.Job) {
 	for n := range job.Steps {
 		if step := &job.Steps[n]; isBad(step.Status) {
 			explained = true
-			a.add(diag.Pos{File: job.File, Line: step.Line}, title+": "+step.Name,
+			a.add("error", diag.Pos{File: job.File, Line: step.Line}, title+": "+step.Name,
 				cmp.Or(strings.Join(explain(step), "\n"), step.Message), footer)
 		}
 	}
 	if !explained {
-		a.add(diag.Pos{File: job.File, Line: job.Line}, title, job.Message, footer)
+		a.add("error", diag.Pos{File: job.File, Line: job.Line}, title, job.Message, footer)
 	}
 }
 
@@ -54,7 +58,7 @@ func (a *annotations) problems(heading string, problems []result.Problem, footer
 	for _, problem := range problems {
 		if !a.seen[problem] {
 			a.seen[problem] = true
-			a.add(diag.FromProblem(problem).Pos, heading, strings.TrimSpace(problem.Message+"\n"+problem.Hint), footer)
+			a.add("error", diag.FromProblem(problem).Pos, heading, strings.TrimSpace(problem.Message+"\n"+problem.Hint), footer)
 		}
 	}
 }
@@ -62,14 +66,14 @@ func (a *annotations) problems(heading string, problems []result.Problem, footer
 // annotationBytes leaves room for the footer in the 4,096 characters that GitHub's runner keeps of a message.
 const annotationBytes = 3000
 
-func (a *annotations) add(pos diag.Pos, heading, message, footer string) {
+func (a *annotations) add(level string, pos diag.Pos, heading, message, footer string) {
 	data := func(text string) string {
 		return strings.ReplaceAll(strings.ReplaceAll(diag.Printable(text), "%", "%25"), "\n", "%0A")
 	}
 	property := func(text string) string {
 		return strings.ReplaceAll(strings.ReplaceAll(data(text), ":", "%3A"), ",", "%2C")
 	}
-	a.text.WriteString("::error ")
+	a.text.WriteString("::" + level + " ")
 	if pos.File != "" {
 		fmt.Fprintf(&a.text, "file=%s,line=%d,", property(filepath.Clean(pos.File)), max(pos.Line, 1))
 		if pos.Column > 0 {
@@ -96,7 +100,7 @@ func StepSummary(w io.Writer, r *result.Report) error {
 		fmt.Fprintf(&page, "<details><summary>%s</summary><pre>%s</pre></details>\n", heading, escape(text))
 	}
 	fmt.Fprintf(&page, "<h3>gpujob %s</h3>\n<p>%s</p>\n", statusWord(r.Status), escape(r.Message))
-	if remarks := append(explainProblems(r.Problems), r.Notes...); len(remarks) > 0 {
+	if remarks := slices.Concat(explainProblems(r.Problems), r.Notes, listWarnings(r.Jobs)); len(remarks) > 0 {
 		fmt.Fprintf(&page, "<pre>%s</pre>\n", escape(strings.Join(remarks, "\n")))
 	}
 	names, leftOut := newNamer(r.Jobs), 0

@@ -36,7 +36,7 @@ var (
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
 		"word": statusWord, "mark": statusMark, "isBad": isBad, "si": bench.WithUnit, "outline": outline, "describeBench": describeBench,
-		"problems": explainProblems, "provenance": provenance, "params": paramFacts, "worstError": worstError,
+		"warning": describeWarning, "warnings": listWarnings, "problems": explainProblems, "provenance": provenance, "params": paramFacts, "worstError": worstError,
 		"position": position, "actual": actual, "expected": expected, "unlisted": unlistedMismatches,
 		"mismatchPicture": newMismatchPicture, "errorBars": errorBars, "join": strings.Join,
 		"clip":  func(text string) string { return clip(text, outputBytes) },

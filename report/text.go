@@ -18,17 +18,21 @@ const (
 
 // Text writes results for people, a job at a time.
 type Text struct {
+	// Verbose also lists the headers that a module was built without and that could not matter to its kernels.
+	Verbose bool
+
 	w      io.Writer
 	colour bool
 	escape func(string) string
 	names  namer
 	buffer strings.Builder
+	warned map[result.Warning]bool
 	shown  map[result.Problem]bool // a mistake is the same in each combination of a matrix, and is shown once
 }
 
 // NewText returns a writer of text, in ANSI colours or plain.
 func NewText(w io.Writer, colour bool) *Text {
-	return &Text{w: w, colour: colour, escape: diag.PrintableLine, shown: map[result.Problem]bool{}}
+	return &Text{w: w, colour: colour, escape: diag.PrintableLine, shown: map[result.Problem]bool{}, warned: map[result.Warning]bool{}}
 }
 
 func (t *Text) status(status result.Status, width int) string {
@@ -68,9 +72,13 @@ func (t *Text) Job(job *result.Job) error {
 		if module.Variant != "" {
 			t.line("  ", fmt.Sprintf("module %s: the variant for %s, from %s", module.Name, module.Variant, module.Kind))
 		}
-		if len(module.MissingHeaders) > 0 {
+		missing := module.DoubtfulHeaders
+		if t.Verbose {
+			missing = module.MissingHeaders
+		}
+		if len(missing) > 0 {
 			t.line("  ", fmt.Sprintf("module %s: built without the headers that were not found, and their macros: %s",
-				module.Name, strings.Join(module.MissingHeaders, ", ")))
+				module.Name, strings.Join(missing, ", ")))
 		}
 	}
 	played := false
@@ -81,6 +89,7 @@ func (t *Text) Job(job *result.Job) error {
 		t.steps(job)
 	}
 	t.paragraph(detailIndent+"| ", job.Output)
+	t.warnings(job.Warnings)
 	t.verdict(job)
 	if job.Command != "" && played {
 		t.line(detailIndent, "repeat with: "+job.Command)
@@ -171,6 +180,21 @@ func (t *Text) problems(problems []result.Problem) (anyNew bool) {
 // Problems writes those that have not been written yet.
 func (t *Text) Problems(problems []result.Problem) error {
 	t.problems(problems)
+	return t.flush()
+}
+
+func (t *Text) warnings(warnings []result.Warning) {
+	for _, warning := range warnings {
+		if !t.warned[warning] {
+			t.warned[warning] = true
+			t.paragraph("", describeWarning(warning))
+		}
+	}
+}
+
+// Warnings writes those that have not been written yet.
+func (t *Text) Warnings(warnings []result.Warning) error {
+	t.warnings(warnings)
 	return t.flush()
 }
 

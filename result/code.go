@@ -34,3 +34,8 @@ const (
 	CodeHardware    Code = "hardware"   // the GPU itself had a fault, such as an uncorrected ECC error
 	CodeTerminated  Code = "terminated" // SIGTERM ended a process that the job needed
 )
+
+// What a Warning is about.
+const (
+	CodeOtherCompiler Code = "other_compiler" // the run-time compiler failed, and hipcc or nvcc built the module
+)

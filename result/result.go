@@ -68,6 +68,16 @@ type Problem struct {
 	Source     string `json:"source,omitempty"` // the text of that line
 }
 
+// Warning says that a pass may mean less than it seems to. It changes no status.
+type Warning struct {
+	Code    Code   `json:"code,omitempty"`
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Column  int    `json:"column,omitempty"`
+	Message string `json:"message"`
+	Hint    string `json:"hint,omitempty"`
+}
+
 // Job is one run of one job on one device.
 type Job struct {
 	Name       string           `json:"name"`             // "job[T=float,N=1023]"
@@ -90,6 +100,7 @@ type Job struct {
 	Seconds    float64          `json:"seconds"`
 	Modules    []Module         `json:"modules,omitempty"`
 	Steps      []Step           `json:"steps"`
+	Warnings   []Warning        `json:"warnings,omitempty"`
 	Updated    []string         `json:"updated,omitempty"` // golden files that --update changed
 	Command    string           `json:"command,omitempty"` // for a shell: it repeats a job that did not pass
 }
@@ -131,4 +142,6 @@ type Module struct {
 	Compiler string `json:"compiler,omitempty"`
 	// MissingHeaders are those that the source includes and that were found nowhere, so that it was built without them.
 	MissingHeaders []string `json:"missing_headers,omitempty"`
+	// DoubtfulHeaders are those of them that could matter to the kernels.
+	DoubtfulHeaders []string `json:"doubtful_headers,omitempty"`
 }

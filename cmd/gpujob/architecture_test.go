@@ -13,7 +13,7 @@ import (
 
 func TestImportsPointDownTheArchitecturesTable(t *testing.T) {
 	var order []string
-	page := pages(t)[testenv.Path("docs", "architecture.md")]
+	page, _, _ := strings.Cut(pages(t)[testenv.Path("docs", "architecture.md")], "\n## ")
 	for _, row := range regexp.MustCompile(`(?m)^\|[^|]*\|([^|]*)\|`).FindAllStringSubmatch(page, -1) {
 		for _, name := range regexp.MustCompile("`(.*?)`").FindAllStringSubmatch(row[1], -1) {
 			if strings.HasPrefix(name[1], "/") {

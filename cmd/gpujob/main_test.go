@@ -36,6 +36,7 @@ func TestCommands(t *testing.T) {
 			env.Setenv("JOBS", testenv.Path("jobs"))
 			env.Values[testKey{}] = env.T()
 			if compiler, needed := strings.CutPrefix(filepath.Base(env.WorkDir), "script-tools_"); needed {
+				compiler, _, _ = strings.Cut(compiler, "-")
 				testenv.Compiler(env.T().(testing.TB), compiler)
 			}
 			return nil

@@ -89,6 +89,23 @@ func (l *Launch) use(r *planner.Reader, module *plan.Module) {
 	if !slices.Contains(module.Vias, l.Via) {
 		module.Vias = append(module.Vias, l.Via)
 	}
+	for n, arg := range l.Args {
+		askForFields(module, plan.Field{Kernel: l.Kernel.Text, Param: n}, arg)
+	}
+}
+
+// mostFields bounds what the compiler is asked. A struct with more is laid out from the job alone.
+const mostFields = 400
+
+func askForFields(module *plan.Module, holder plan.Field, arg *plan.Argument) {
+	for n, member := range arg.Members {
+		field := holder
+		field.Path = arg.MemberPath(holder.Path, n)
+		if !arg.IsList && len(module.Fields) < mostFields && !slices.Contains(module.Fields, field) {
+			module.Fields = append(module.Fields, field)
+		}
+		askForFields(module, field, member)
+	}
 }
 
 // Effects is whatever the kernel does.

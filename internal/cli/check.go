@@ -114,7 +114,9 @@ func (c *checker) check(ctx context.Context, entry suite.Entry) diag.List {
 			continue
 		}
 		if task.Err == nil {
-			task.Err = diag.Place(c.compiler.Check(ctx, task.Plan, target), entry.Pos)
+			warnings, err := c.compiler.Check(ctx, task.Plan, target)
+			task.Err = diag.Place(err, entry.Pos)
+			_ = c.text.Warnings(diag.Warnings(warnings)) // as for the lines around it
 		}
 		for _, problem := range entry.Quote(task.Err) {
 			foundFor[*problem] = append(foundFor[*problem], target.ID)

@@ -17,7 +17,8 @@ import (
 var builtExtensions = []string{".code", ".hsaco", ".co", ".ptx", ".cubin", ".fatbin"}
 
 func (a *app) initCommand() *cobra.Command {
-	return &cobra.Command{
+	var include, defines []string
+	command := &cobra.Command{
 		Use:   "init SOURCE",
 		Short: "Print a job for the kernels in a source file or a built module, to be filled in",
 		Long: `Print a job for the kernels in a source file or a built module, to be filled in.
@@ -25,7 +26,11 @@ Its path to SOURCE is the one given here, so save the job in the working directo
 		Example: "  gpujob init kernels/saxpy.hip > saxpy.yaml",
 		Args:    needs("one source file or built module", 1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			write := jobForSource
+			write := func(path string) ([]byte, error) {
+				module := moduleAt(path)
+				module.Include, module.Defines = include, parseDefines(defines)
+				return jobForSource(module)
+			}
 			if slices.Contains(builtExtensions, strings.ToLower(filepath.Ext(args[0]))) {
 				write = jobForBinary
 			}
@@ -36,10 +41,12 @@ Its path to SOURCE is the one given here, so save the job in the working directo
 			return err
 		},
 	}
+	command.Flags().StringArrayVarP(&include, "include", "I", nil, "look for headers in this `folder` too, and put it in the job; may be repeated")
+	command.Flags().StringArrayVarP(&defines, "define", "D", nil, "define a macro, as `NAME=VALUE`, and put it in the job; may be repeated")
+	return command
 }
 
-func jobForSource(path string) ([]byte, error) {
-	module := moduleAt(path)
+func jobForSource(module *plan.Module) ([]byte, error) {
 	if module.Kind == plan.IR {
 		return nil, diag.At(module.Pos, "init does not read LLVM IR").WithHint("make a module of it with `gpujob build`, and give init that")
 	}
@@ -52,7 +59,7 @@ func jobForSource(path string) ([]byte, error) {
 		return nil, diag.At(module.Pos, "the file has no __global__ function").
 			WithHint("the name of a built module ends in one of %s", strings.Join(builtExtensions, " "))
 	}
-	return scaffold.FromSource(path, unit), nil
+	return scaffold.FromSource(module, unit), nil
 }
 
 func jobForBinary(path string) ([]byte, error) {

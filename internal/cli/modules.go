@@ -90,14 +90,21 @@ func (f *buildFlags) module(path string) *plan.Module {
 	for _, kernel := range f.kernels {
 		module.Kernels = append(module.Kernels, plan.Name{Text: kernel, Pos: module.Pos})
 	}
-	for _, define := range f.defines {
+	module.Defines = parseDefines(f.defines)
+	return module
+}
+
+// parseDefines reads the values of -D.
+func parseDefines(values []string) []plan.Define {
+	var defines []plan.Define
+	for _, define := range values {
 		name, value, hasValue := strings.Cut(define, "=")
 		if !hasValue {
 			value = "1"
 		}
-		module.Defines = append(module.Defines, plan.Define{Name: name, Value: value})
+		defines = append(defines, plan.Define{Name: name, Value: value})
 	}
-	return module
+	return defines
 }
 
 func (f *buildFlags) check(source string) error {

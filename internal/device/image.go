@@ -1,6 +1,9 @@
 package device
 
-import "github.com/gpujob/gpujob/internal/array/dtype"
+import (
+	"github.com/gpujob/gpujob/internal/array/dtype"
+	"github.com/gpujob/gpujob/internal/diag"
+)
 
 // Image is a module built for one device, with what can be known about it before it is loaded. It is plain data.
 type Image struct {
@@ -9,7 +12,9 @@ type Image struct {
 	Hash     string // SHA-256 of the code, in hexadecimal
 	Compiler string // its name and version; empty for a module that came built
 
-	MissingHeaders []string // those that the source includes, and that were found nowhere and left out
+	MissingHeaders  []string // those that the source includes, and that were found nowhere and left out
+	DoubtfulHeaders []string // those of them that could matter to its kernels
+	Warnings        diag.List
 
 	// Kernels and Globals are keyed by the names that were asked for, as the job wrote them.
 	Kernels map[string]*Signature
@@ -34,7 +39,14 @@ type Param struct {
 	Kind dtype.Kind
 	// Pointee is the element type of a Ptr. It is None where any will do: void, a character type, a struct, or unknown.
 	Pointee dtype.Kind
+	// PointeeSize is the size of the struct that a Ptr points to, or 0.
+	PointeeSize int
+	// Fields has those fields of a struct that the job named and that the compiler knows, by their paths.
+	Fields map[string]Field
 }
+
+// Field is where a struct's field lies, from the start of the whole argument.
+type Field struct{ Offset, Size int }
 
 // Unknown stands for a figure that a device or a module does not give.
 const Unknown = -1

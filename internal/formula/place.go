@@ -62,6 +62,18 @@ func StructAt(e *Expr, scope *Scope) *dtype.Type {
 	return nil
 }
 
+// LengthAt returns the length of the array field that a formula such as P[i].trail names whole, and 0 for any other formula.
+func LengthAt(e *Expr, scope *Scope) int64 {
+	c := newCompiler(scope)
+	if e.Op != Member || !c.isPlace(e) {
+		return 0
+	}
+	if p := c.place(e); p != nil && len(p.left) == 1 {
+		return p.left[0]
+	}
+	return 0
+}
+
 // element compiles whatever has an index or a field, or is an array's name.
 func (c *compiler) element(e *Expr) *node {
 	base, steps := path(e)

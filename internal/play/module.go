@@ -64,13 +64,21 @@ func (set moduleSet) image(name string) *device.Image {
 	return image
 }
 
+func (set moduleSet) warnings() diag.List {
+	var all diag.List
+	for name := range set.byName {
+		all = append(all, set.image(name).Warnings...)
+	}
+	return all
+}
+
 func describeModules(job *plan.Job, set moduleSet) []result.Module {
 	modules := make([]result.Module, len(job.Modules))
 	for n, m := range job.Modules {
 		image := set.image(m.Name)
 		modules[n] = result.Module{
 			Name: m.Name, Kind: string(m.Kind), Variant: m.Variant, Hash: image.Hash, Compiler: image.Compiler,
-			MissingHeaders: image.MissingHeaders,
+			MissingHeaders: image.MissingHeaders, DoubtfulHeaders: image.DoubtfulHeaders,
 		}
 	}
 	return modules

@@ -55,7 +55,8 @@ type Event struct {
 // End closes a job's events.
 type End struct {
 	Problems []result.Problem // those that belong to no step
-	Updated  []string         // golden files
+	Warnings diag.List
+	Updated  []string // golden files
 
 	Checked       bool // the job made a check, a call or a save
 	NeedsRestart  bool // the process must play no other job
@@ -182,6 +183,7 @@ func (r *run) prepare(emit func(Event)) (mistakes []error, _ error) {
 		err := awaitBuilds(r.modules)
 		if err == nil {
 			emit(Event{Modules: describeModules(r.job, r.modules[0])})
+			r.end.Warnings = r.modules[0].warnings()
 			mistakes, err = precheck(r.job, r.modules, false)
 		}
 		problems.Add(err)

@@ -32,17 +32,17 @@ type Precheck struct {
 func (p *Precheck) Image(module string) *device.Image { return p.modules.image(module) }
 
 // Check builds a job's modules for a device that need not be there, and checks the job against them.
-func Check(job *plan.Job, info device.Info, build Builder) error {
+func Check(job *plan.Job, info device.Info, build Builder) (warnings diag.List, _ error) {
 	modules := slices.Repeat([]moduleSet{startBuilds(job, &target{info: info}, build)}, job.Devices())
 	if err := awaitBuilds(modules); err != nil {
-		return err
+		return nil, err
 	}
 	var problems diag.List
 	mistakes, err := precheck(job, modules, true)
 	for _, err := range append(mistakes, err) {
 		problems.Add(err)
 	}
-	return problems.Err()
+	return modules[0].warnings(), problems.Err()
 }
 
 // precheck returns the mistakes of each top-level step, and those of the globals.

@@ -154,7 +154,7 @@ func TestSaveDumpAndGoldenFiles(t *testing.T) {
 }
 
 func TestCheckNeedsNoDevice(t *testing.T) {
-	err := play.Check(planOf(t, `
+	_, err := play.Check(planOf(t, `
 modules: {m: {code: unread, globals: {fixed: {type: i32}, wide: {type: i64}}}}
 buffers: {a: {type: i32, count: 4, init: i}}
 steps:

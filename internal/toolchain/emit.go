@@ -100,6 +100,9 @@ func (t *Toolchain) emitCode(module *plan.Module, targets []device.Info) ([]byte
 		if codes[n], err = t.emitFor(module, target, backend.Code); err != nil {
 			return nil, err
 		}
+		if err := refuseEmpty(codes[n], module, target); err != nil {
+			return nil, err
+		}
 	}
 	switch nvidia, isNVIDIA := t.compilers[targets[0].Kind].(joiner); {
 	case !isNVIDIA:
@@ -108,6 +111,18 @@ func (t *Toolchain) emitCode(module *plan.Module, targets []device.Info) ([]byte
 		return nvidia.Join(codes, targets)
 	}
 	return codes[0], nil
+}
+
+func refuseEmpty(code []byte, module *plan.Module, target device.Info) error {
+	file, err := codeobject.Parse(code)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(file.Objects, func(object *codeobject.Object) bool { return len(object.Kernels) > 0 }) {
+		return nil
+	}
+	return diag.At(module.Pos, "the module would have no kernel for %s", target.Arch).
+		WithHint("a template is built only for the instances that --kernel names, and a kernel under a false #if is not built")
 }
 
 // bundle lists each code object under the target that it was really built for, which is what the runtime checks.

@@ -47,6 +47,10 @@ func keysOf(request *backend.Request, identity string) []cache.Key {
 	key.add(module.Options...)
 	key.add(sorted(texts(module.Kernels))...)
 	key.add(sorted(texts(module.Globals))...)
+	key.add(strconv.Itoa(len(module.Fields)))
+	for _, field := range module.Fields {
+		key.add(field.Kernel, strconv.Itoa(field.Param), field.Path)
+	}
 	vias := make([]string, len(module.Vias))
 	for n, via := range module.Vias {
 		vias[n] = string(via)

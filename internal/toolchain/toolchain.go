@@ -49,6 +49,11 @@ func New(options Options) *Toolchain {
 // Build returns a module of any kind as an image for target, which the caller must not change.
 func (t *Toolchain) Build(module *plan.Module, target device.Info) (*device.Image, error) {
 	image, err := t.build(t.request(module, target))
+	if err != nil && mayFallBack(module, target, err) {
+		if offline := t.buildOffline(module, target, err); offline != nil {
+			return offline, nil
+		}
+	}
 	return image, diag.Place(err, module.Pos)
 }
 
@@ -112,6 +117,7 @@ func compile(compiler backend.Backend, request *backend.Request) (entry *cache.E
 	entry.Image.Hash = hashOf(entry.Image.Code)
 	if request.Source != nil && !request.Module.Whole {
 		entry.Image.MissingHeaders = request.Source.MissingHeaders()
+		entry.Image.DoubtfulHeaders = entry.Image.MissingHeaders
 	}
 	entry.Inputs, keep = watch.Inputs()
 	return entry, keep, nil
@@ -119,6 +125,7 @@ func compile(compiler backend.Backend, request *backend.Request) (entry *cache.E
 
 // prepare sets a request's Source, or checks that its one file can be read.
 func prepare(compiler backend.Backend, request *backend.Request, all bool) (err error) {
+	takePreincludes(request)
 	if request.Module.Kind != plan.Source {
 		_, err = readFile(request.Module)
 		return err
@@ -141,6 +148,7 @@ func inScratch[T any](request *backend.Request, work func() (T, error)) (result 
 func (t *Toolchain) Declarations(module *plan.Module, target device.Info) (*kernelsource.Unit, error) {
 	request := t.request(module, target)
 	unit, err := inScratch(request, func() (*kernelsource.Unit, error) {
+		takePreincludes(request)
 		return kernelsource.Describe(request.Module, t.compilers[target.Kind].Platform(request))
 	})
 	return unit, diag.Place(err, module.Pos)
@@ -149,7 +157,7 @@ func (t *Toolchain) Declarations(module *plan.Module, target device.Info) (*kern
 func (t *Toolchain) request(module *plan.Module, target device.Info) *backend.Request {
 	whole := *module
 	whole.Options = slices.Concat(module.Options, t.options.Options)
-	whole.Include = slices.Concat(module.Include, t.options.Include)
+	whole.Include = slices.Concat(module.Include, t.options.Include, backend.UsersPathFolders())
 	return &backend.Request{
 		Module: &whole, Target: target, Toolkit: t.options.Toolkit, Sanitize: t.options.Sanitize && target.Kind == device.CPU,
 	}

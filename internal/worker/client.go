@@ -125,9 +125,9 @@ func (c *Client) List(ctx context.Context) ([]Family, error) {
 }
 
 // Check builds a job's modules for a target, and holds the job to them.
-func (c *Client) Check(ctx context.Context, job *plan.Job, target device.Info) error {
-	_, err := c.ask(ctx, &request{Check: &checkRequest{job, target}})
-	return err
+func (c *Client) Check(ctx context.Context, job *plan.Job, target device.Info) (warnings diag.List, _ error) {
+	answer, err := c.ask(ctx, &request{Check: &checkRequest{job, target}})
+	return answer.Warnings, err
 }
 
 // Emit builds a module ahead of time.

@@ -71,6 +71,7 @@ type emitRequest struct {
 // reply answers a request. A job gets one for each of its events.
 type reply struct {
 	Problems diag.List
+	Warnings diag.List
 	Info     *device.Info
 	Event    play.Event
 	Bytes    []byte

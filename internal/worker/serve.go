@@ -130,7 +130,7 @@ func (s *server) answer(r *request) {
 	s.board.Begin(play.Compiling, s.Config.HostTimeout)
 	switch {
 	case r.Check != nil:
-		err = play.Check(r.Check.Job, r.Check.Target, s.toolchain.Build)
+		answer.Warnings, err = play.Check(r.Check.Job, r.Check.Target, s.toolchain.Build)
 	case r.Emit != nil:
 		answer.Bytes, err = s.toolchain.Emit(r.Emit.Module, r.Emit.Targets, r.Emit.Product)
 	case r.List:

@@ -114,23 +114,32 @@ func (c *compiler) structValue(values *plan.Values, t *dtype.Type, offset int64)
 
 // fieldOf turns a formula for a struct, P[i], into values for one of its fields: P[i].mass, or P[i].trail[0] and so on.
 func fieldOf(whole *plan.Values, field dtype.Field) *plan.Values {
-	values := func(e *formula.Expr) *plan.Values {
-		return &plan.Values{Form: plan.FromFormula, Pos: whole.Pos, Formula: &plan.Formula{Text: whole.Formula.Text, Pos: whole.Pos, Expr: e}}
-	}
 	member := &formula.Expr{Op: formula.Member, Text: field.Name, Args: []*formula.Expr{whole.Formula.Expr}, Pos: whole.Pos}
 	if field.Count == 0 {
-		return values(member)
+		return partOf(whole, member)
 	}
+	return elementsOf(whole, member, field.Count)
+}
+
+func partOf(whole *plan.Values, part *formula.Expr) *plan.Values {
+	return &plan.Values{Form: plan.FromFormula, Pos: whole.Pos, Formula: &plan.Formula{Text: whole.Formula.Text, Pos: whole.Pos, Expr: part}}
+}
+
+// elementsOf lists the members of an array field that is part of whole.
+func elementsOf(whole *plan.Values, field *formula.Expr, count int) *plan.Values {
 	list := &plan.Values{Form: plan.FromList, Pos: whole.Pos}
-	for n := range int64(field.Count) {
+	for n := range int64(count) {
 		index := &formula.Expr{Op: formula.Literal, Number: dtype.Int(n), Pos: whole.Pos}
-		list.List = append(list.List, values(&formula.Expr{Op: formula.Index, Args: []*formula.Expr{member, index}, Pos: whole.Pos}))
+		list.List = append(list.List, partOf(whole, &formula.Expr{Op: formula.Index, Args: []*formula.Expr{field, index}, Pos: whole.Pos}))
 	}
 	return list
 }
 
 // field takes, for an array field, a list or one value for all its members.
 func (c *compiler) field(values *plan.Values, field dtype.Field, offset int64) {
+	if field.Count > 0 && values.Form == plan.FromFormula && formula.LengthAt(values.Formula.Expr, c.scope) == int64(field.Count) {
+		values = elementsOf(values, values.Formula.Expr, field.Count)
+	}
 	isList := field.Count > 0 && values.Form == plan.FromList
 	if isList && len(values.List) != field.Count {
 		c.refuse(diag.At(values.Pos, "the list has %d values, and the field %s has %d", len(values.List), field.Name, field.Count))

@@ -23,6 +23,7 @@ const countName = "N"
 // job is the text of a job, section by section.
 type job struct {
 	path, moduleKey string
+	moduleKeys      []string // further lines of the module
 	requires        string
 
 	params, types, buffers, globals, steps []string
@@ -131,7 +132,7 @@ func (j *job) text() []byte {
 	section("", "\nparams", j.params)
 	section("", "\ntypes", j.types)
 	section("", "\nbuffers", j.buffers)
-	section("", "\nmodules", []string{"kernels:", "  " + commented(j.moduleKey+": "+quoted(literally(j.path)), "relative to this file")})
+	section("", "\nmodules", append([]string{"kernels:", "  " + commented(j.moduleKey+": "+quoted(literally(j.path)), "relative to this file")}, j.moduleKeys...))
 	if !slices.ContainsFunc(j.globals, func(line string) bool { return !strings.HasPrefix(line, "#") }) {
 		for _, line := range j.globals {
 			out.WriteString("    " + line + "\n")

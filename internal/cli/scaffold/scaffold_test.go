@@ -24,7 +24,7 @@ func fromSource(t *testing.T, folder, name, text string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(FromSource(name, unit))
+	return string(FromSource(&plan.Module{Files: []plan.Name{{Text: name}}}, unit))
 }
 
 // filledIn checks that a job is refused at each of its blanks and nowhere else, and returns its module once they are filled.

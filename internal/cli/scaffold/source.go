@@ -7,13 +7,27 @@ import (
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
+	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/kernelsource"
 )
 
-// FromSource returns a job for the source at path. With a unit from kernelsource.Describe it also knows the source's
+// FromSource returns a job for a module's one source file, with its include folders and macros. With a unit from kernelsource.Describe it also knows the source's
 // structs and template instances, and which buffers are only read or only written.
-func FromSource(path string, unit *kernelsource.Unit) []byte {
-	s := &source{job: newJob(path, "source"), unit: unit, structs: map[string]element{}}
+func FromSource(module *plan.Module, unit *kernelsource.Unit) []byte {
+	s := &source{job: newJob(module.Files[0].Text, "source"), unit: unit, structs: map[string]element{}}
+	var folders, defines []string
+	for _, folder := range module.Include {
+		folders = append(folders, strconv.Quote(literally(folder)))
+	}
+	for _, define := range module.Defines {
+		defines = append(defines, strconv.Quote(literally(define.Name))+": "+strconv.Quote(literally(define.Value)))
+	}
+	if folders != nil {
+		s.moduleKeys = append(s.moduleKeys, "  include: ["+strings.Join(folders, ", ")+"]")
+	}
+	if defines != nil {
+		s.moduleKeys = append(s.moduleKeys, "  defines: {"+strings.Join(defines, ", ")+"}")
+	}
 	for _, global := range unit.Globals {
 		t := s.resolve(global.Type, 0)
 		if t.pointers > 0 || t.element.layout == nil || !t.hasKnownExtents() || len(t.element.layout.Leaves()) == 0 {

@@ -31,10 +31,19 @@ type Module struct {
 	NoFMA   bool // fma: false
 	Whole   bool // extract: false
 	Offline bool // compiler: offline
+	Runtime bool // compiler: runtime, written out, so that no other compiler may step in
 
 	Kernels []Name       // those that the job launches, each once
 	Globals []Name       // the symbols of its globals
 	Vias    []device.Via // the ways in which it launches them
+	Fields  []Field      // those of its struct arguments, whose places the compiler is asked for
+}
+
+// Field is a field of a struct that a job passes to a kernel.
+type Field struct {
+	Kernel string
+	Param  int    // from 0
+	Path   string // as C++ names it: "gain", "at.x", "corners[1].x"
 }
 
 // Code is source text written in the job.

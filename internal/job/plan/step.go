@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
@@ -69,8 +71,17 @@ type Argument struct {
 	Pointer *Pointer
 	Scalar  *Formula
 	Cast    dtype.Kind // of a typed scalar, whose Scalar includes the cast; always set in a struct and in a call
+	Field   string     // its key, if it is in a mapping
 	Members []*Argument
 	IsList  bool // Members were written as a list
+}
+
+// MemberPath returns the path of the nth member of an argument that has this path, which is empty for a whole argument.
+func (a *Argument) MemberPath(path string, nth int) string {
+	if a.IsList {
+		return fmt.Sprintf("%s[%d]", path, nth)
+	}
+	return strings.TrimPrefix(path+"."+a.Members[nth].Field, ".")
 }
 
 // For repeats steps. The step's own If and Verify cannot see its variable.

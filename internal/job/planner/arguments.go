@@ -45,7 +45,8 @@ func (r *Reader) argument(n *node, place argumentPlace) *plan.Argument {
 		r.Fail(arg.Pos, "a `call` takes pointers and typed scalars, not %s", n.Kind).Hint("pass a struct in a buffer")
 	case n.Kind == yamldoc.Mapping:
 		for _, entry := range n.Entries {
-			arg.Members = append(arg.Members, r.argument(entry.Value, ofStruct))
+			member := r.argument(entry.Value, ofStruct)
+			member.Field, arg.Members = entry.Key.Text, append(arg.Members, member)
 		}
 	case place == ofKernel:
 		r.Fail(arg.Pos, "an argument cannot be a list").Hint("a struct is a mapping, such as {x: f32(1), y: f32(2)}, and its fields may be lists")

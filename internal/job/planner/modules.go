@@ -168,7 +168,7 @@ func (r *moduleReader) moduleOptions(m *module, keys *node) {
 	}
 	m.NoFMA, m.Whole = !r.flag(keys.Find("fma"), true), !r.flag(keys.Find("extract"), true)
 	compiler, _ := r.Choice(keys.Find("compiler"), "runtime", "offline")
-	m.Offline = compiler == "offline"
+	m.Offline, m.Runtime = compiler == "offline", compiler == "runtime" && keys.Get("compiler") != nil
 }
 
 func (r *moduleReader) bindGlobals() {

@@ -21,6 +21,7 @@ type argument struct {
 	members     []*argument
 	number      *number // a scalar's value, or a pointer's offset
 	array       formula.ArrayType
+	isOwnStruct bool         // the array's type is one of the job's `types`
 	last        dtype.Number // what number gave when the argument was last packed
 }
 
@@ -29,6 +30,7 @@ func (c *compiler) argument(written *plan.Argument) *argument {
 	switch {
 	case written.Pointer != nil:
 		a.kind, a.array = dtype.Ptr, c.scope.Arrays[written.Pointer.Array]
+		a.isOwnStruct = a.array.Type != nil && c.scope.Types[a.array.Type.Name] != nil
 		a.number = c.number(written.Pointer.Offset, "the offset")
 	case written.Scalar != nil:
 		a.kind, a.number = written.Cast, c.number(written.Scalar, "the argument")

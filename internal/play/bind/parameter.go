@@ -3,6 +3,7 @@ package bind
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
@@ -52,6 +53,9 @@ func (p parameter) accept(a *argument) error {
 	return p.acceptStruct(a)
 }
 
+// pointsToVector matches a pointer such as float4*, through which kernels often read wider structs.
+var pointsToVector = regexp.MustCompile(`\bHIP_vector_type<|\bu?(char|short|int|long|longlong|float|double)[1-4]\b`)
+
 func (p parameter) acceptPointer(a *argument) error {
 	name := a.Pointer.Array
 	if p.Kind != dtype.Ptr && (p.Kind != dtype.None || p.Size != a.size) {
@@ -60,6 +64,10 @@ func (p parameter) acceptPointer(a *argument) error {
 			problem.Hint = fmt.Sprintf("to pass an element's value, write %s[0]", name)
 		}
 		return problem
+	}
+	if a.isOwnStruct && !a.Pointer.Untyped && p.PointeeSize != 0 && p.PointeeSize != a.array.Type.Size && !pointsToVector.MatchString(p.CType) {
+		return diag.At(a.Pos, "%s points to a struct of %d bytes, and %s holds %s, which has %d", p, p.PointeeSize, name, a.array.Type.Name, a.array.Type.Size).
+			WithHint("give %s the fields of the kernel's struct, with any padding; or write ptr(%s) to pass it as it is", a.array.Type.Name, a.Text)
 	}
 	if name == "" || a.Pointer.Untyped || p.Pointee == dtype.None || alike(p.Pointee, a.array.Type.Kind) {
 		return nil
@@ -101,7 +109,7 @@ func (p parameter) acceptStruct(a *argument) error {
 		a.layOut(p.Align)
 		size = dtype.RoundUp(a.size, p.Align)
 	}
-	if size != p.Size {
+	if !a.takeOffsets(p, "", device.Field{Size: p.Size}) && size != p.Size {
 		return diag.At(a.Pos, "%s has %d bytes, and this struct has %d", p, p.Size, a.size).
 			WithHint("write every field with its type, in the kernel's order, and any padding that alignas adds as fields too")
 	}

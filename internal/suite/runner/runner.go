@@ -131,6 +131,7 @@ func (r *Runner) Run(ctx context.Context, t Task, options Options) result.Job {
 	job := t.describe(r.Device)
 	job.Seed, job.Modules, job.Output, job.Updated = seeded.Seed, outcome.Modules, outcome.Output, outcome.Updated
 	job.Steps, job.Problems = append(job.Steps, outcome.Steps...), outcome.Problems
+	job.Warnings = diag.Warnings(outcome.Warnings)
 	for _, module := range job.Modules {
 		job.Device.Compiler = cmp.Or(job.Device.Compiler, module.Compiler)
 	}

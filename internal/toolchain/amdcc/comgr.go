@@ -154,8 +154,9 @@ func (s *session) do(action, info, input uintptr) (output uintptr) {
 	if s.err != nil {
 		return 0
 	}
-	if failure := s.Call("do_action", action, info, input, output); failure != nil {
-		s.log = string(s.first(output, dataLog))
+	failure := s.Call("do_action", action, info, input, output)
+	s.log += string(s.first(output, dataLog))
+	if failure != nil {
 		s.err = errors.Join(backend.ErrRejected, s.err)
 	}
 	return output

@@ -4,10 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
+	"github.com/gpujob/gpujob/result"
 )
 
 // compileIR returns a product of a module's IR, and the compiler's name.
@@ -48,11 +51,17 @@ func compileIR(request *backend.Request, product backend.Product) (output []byte
 	if product == backend.Assembly {
 		compile = comgr.assemble
 	}
-	options := append(codegenOptions(request), request.Module.Options...)
+	options := slices.Concat(codegenOptions(request), []string{"-Rpass=amdgpu-remove-incompatible-functions"}, request.Module.Options)
 	output, log, err := compile(input, request.Target, options)
 	if errors.Is(err, backend.ErrRejected) {
 		log = regexp.MustCompile(`\S*/module\.(ll|bc)\b`).ReplaceAllLiteralString(log, file.Text)
 		err = file.Errors(log)
+	}
+	// The compiler leaves out a function that asks for what the target lacks, and succeeds.
+	if removed := regexp.MustCompile(`removing function '([^']+)': ([^\n[]+)`).FindStringSubmatch(log); err == nil && removed != nil {
+		_, pos := file.Find(`define[^\n]*@"?(` + regexp.QuoteMeta(removed[1]) + `)"?\(`)
+		err = diag.At(pos, "%s cannot be built for %s: the feature %s", removed[1], request.Target.Arch, strings.TrimSpace(removed[2])).
+			WithCode(result.CodeCompile).WithHint("take it out of the function's \"target-features\", or emit the IR again with this compiler")
 	}
 	return output, name, err
 }

@@ -18,7 +18,9 @@ type Request struct {
 	// Portable code is for a file that other devices of the target's family may load. Other code is for the target
 	// alone, and may use what only that has.
 	Portable bool
-	Scratch  string // an empty folder, removed afterwards
+	// Preincludes is directives that go before a library's source.
+	Preincludes string
+	Scratch     string // an empty folder, removed afterwards
 }
 
 // Output is a built module.
@@ -44,7 +46,7 @@ const (
 // a missing compiler is the machine's.
 type Backend interface {
 	// Identity returns text that changes whenever the result might for a reason outside the request: the compiler's
-	// file, its size and time, the variables that it reads, the host's processor. It starts and loads nothing. Of the
+	// file, its size and time, the variables that it reads, the host's processor. It loads nothing, and starts only a wrapper. Of the
 	// module, only Kind, Offline and Options may affect it. Files go in as their FileIdentity.
 	Identity(*Request) (string, error)
 	// Platform describes the compiler to kernelsource. Only its Macros runs the compiler, in the request's Scratch.

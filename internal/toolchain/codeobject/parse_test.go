@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -166,7 +167,7 @@ func TestPTXAsPeopleWriteIt(t *testing.T) {
 			{Size: 1, Align: 1}, {Offset: 8, Size: 8, Align: 8, Kind: dtype.Ptr},
 			{Offset: 16, Size: 32, Align: 16, Kind: dtype.Struct}, {Offset: 48, Size: 8, Align: 8, Kind: dtype.F64},
 		}
-		if len(object.Kernels) != 1 || object.Kernels[0].Resources.MaxThreads != 64 || !slices.Equal(object.Kernels[0].Params, want) {
+		if len(object.Kernels) != 1 || object.Kernels[0].Resources.MaxThreads != 64 || !reflect.DeepEqual(object.Kernels[0].Params, want) {
 			t.Errorf("got kernels %+v", object.Kernels)
 		}
 		if diff := cmp.Diff([]*device.Global{{Name: "pairs", Symbol: "pairs", Bytes: 48}}, object.Globals); diff != "" {

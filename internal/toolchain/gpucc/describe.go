@@ -19,7 +19,7 @@ import (
 type facts struct {
 	symbol  string
 	subject demangle.AST
-	numbers []int // a kernel's alignments, or a variable's size and whether it is const
+	numbers []int // a kernel's alignments and then its pointees' sizes, or a variable's size and whether it is const
 }
 
 // describe returns an image with each wanted name of an object that was compiled with the probes.
@@ -44,6 +44,7 @@ func (w *wanted) describe(object *codeobject.Object) (*device.Image, error) {
 		}
 		problems.Add(err)
 	}
+	backend.PlaceFields(image, w.fields, probes[len(w.names)].numbers)
 	return image, problems.Err()
 }
 
@@ -133,13 +134,14 @@ func signatureOf(name backend.Name, found facts, object *codeobject.Object) (*de
 	}
 	types, err := codeobject.ParamTypes(found.symbol)
 	count := len(kernel.Params)
-	if err != nil || len(types) != 1+2*count || len(found.numbers) != count {
+	if err != nil || len(types) != 1+2*count || len(found.numbers) != 2*count {
 		return nil, diag.At(name.Pos, "the compiled kernel %q does not have the parameters of its declaration", name.Text)
 	}
 	signature := &device.Signature{Name: nameIn(found.subject), Symbol: kernel.Symbol, Resources: kernel.Resources}
 	for n, param := range kernel.Params {
 		declared, plain := types[1+n], types[1+count+n]
 		param.CType, param.Align, param.Kind, param.Pointee = strings.ReplaceAll(declared.CType, renamed, ""), found.numbers[n], plain.Kind, plain.Pointee
+		param.PointeeSize = found.numbers[count+n]
 		if param.Kind == dtype.None {
 			param.Kind = dtype.Struct
 		}
@@ -165,6 +167,9 @@ func nameParams(params []device.Param, declared []kernelsource.Kernel) {
 }
 
 func (w *wanted) global(index int, found facts, object *codeobject.Object) (*device.Global, error) {
+	if w.managed[index] {
+		found.subject = &demangle.Name{Name: w.names[index].ID}
+	}
 	global := &device.Global{Name: nameIn(found.subject), Bytes: int64(found.numbers[0]), ReadOnly: found.numbers[1] != 0}
 	switch own := withSymbol(object.Globals, func(g *device.Global) string { return g.Symbol }, found.subject); {
 	case own != nil && own.Bytes == global.Bytes:

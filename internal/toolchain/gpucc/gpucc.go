@@ -77,6 +77,9 @@ func (c *Compiler) compileWith(request *backend.Request, wanted *wanted, referen
 		if len(refused) == 0 {
 			return result, explain(request, log)
 		}
+		if wanted.noteManaged(refused) {
+			continue
+		}
 		if !wanted.names.SpellOut(refused) {
 			return result, wanted.names.Refusals(refused)
 		}
@@ -131,7 +134,7 @@ func (c *Compiler) buildLibrary(request *backend.Request) (*backend.Output, erro
 	if err != nil {
 		return nil, err
 	}
-	source := draft{before: backend.Defines(request.Module.Defines), text: "#include \"" + path + "\"\n"}
+	source := draft{before: backend.Defines(request.Module.Defines) + request.Preincludes, text: "#include \"" + path + "\"\n"}
 	for _, file := range includedBy(Unit{Text: "#include <" + filepath.Base(path) + ">"}, append([]string{filepath.Dir(path)}, request.Module.Include...)) {
 		contents, _ := os.ReadFile(file) // the compiler reports one that cannot be read
 		source.beside += string(contents) + "\n"

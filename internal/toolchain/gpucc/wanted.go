@@ -8,17 +8,20 @@ import (
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
 
 // wanted is the names that a job wants, as a GPU's compiler is asked about them.
 type wanted struct {
 	names    backend.Names
-	pointers bool // add a pointer to each global, for those that get no symbol
+	fields   []plan.Field
+	managed  map[int]bool // the globals whose addresses are no constants
+	pointers bool         // add a pointer to each global, for those that get no symbol
 }
 
 func wantedIn(request *backend.Request) *wanted {
-	return &wanted{names: backend.NamesIn(request), pointers: request.Target.Kind == device.HIP}
+	return &wanted{names: backend.NamesIn(request), fields: request.Module.Fields, managed: map[int]bool{}, pointers: request.Target.Kind == device.HIP}
 }
 
 func pointerType(name backend.Name) string {
@@ -43,6 +46,9 @@ func (w *wanted) references(line func(n int, name backend.Name) string) string {
 func (w *wanted) probes() string {
 	// The source's macros must not reach the words of a probe.
 	return "#undef kernel\n#undef variable\n#undef probe\n" + w.references(func(n int, name backend.Name) string {
+		if w.managed[n] {
+			return fmt.Sprintf("template __global__ void gpujob::signature_of<::gpujob::variable<%s>::sized<%d> >();", pointerType(name), n)
+		}
 		family, pointer := "kernel", ""
 		if !name.IsKernel {
 			family = "variable"
@@ -52,7 +58,28 @@ func (w *wanted) probes() string {
 		}
 		return fmt.Sprintf("template __global__ void gpujob::signature_of<::gpujob::%s<%s>::probe<%d, &::%s > >();%s",
 			family, pointerType(name), n, name.ID, pointer)
+	}) + w.fieldProbe()
+}
+
+// fieldProbe has the index after those of the names.
+func (w *wanted) fieldProbe() string {
+	if w.fields == nil {
+		return ""
+	}
+	code, answers := backend.FieldQueries(w.fields, func(kernel string) string {
+		return pointerType(w.names[slices.IndexFunc(w.names, func(n backend.Name) bool { return n.IsKernel && n.Text == kernel })])
 	})
+	return fmt.Sprintf("%stemplate __global__ void gpujob::signature_of<::gpujob::answers<%d, %s> >();\n", code, len(w.names), answers)
+}
+
+// noteManaged reports whether a refusal was of the address of a global, as CUDA's compilers refuse that of a __managed__ one.
+func (w *wanted) noteManaged(refused map[int]string) (found bool) {
+	for n, complaint := range refused {
+		if !w.names[n].IsKernel && !w.managed[n] && regexp.MustCompile(`constant value|managed`).MatchString(complaint) {
+			w.managed[n], found = true, true
+		}
+	}
+	return found
 }
 
 func pointerName(n int) string { return "gpujob_address_" + strconv.Itoa(n) }

@@ -121,7 +121,7 @@ func (b *build) readSource() error {
 		if err != nil {
 			return diag.At(module.Files[0].Pos, "%v", err)
 		}
-		text = backend.Defines(module.Defines)
+		text = backend.Defines(module.Defines) + b.request.Preincludes
 		mentions = text + string(contents)
 		text += "#include \"" + path + "\"\n"
 		b.wanted = &wanted{}

@@ -1,8 +1,12 @@
 package hostcc
 
 import (
+	"crypto/sha256"
+	"debug/elf"
+	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -37,7 +41,8 @@ func FindCompiler() ([]string, error) {
 		WithHint(installHint)
 }
 
-// identity covers each program in the command, since CXX may be "ccache g++".
+// identity covers each program in the command, since CXX may be "ccache g++". A wrapper may lead to another compiler
+// without changing itself, so it is asked what it runs.
 func identity(command []string) string {
 	var programs []string
 	for _, word := range command {
@@ -45,7 +50,26 @@ func identity(command []string) string {
 			programs = append(programs, path)
 		}
 	}
-	return strings.Join(command, " ") + backend.Identity(programs, []string{"GCC_EXEC_PREFIX", "COMPILER_PATH"})
+	text := strings.Join(command, " ")
+	if !isCompilerItself(command[0]) {
+		log, _ := backend.RunCompiler(slices.Concat(command, []string{"-v", "-x", "c++", "-dM", "-E", os.DevNull})) // a build says why it fails
+		text += fmt.Sprintf(" %x ", sha256.Sum256([]byte(strings.Join(slices.Sorted(strings.Lines(log)), ""))))
+		for _, match := range regexp.MustCompile(`(?m)^ "?(/[^\s"]+)"? -(?:E|cc1) `).FindAllStringSubmatch(log, -1) {
+			programs = append(programs, match[1])
+		}
+	}
+	return text + backend.Identity(programs, []string{"GCC_EXEC_PREFIX", "COMPILER_PATH"})
+}
+
+// isCompilerItself reports whether a program is a binary with the name of GCC or Clang, once links are followed.
+func isCompilerItself(program string) bool {
+	path, _ := filepath.EvalSymlinks(program) // empty if there is no such file
+	binary, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer binary.Close()
+	return regexp.MustCompile(`(^|-)(g\+\+|c\+\+|gcc|clang|clang\+\+)(-[\d.]+)?$`).MatchString(filepath.Base(path))
 }
 
 // processorFlags let the compiler fuse where the processor can. AArch64 always can.

@@ -34,6 +34,7 @@ func (w *wanted) describe(o *object, image *device.Image) error {
 		}
 		image.Globals[n.Text] = &device.Global{Name: n.ID, Symbol: "gpujob_global" + suffix, Bytes: facts[1], ReadOnly: facts[2] != 0, Indirect: true}
 	}
+	backend.PlaceFields(image, w.fields, o.words("gpujob_fields"))
 	return nil
 }
 
@@ -41,14 +42,14 @@ func signatureOf(o *object, n backend.Name, suffix string) (*device.Signature, e
 	symbol := "gpujob_kernel" + suffix
 	params, err := codeobject.ParamTypes(o.referent("gpujob_signature" + suffix))
 	table := o.words("gpujob_parameters" + suffix)
-	const columns = 5
+	const columns = 6
 	if err != nil || len(table) != (len(params)+1)*columns {
 		return nil, diag.At(n.Pos, "cannot tell the parameters of kernel %q", n.Text)
 	}
 	declared := slices.DeleteFunc(n.Declarations(), func(k kernelsource.Kernel) bool { return len(k.Params) != len(params) })
 	for at := range params {
 		row, param := table[at*columns:], &params[at]
-		param.CType, param.Align = spellTypes(param.CType), int(row[4])
+		param.CType, param.Align, param.PointeeSize = spellTypes(param.CType), int(row[4]), int(row[5])
 		param.Offset, param.Size, param.Kind, param.Pointee = int(row[0]), int(row[1]), cmp.Or(kindOf(row[2]), dtype.Struct), kindOf(row[3])
 		if param.Pointee == dtype.I8 || param.Pointee == dtype.U8 {
 			param.Pointee = dtype.None

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 	"github.com/gpujob/gpujob/internal/toolchain/kernelsource"
 )
@@ -17,11 +18,12 @@ const boundsFile = "<gpujob-bounds>"
 // wanted is the names that a job wants, as the host's compiler is asked about them.
 type wanted struct {
 	names  backend.Names
+	fields []plan.Field
 	bounds map[int]string // for a kernel's index, code that works out its __launch_bounds__
 }
 
 func wantedIn(request *backend.Request) *wanted {
-	w := &wanted{names: backend.NamesIn(request), bounds: map[int]string{}}
+	w := &wanted{names: backend.NamesIn(request), fields: request.Module.Fields, bounds: map[int]string{}}
 	for at, n := range w.names {
 		if declared := n.Declarations(); len(declared) == 1 {
 			w.bounds[at] = launchBounds(at, n, declared[0], request.Source)
@@ -47,7 +49,18 @@ func (w *wanted) entries() string {
 			fmt.Fprintf(&bounds, "#line %d %q\n%s\n", at+1, boundsFile, w.bounds[at])
 		}
 	}
-	return entries.String() + bounds.String()
+	return entries.String() + bounds.String() + w.fieldTable()
+}
+
+func (w *wanted) fieldTable() string {
+	if w.fields == nil {
+		return ""
+	}
+	code, answers := backend.FieldQueries(w.fields, func(kernel string) string {
+		at := slices.IndexFunc(w.names, func(n backend.Name) bool { return n.IsKernel && n.Text == kernel })
+		return fmt.Sprintf("gpujob::Plain<decltype(gpujob_pointer_%d)>", at)
+	})
+	return code + "GPUJOB_EXPORT const long long gpujob_fields[] = {" + answers + "};\n"
 }
 
 // launchBounds returns code that evaluates the first argument of a kernel's __launch_bounds__ in the kernel's

@@ -43,6 +43,10 @@ template <class T, size_t N> struct Element<T[N]> : Element<T> {};
 template <class T> inline constexpr int pointee_kind = 0;
 template <class T> inline constexpr int pointee_kind<T*> = Element<T>::kind;
 
+// The size of the complete struct that a pointer points to, or 0.
+template <class P, class = int> inline constexpr int pointee_size = 0;
+template <class T> inline constexpr int pointee_size<T*, If<(sizeof(T) > 0) && (__is_class(T) || __is_union(T))>> = sizeof(T);
+
 // A reference is passed as a pointer.
 template <class T> struct Passed {
   using type = T;
@@ -54,7 +58,7 @@ template <class T> struct Passed<T&> {
 };
 
 struct Parameter {
-  long long offset, size, kind, pointee, alignment;
+  long long offset, size, kind, pointee, alignment, pointee_size;
 };
 
 template <int count>
@@ -64,7 +68,7 @@ struct Parameters {
 
 template <class... T>
 constexpr Parameters<sizeof...(T)> lay_out() {
-  Parameters<sizeof...(T)> all{{{0, sizeof(T), kind_of<T>(), pointee_kind<T>, alignof(T)}...}};
+  Parameters<sizeof...(T)> all{{{0, sizeof(T), kind_of<T>(), pointee_kind<T>, alignof(T), pointee_size<T>}...}};
   long long end = 0;
   for (int n = 0; n < int(sizeof...(T)); ++n) {
     const long long alignment = all.at[n].alignment;

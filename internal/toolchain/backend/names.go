@@ -113,6 +113,14 @@ func (names Names) Refusals(refused map[int]string) error {
 
 // Refusal explains why a name is not a kernel or a global of the module.
 func (n Name) Refusal(complaint string) error {
+	reason, certain := n.source.WhyRefused(n.stem()[strings.LastIndex(n.stem(), ":")+1:], complaint)
+	if certain {
+		what := "global"
+		if n.IsKernel {
+			what = "kernel"
+		}
+		return diag.At(n.Pos, "the module has no %s %q", what, n.Text).WithHint("%s", reason)
+	}
 	if !n.IsKernel {
 		var names []string
 		for _, global := range n.source.Globals {
@@ -138,7 +146,11 @@ func (n Name) Refusal(complaint string) error {
 	case declared[0].Template != nil && n.Params == "" && !strings.Contains(n.ID, "<"):
 		return diag.At(n.Pos, "kernel %q is a template", n.Text).WithHint("give its arguments: it is %s", forms[0])
 	}
-	return diag.At(n.Pos, "the module has no kernel %q", n.Text).WithHint("it has %s\n%s", strings.Join(forms, ", "), said(complaint))
+	hint := strings.TrimSpace(said(complaint) + "\n" + reason)
+	if n.Params == "" && n.ID == declared[0].Name {
+		return diag.At(n.Pos, "the compiler cannot find kernel %q, which is declared at %s", n.Text, declared[0].Pos).WithHint("%s", hint)
+	}
+	return diag.At(n.Pos, "the module has no kernel %q", n.Text).WithHint("it has %s\n%s", strings.Join(forms, ", "), hint)
 }
 
 func (n Name) unknown(what string, names []string, complaint string) error {

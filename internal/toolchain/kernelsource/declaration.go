@@ -114,6 +114,55 @@ func (d *declaration) isConstructor() bool {
 	return d.parent != nil && d.name() == d.parent.tag
 }
 
+func (d *declaration) isDestructor() bool {
+	return d.isConstructor() && d.in.text(d.nameIndex()-1) == "~"
+}
+
+func (d *declaration) isConstMember() bool { return d.in.text(d.params.hi+1) == "const" }
+
+// nameIndex returns the index of the name of a function or a using-declaration.
+func (d *declaration) nameIndex() int {
+	if len(d.declarators) > 0 {
+		return d.declarators[0].name
+	}
+	at := d.hi - 1
+	for at > d.lo && d.in.text(at) != d.name() {
+		at--
+	}
+	return at
+}
+
+// symbol is d's name, made to tell one operator from another, and a destructor from a constructor.
+func (d *declaration) symbol() string {
+	if d.isDestructor() {
+		return "~" + d.name()
+	}
+	if d.name() != operatorName {
+		return d.name()
+	}
+	end := d.params.lo - 1
+	if d.kind != function {
+		end = d.hi - 1
+	}
+	var symbol strings.Builder
+	for at := d.nameIndex(); at < end; at++ {
+		symbol.WriteString(d.in.text(at))
+	}
+	return symbol.String()
+}
+
+// head returns a function without its body, and a constructor without its initialisers too.
+func (d *declaration) head() span {
+	if d.body.isEmpty() {
+		return d.span
+	}
+	at := min(max(d.params.hi+1, d.lo), d.body.lo)
+	for at < d.body.lo && d.in.text(at) != ":" && d.in.text(at) != "try" {
+		at = d.in.after(at)
+	}
+	return span{d.lo, min(at, d.body.lo)}
+}
+
 // isCalledUnnamed reports whether the language or a library can call d without the source naming it.
 func (d *declaration) isCalledUnnamed() bool {
 	switch d.name() {

@@ -13,6 +13,7 @@ type expander struct {
 	source    func() token
 	out       *stream
 	condition bool // the tokens follow #if
+	code      bool // they are not a directive's
 	depth     int  // of macro arguments
 
 	pending []replacement
@@ -113,7 +114,7 @@ func (e *expander) run() {
 // replace begins to expand name, if it is a macro here.
 func (e *expander) replace(name *token) bool {
 	m, sure := e.definition(name.text)
-	if m == nil || e.p.err != nil {
+	if m == nil || e.p.err != nil || e.code && e.p.givenUp {
 		return false
 	}
 	if m.expanding {
@@ -208,7 +209,7 @@ func (c *call) expandedArgument(n int) []token {
 		c.p.fail(errorAt(c.name, "macro arguments nest more than %d deep", deepestNesting))
 	} else if c.expanded[n] == nil {
 		e := expander{
-			p: c.p, source: fromSlice(c.arguments[n]), out: &stream{}, condition: c.condition, depth: c.depth + 1, use: c.use,
+			p: c.p, source: fromSlice(c.arguments[n]), out: &stream{}, condition: c.condition, code: c.code, depth: c.depth + 1, use: c.use,
 		}
 		e.run()
 		c.expanded[n] = e.out.tokens

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ianlancetaylor/demangle"
+
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
 )
@@ -14,6 +16,7 @@ type omission struct {
 	name    string
 	hint    string
 	feature *diag.Error // for an overload that was declared deleted
+	called  *diag.Error // for a host function that is only declared, whose name then has its scopes
 }
 
 func (r *search) omissions() []omission {
@@ -22,6 +25,10 @@ func (r *search) omissions() []omission {
 		switch {
 		case d.deleted != nil:
 			omissions = append(omissions, omission{name: d.name(), feature: d.deleted})
+		case d.bodiless || d.standIn != "":
+			name := d.qualified(d.symbol())
+			omissions = append(omissions, omission{name: name, called: errorAt(d.nameToken(),
+				"a kernel calls %s, which is a host function", name).WithHint("mark it __device__")})
 		case !d.named || d.in.isSide || d.parent != nil && !d.parent.kept || slices.ContainsFunc(r.byName[d.name()], isKept):
 		case d.isHostFunction():
 			omissions = append(omissions, omission{name: d.name(), hint: fmt.Sprintf(
@@ -46,13 +53,15 @@ func (u *Unit) Explain(err error) error {
 	mentionedMissing := len(u.Missing) == 0
 	for _, original := range diag.All(err) {
 		problem := *original
-		words := strings.FieldsFunc(problem.Message, func(c rune) bool { return c >= 0x80 || !isWordByte(byte(c)) })
+		words := wordsOf(problem.Message)
 		hint := ""
 		for _, o := range u.omissions {
 			switch {
 			case o.feature != nil && slices.Contains(words, "deleted") && (o.name == operatorName || slices.Contains(words, o.name)):
 				return o.feature
-			case o.feature == nil && quotes(problem.Message, o.name):
+			case o.called != nil && isUnresolved(problem.Message, o.name):
+				problem = *o.called
+			case o.feature == nil && o.called == nil && quotes(problem.Message, o.name):
 				hint = o.hint
 			}
 		}
@@ -65,6 +74,34 @@ func (u *Unit) Explain(err error) error {
 		explained = append(explained, &problem)
 	}
 	return explained
+}
+
+// WhyRefused says what may have kept the compiler from finding a kernel or a global, given its name without any
+// scopes and the compiler's complaint. It is certain if the name is under a false condition.
+func (u *Unit) WhyRefused(name, complaint string) (reason string, certain bool) {
+	if reason := u.hidden[name]; reason != "" {
+		return reason, true
+	}
+	words := wordsOf(complaint)
+	if len(u.Missing) > 0 && saysUnknown(words) {
+		return missingHint(u.Missing), false
+	}
+	return "", false
+}
+
+// isUnresolved reports whether a message is that of a linker, which has no body for the named function.
+func isUnresolved(message, name string) bool {
+	symbol, found := strings.CutPrefix(message, "Unresolved extern function ")
+	function, _, _ := strings.Cut(message, " is declared and used")
+	if found {
+		function = demangle.Filter(strings.Trim(symbol, "'"), demangle.NoParams, demangle.NoTemplateParams)
+	}
+	function = strings.ReplaceAll(function, " ", "")
+	return function == name || strings.HasPrefix(function, name+"(")
+}
+
+func wordsOf(message string) []string {
+	return strings.FieldsFunc(message, func(c rune) bool { return c >= 0x80 || !isWordByte(byte(c)) })
 }
 
 // quotes reports whether a compiler's message has name between any compiler's quotation marks.

@@ -114,17 +114,7 @@ func (r *search) leaveOutComplaints() {
 	if len(r.complaints) == 0 {
 		return
 	}
-	used := map[string]bool{}
-	for m := range r.mentioned {
-		used[m.name] = true
-	}
-	for _, d := range r.declarations {
-		for _, u := range d.in.usesIn(d.span) {
-			for _, name := range u.macros {
-				used[name] = used[name] || d.kept
-			}
-		}
-	}
+	used := r.usedNames()
 	for _, c := range r.complaints {
 		if c.group != nil && c.group.guard == "" && !c.line[0].in.file.isCode && !r.guardsKeptCode(c.group, used) {
 			blank(c.line...)
@@ -132,12 +122,35 @@ func (r *search) leaveOutComplaints() {
 	}
 }
 
+// usedNames returns the names and the macros in kept code.
+func (r *search) usedNames() map[string]bool {
+	used := map[string]bool{}
+	for m := range r.mentioned {
+		used[m.name] = true
+	}
+	for _, d := range r.declarations {
+		if !d.kept {
+			continue
+		}
+		for _, u := range d.in.usesIn(d.span) {
+			for _, name := range u.macros {
+				used[name] = true
+			}
+		}
+	}
+	return used
+}
+
 func (r *search) guardsKeptCode(g *group, used map[string]bool) bool {
 	isUsers := func(name string) bool { // and not one that a missing header would have defined
 		return !isPlatformMacro(name) && (len(r.missing) == 0 || used[name] || r.macros[name] != nil || r.asked[name] > 1)
 	}
-	return slices.ContainsFunc(g.words, isUsers) ||
-		slices.ContainsFunc(g.defines, func(name string) bool { return used[name] }) ||
+	return slices.ContainsFunc(g.words, isUsers) || r.shapesKeptCode(g, used)
+}
+
+// shapesKeptCode reports whether a conditional holds kept code, is inside it, or defines a macro that it uses.
+func (r *search) shapesKeptCode(g *group, used map[string]bool) bool {
+	return slices.ContainsFunc(g.defines, func(name string) bool { return used[name] }) ||
 		slices.ContainsFunc(r.declarations, func(d *declaration) bool {
 			overlaps := d.in == g.in && d.lo < g.hi && g.lo < d.hi && len(d.members) == 0
 			return d.kept && d.kind != fixture && d.kind != usingNamespace && (overlaps || slices.Contains(g.sides, d.in))

@@ -33,6 +33,10 @@ type Unit struct {
 	Read    []string    // the files that were read
 	Absent  []string    // the paths that were tried for a header and do not exist
 	Missing []plan.Name // the headers that were found nowhere and left out, each at its #include
+	// Doubtful are those of the missing headers that might have defined a macro on which the kept code turns.
+	Doubtful []string
+	// Warnings are about wanted kernels that compile, but whose work is in a branch that this target does not take.
+	Warnings diag.List
 	// Libraries are the vendors' libraries that the kept code uses, such as "curand" and "cub".
 	Libraries []string
 
@@ -40,6 +44,7 @@ type Unit struct {
 	Types []Type
 
 	omissions []omission
+	hidden    map[string]string // by name, the conditional that probably hides a kernel or a global
 }
 
 // Kernel is a __global__ function as the source declares it.
@@ -99,6 +104,8 @@ func Prepare(module *plan.Module, platform Platform, all bool) (*Unit, error) {
 		return nil, feature
 	}
 	unit := g.unit(func(*Kernel, *declaration) {})
+	unit.Warnings, unit.hidden = g.emptied(wishes.roots), g.hidden()
+	makePublic(wishes.roots)
 	if module.Whole {
 		unit.Text = p.text("")
 		return unit, nil
@@ -106,7 +113,9 @@ func Prepare(module *plan.Module, platform Platform, all bool) (*Unit, error) {
 	g.leaveOut()
 	reached.leaveOutComplaints()
 	unit.Libraries, unit.omissions = reached.leaveOutHeaders(), reached.omissions()
-	unit.Text = p.text("namespace std {}\n") // for `using namespace std`, when its headers are gone
+	unit.Doubtful = reached.doubtfulHeaders()
+	// The namespace is for `using namespace std`, when its headers are gone.
+	unit.Text = p.text("namespace std {} template <int> struct " + leftOutType + ";\n")
 	return unit, nil
 }
 

@@ -325,7 +325,7 @@ int main(int count) { using Number = unsigned int; launch<Number>(0); tile<int, 
 			{Type: "real", Name: "x"}, {Type: "real*", Name: "p"}, {Type: "real[4]", Name: "m"},
 		}}},
 	}
-	if diff := cmp.Diff(want, unit, cmpopts.IgnoreTypes(diag.Pos{}), cmpopts.IgnoreFields(Unit{}, "Read", "omissions")); diff != "" {
+	if diff := cmp.Diff(want, unit, cmpopts.IgnoreTypes(diag.Pos{}), cmpopts.IgnoreFields(Unit{}, "Read", "omissions", "hidden")); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -95,7 +95,7 @@ template <class T> class Box {
   Box(const List& l) : a(HOST), b{HOST} {}
   __host__ __device__ Box(T x);
   Box(const Box&) = default;
-  ~Box() { HOST; }
+  ~Box() {}
   void print() const;
   __device__ T sum() const;
   __device__ explicit operator T() const { return sum(); }
@@ -121,6 +121,59 @@ template <class T> struct Sized {
 };
 static int table[40];
 __global__ void k(int* out) { *out = sizeof(table) / sizeof(int) + 2 * Sized<Has>::value; }`},
+	{"type traits see host members", "", `
+#include <type_traits>
+struct Copied { int n; Copied(const Copied& other) : n(HOST) {} };
+struct Assigned { int n; Assigned& operator=(const Assigned&) { HOST; } };
+struct Ended { int n; ~Ended() { HOST; } };
+struct Made { int n; Made(const std::string& text) : n(HOST) {} Made(std::vector<int>) { HOST; } };
+struct Printed { int n; virtual void print(std::ostream& out) { HOST; } };
+struct Converted { operator int() const { return HOST; } };
+static_assert(!std::is_trivially_copyable_v<Copied> && !std::is_trivially_copyable_v<Assigned>);
+static_assert(!std::is_trivially_destructible_v<Ended> && !std::is_aggregate_v<Made> && !std::is_default_constructible_v<Made>);
+__global__ void k(int* out) {
+  *out = 25 + sizeof(Printed) + std::is_convertible_v<Converted, int> +
+         std::is_trivially_copyable_v<Copied> + std::is_trivially_copyable_v<Assigned> +
+         std::is_trivially_destructible_v<Ended> + std::is_aggregate_v<Made>;
+}`},
+	{"detection sees host functions whose bodies need the host", "", `
+#include <type_traits>
+typedef long Count;
+struct Has { Count size() const { return std::string("four").size(); } };
+bool operator==(Has, Has) { return HOST; }
+template <class T> __device__ auto sized(T t, int) -> decltype(t.size(), 0) { return 40; }
+template <class T> __device__ int sized(T, long) { return 0; }
+template <class T> __device__ auto compared(T t, int) -> decltype(t == t, 0) { return 2; }
+template <class T> __device__ int compared(T, long) { return 0; }
+__global__ void k(int* out) { *out = sized(Has{}, 0) + compared(Has{}, 0); }`},
+	{"host and device twins", "", `
+struct A {
+  int n;
+  __host__ A() { HOST; }
+  __device__ A() : n(42) {}
+  __host__ int get() const { return HOST; }
+  __device__ int get() const { return n; }
+  int get(Unknown) const { return HOST; }
+};
+__global__ void k(int* out) { *out = A().get(); }`},
+	{"using-declarations of what is left out", "", `
+namespace a {
+struct B { int v; };
+inline std::ostream& operator<<(std::ostream& o, const B& b) { return HOST; }
+__device__ int operator+(B x, int y) { return x.v + y; }
+inline std::string name(B) { return HOST; }
+}
+namespace b { using a::B; using a::operator<<; using a::operator+; using a::name; }
+namespace c { using b::operator<<; __device__ int name(int x) { return x; } }
+using namespace c;
+__global__ void k(int* out) { *out = b::operator+(b::B{40}, name(2)); }`},
+	{"a private kernel", "Outer::Inner::k", `
+class Outer {
+  class Inner {
+    static __global__ void k(int* out) { *out = answer; }
+    static constexpr int answer = 42;
+  };
+};`},
 	{"the host's branch of a shared function", "", `
 inline int slow() { return 42; }
 __host__ __device__ int answer() {
@@ -318,6 +371,33 @@ func TestKernelsKeepTheirMeaning(t *testing.T) {
 				c.kernel = "k"
 			}
 			runKernel(t, moduleOf(t, c.source, c.kernel))
+		})
+	}
+}
+
+func TestHostMembersAreNotReplaced(t *testing.T) {
+	for name, c := range map[string]struct{ members, use string }{
+		"constructor":       {"A() : n(100) {}", "A a{};"},
+		"defined outside":   {"A(); }; A::A() : n(100) {} struct B {", "A a{};"},
+		"default argument":  {`A(std::string s = "") : n(100) {}`, "A a{};"},
+		"aggregate":         {"A(std::string s) : n(100) {}", "A a{1};"},
+		"copy":              {"A() = default; A(const A&) : n(100) {}", "A first{}, a = first;"},
+		"move":              {"A() = default; A(const A&) = default; A(A&&) : n(100) {}", "A first{}, a = (A&&)first;"},
+		"assignment":        {"void operator=(const A&) { n = 100; }", "A a{}; a = A{};"},
+		"destructor":        {"~A() { n = 100; }", "A a{};"},
+		"conversion":        {"operator int() { return 100; } __device__ operator char() { return 1; }", "A a{}; a.n = a;"},
+		"overload":          {"int f(int) { return 100; } __device__ int f(long) { return 1; }", "A a{}; a.n = a.f(0);"},
+		"constness":         {"int f() { return 100; } __device__ int f() const { return 1; }", "A a{}; a.n = a.f();"},
+		"address":           {"A* operator&() { return nullptr; }", "A a{}; a.n = !&a;"},
+		"unspellable probe": {"std::string name() { return {}; }", "A a{}; a.n = sizeof(a.name());"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			unit := prepare(t, moduleOf(t, "struct A { int n; "+c.members+" };\n__global__ void k(int* out) { "+c.use+" *out = a.n; }", "k"))
+			output, err := compile(t, unit, "", "-c", "-o", filepath.Join(t.TempDir(), "k.o"))
+			if err == nil || !strings.Contains(output, "main.hip:") {
+				t.Errorf("the kernel compiles without the member:\n%s\n%s", output, unit.Text)
+			}
 		})
 	}
 }

@@ -24,6 +24,9 @@ func (d *declaration) eachMention(part span, visit func(m mention, at int)) {
 		for len(open) > 0 && int(s.partner[open[len(open)-1]]) <= at {
 			open = open[:len(open)-1]
 		}
+		if text == "requires" || text == "concept" {
+			unevaluatedTo = max(unevaluatedTo, s.endOfRequirements(at, part.hi))
+		}
 		switch before := s.text(at - 1); {
 		case int(s.partner[at]) > at:
 			open = append(open, at)
@@ -50,6 +53,21 @@ func (d *declaration) eachMention(part span, visit func(m mention, at int)) {
 			}
 		}
 	}
+}
+
+// endOfRequirements returns the end of a concept, or of a requires-expression, that begins at n; otherwise n.
+func (s *stream) endOfRequirements(n, limit int) int {
+	open := n + 1
+	if s.text(open) == "(" {
+		open = s.after(open)
+	}
+	switch {
+	case s.text(n) == "concept":
+		return limit
+	case s.text(open) == "{" && listed(" ( = && || ! requires return ", s.text(n-1)):
+		return s.after(open)
+	}
+	return n
 }
 
 // declaredNames maps the tokens at which d declares a name to where that stops hiding others: -1 if it hides none.

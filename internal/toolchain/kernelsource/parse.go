@@ -112,6 +112,9 @@ func (g *program) parseDeclaration(d *declaration, c context) {
 	switch first := s.text(d.lo); {
 	case first == ";":
 		d.kind, d.hi = fixture, d.lo+1
+		for d.hi < limit && s.text(d.hi) == ";" && len(s.sidesIn(span{d.hi, d.hi + 1})) == 0 {
+			d.hi++
+		}
 	case first == "_Pragma":
 		d.kind, d.hi = fixture, min(s.after(d.lo+1), limit)
 	case (first == "public" || first == "private" || first == "protected") && s.text(d.lo+1) == ":":

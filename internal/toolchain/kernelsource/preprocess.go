@@ -40,7 +40,10 @@ type preprocessor struct {
 	provided   []providedHeader
 	missing    []plan.Name
 	complaints []complaint
+	groups     []*group
+	untaken    []untaken
 	packs      bool // there is a #pragma pack
+	givenUp    bool // on the macros in a Whole module's code, which are too many to follow
 
 	steps, inclusions, bytes, nesting int
 	err                               *diag.Error
@@ -48,10 +51,12 @@ type preprocessor struct {
 
 // group is an #if with its #elif and #else.
 type group struct {
-	directive token
+	opening   []token // its #if
 	in        *stream
 	span               // of the tokens that it adds to that stream
 	words     []string // in its conditions
+	undefined []string // those of them that are not the platform's, and that nothing had defined
+	missing   int      // how many headers were missing when it began
 	defines   []string
 	sides     []*stream
 	branch    *branch
@@ -132,6 +137,9 @@ func (p *preprocessor) fail(err *diag.Error) {
 // spend counts work on macros, and reports whether it may go on.
 func (p *preprocessor) spend(at token, steps int) bool {
 	p.steps += steps
+	if p.steps > mostMacroSteps && p.module.Whole && !p.givenUp {
+		p.steps, p.givenUp = 0, true // the conditions and the headers' names are still needed
+	}
 	if p.steps > mostMacroSteps && p.err == nil {
 		p.fail(errorAt(at, "macros expand to more than %d tokens", mostMacroSteps))
 	}
@@ -139,7 +147,7 @@ func (p *preprocessor) spend(at token, steps int) bool {
 }
 
 func (p *preprocessor) readStream() {
-	e := expander{p: p, source: p.next, out: p.out}
+	e := expander{p: p, source: p.next, out: p.out, code: true}
 	e.run()
 }
 
@@ -152,7 +160,7 @@ func (p *preprocessor) next() token {
 		case t.kind == unclosed:
 			p.fail(errorAt(t, "this comment or raw string is never closed"))
 		case t.kind == endOfText && len(in.groups) > 0:
-			p.fail(errorAt(in.group().directive, "this conditional has no #endif"))
+			p.fail(errorAt(in.group().opening[0], "this conditional has no #endif"))
 		case t.kind == endOfText && in.outer != nil:
 			p.in = in.outer
 		case t.first && t.text == "#":
@@ -188,8 +196,8 @@ func (p *preprocessor) directive(line []token) {
 	p.in.directives++
 	switch {
 	case beginsGroup(name):
-		g := &group{directive: line[0], in: p.out, span: span{lo: len(p.out.tokens)}}
-		p.in.groups = append(p.in.groups, g)
+		g := &group{opening: line, in: p.out, span: span{lo: len(p.out.tokens)}, missing: len(p.missing)}
+		p.in.groups, p.groups = append(p.in.groups, g), append(p.groups, g)
 		p.beginBranch(g, line)
 	case endsBranch(name):
 		p.endBranch(line)
@@ -217,8 +225,10 @@ func (p *preprocessor) beginBranch(g *group, line []token) {
 	if !g.settled {
 		test = p.test(g, line)
 	}
+	skipped := untaken{group: g, line: line, start: p.in.at}
 	if g.settled || test.sure && test.n == 0 {
 		p.skipBranch()
+		p.noteUntaken(skipped)
 		return
 	}
 	g.settled, g.doubtful = test.sure, g.doubtful || !test.sure
@@ -231,15 +241,28 @@ func (p *preprocessor) beginBranch(g *group, line []token) {
 		g.guessed = true
 		return
 	}
-	p.readSide(g)
+	p.readSide(skipped)
+	p.noteUntaken(skipped)
+}
+
+// noteUntaken records a branch whose end has just been reached.
+func (p *preprocessor) noteUntaken(u untaken) {
+	if p.err == nil && u.group.guard == "" {
+		u.end = p.in.at
+		p.untaken = append(p.untaken, u)
+	}
 }
 
 func (p *preprocessor) test(g *group, line []token) value {
 	name, operand := line[1].text, line[2:]
 	for _, t := range operand {
-		if t.kind == word && t.text != "defined" {
-			g.words = append(g.words, t.text)
-			p.asked[t.text]++
+		if t.kind != word || t.text == "defined" {
+			continue
+		}
+		g.words = append(g.words, t.text)
+		p.asked[t.text]++
+		if p.macros[t.text] == nil && !isPlatformMacro(t.text) && classify(t.text) == plainName {
+			g.undefined = append(g.undefined, t.text)
 		}
 	}
 	if beginsGroup(name) && p.in.opensGuard(g, line) && p.macros[g.guard] == nil {
@@ -263,13 +286,17 @@ func (p *preprocessor) test(g *group, line []token) value {
 }
 
 // readSide reads a branch that the compiler probably skips into a stream of its own.
-func (p *preprocessor) readSide(g *group) {
+func (p *preprocessor) readSide(u untaken) {
+	g := u.group
 	p.nesting++
 	if p.nesting > deepestNesting {
-		p.fail(errorAt(g.directive, "conditionals nest more than %d deep", deepestNesting))
+		p.fail(errorAt(g.opening[0], "conditionals nest more than %d deep", deepestNesting))
 	}
 	outer, stop := p.out, p.stop
-	side := &stream{isSide: true, anchor: g.lo}
+	side := &stream{isSide: true, anchor: g.lo, because: u}
+	if outer.isSide {
+		side.because = outer.because
+	}
 	outer.sides, g.sides = append(outer.sides, side), append(g.sides, side)
 	p.out, p.stop = side, g
 	p.readStream()

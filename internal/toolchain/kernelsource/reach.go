@@ -10,12 +10,15 @@ import (
 type reach struct {
 	named      bool // kept code mentions its name
 	namedAsAny bool // in a way that allows a host function or variable
+	probed     bool // as a member, in an operand that is not evaluated: code may be asking whether it exists
 	queued     bool
 	decided    bool
 	kept       bool
 	// deleted is set for an overload that cannot run. It stays without its body, so that it is still the compiler
 	// that says whether the kernels choose it.
-	deleted *diag.Error
+	deleted  *diag.Error
+	bodiless bool   // a host function of which only the declaration is kept
+	standIn  string // for a host member that is not kept, what takes its place
 }
 
 // search finds the declarations that the wanted ones reach. It goes by names alone and keeps every declaration of a
@@ -113,8 +116,8 @@ func (r *search) offer(d *declaration) {
 
 func (r *search) read(d *declaration) {
 	parts := d.parts()
-	if d.deleted != nil {
-		parts = []span{{d.lo, d.body.lo}}
+	if d.deleted != nil || d.bodiless {
+		parts = []span{d.head()}
 	}
 	perhaps := func(name string) { r.possible = append(r.possible, name) }
 	for _, part := range parts {
@@ -151,6 +154,7 @@ func (r *search) follow(m mention) {
 		r.set(d, func(s *reach) {
 			s.decided = s.kept || s.decided && s.named
 			s.named, s.namedAsAny = true, s.namedAsAny || asAny
+			s.probed = s.probed || m.unevaluated && (m.member || m.scope != "")
 		})
 		r.offer(d)
 	}
@@ -260,6 +264,8 @@ func (g *program) findReached(roots []*declaration, mentions []mention) (*search
 	r.keepCode()
 	r.keepDirectives()
 	r.followPossible()
+	r.declareHostFunctions()
+	r.dropEmptyUsings()
 	return r, r.feature
 }
 
@@ -270,7 +276,7 @@ func (r *search) reachedFeature() *diag.Error {
 	}
 	for _, d := range r.declarations {
 		if d.deleted != nil && d.name() != operatorName && !slices.ContainsFunc(r.byName[d.name()], func(other *declaration) bool {
-			return other.kept && other.kind == function && other.deleted == nil && !other.body.isEmpty()
+			return other.kept && other.kind == function && other.deleted == nil && !other.bodiless && !other.body.isEmpty()
 		}) {
 			return d.deleted
 		}

@@ -11,7 +11,7 @@ func (r *search) isReady(d *declaration) bool {
 	case len(owners) > 0 && !slices.ContainsFunc(owners, isKept):
 		return false
 	case len(owners) > 0 && !slices.ContainsFunc(r.byName[d.name()], func(member *declaration) bool {
-		return member.kept && slices.Contains(owners, member.parent) && member.isHostFunction() == d.isHostFunction()
+		return member.kept && !member.bodiless && slices.Contains(owners, member.parent) && member.isHostFunction() == d.isHostFunction()
 	}):
 		return false
 	case d.isHostFunction():
@@ -25,12 +25,12 @@ func (r *search) isReady(d *declaration) bool {
 	return true
 }
 
-// isEmptyConstructor reports whether d is the `Point() {}` that lets a class be a __constant__ or __shared__ variable.
+// isEmptyConstructor reports whether d is the `Point() {}` or `~Point() {}` that lets a class be a __constant__ or
+// __shared__ variable.
 func (r *search) isEmptyConstructor(d *declaration) bool {
-	return d.parent != nil && d.isConstructor() && d.in.text(d.params.lo-3) != "~" && d.params.isEmpty() &&
-		d.body == span{d.params.hi + 1, d.params.hi + 3} &&
+	return d.parent != nil && d.isConstructor() && d.signature() == "()" && d.body == span{d.head().hi, d.head().hi + 2} &&
 		!slices.ContainsFunc(d.parent.members, func(other *declaration) bool {
-			return other.isConstructor() && other != d && !other.isHostFunction() && other.takesNoArguments()
+			return other.isConstructor() && other.symbol() == d.symbol() && !other.isHostFunction() && other.takesNoArguments()
 		})
 }
 
@@ -45,7 +45,8 @@ func (d *declaration) takesNoArguments() bool {
 
 func (r *search) hasDeviceTwin(d *declaration) bool {
 	return slices.ContainsFunc(r.byName[d.name()], func(other *declaration) bool {
-		return other.kind == function && other.device && slices.Equal(other.path(), d.path()) && other.signature() == d.signature()
+		return other.kind == function && other.device && slices.Equal(other.path(), d.path()) &&
+			other.symbol() == d.symbol() && other.signature() == d.signature() && other.isConstMember() == d.isConstMember()
 	})
 }
 

@@ -17,7 +17,7 @@ const (
 	stays      fate = iota
 	beginsGone      // it is the first of a declaration that is left out
 	gone
-	beginsDeleted // it is the brace of a body that gives way to `= delete;`
+	beginsReplaced // it is the first of those that give way to other text
 )
 
 // insertion is text that is added to a file's.
@@ -55,13 +55,20 @@ func blank(tokens ...token) {
 func (g *program) leaveOut() {
 	for _, d := range g.declarations {
 		switch {
+		case d.standIn != "" && !d.kept:
+			d.in.replace(d.span, d.standIn)
 		case !d.kept && (d.parent == nil || d.parent.kept):
 			d.in.condemn(d.span, beginsGone)
 		case d.deleted != nil:
-			d.in.condemn(d.body, beginsDeleted)
+			d.in.replace(d.body, "= delete;")
+		case d.bodiless && !d.body.isEmpty():
+			d.in.replace(span{d.head().hi, d.hi}, ";")
 		}
-		if d.kept && g.platform.Kind == device.HIP {
+		switch onCPU := cmp.Or(g.platform.Kind, device.CPU) == device.CPU; {
+		case d.kept && !d.bodiless && g.platform.Kind == device.HIP:
 			d.markSpace()
+		case d.bodiless && d.parent != nil && !d.friend && onCPU: // the linker would not say where the call is
+			d.mark(`__attribute__((__error__("it is a host function: mark it __device__"))) `)
 		}
 	}
 	g.rewrite(g.out, false)
@@ -82,17 +89,29 @@ func (d *declaration) markSpace() {
 	default:
 		return
 	}
+	d.mark(mark)
+}
+
+// mark writes text among a function's specifiers.
+func (d *declaration) mark(text string) {
 	s, at := d.in, d.declarators[0].lo
 	for at < d.declarators[0].name && (s.text(at) == "[" || s.text(at) == "extern" || s.tokens[at].kind == literal) {
 		at = s.after(at)
 	}
-	if at < d.hi && !slices.ContainsFunc(s.usesIn(span{at, at + 1}), func(u *use) bool { return u.lo < at || u.hi > d.hi }) {
-		t := s.tokens[at]
-		if uses := s.usesIn(span{at, at + 1}); len(uses) > 0 {
-			t = uses[0].written[0]
-		}
-		t.in.insert(insertion{at: t.start, text: mark})
+	if at >= d.hi {
+		return
 	}
+	if written, ok := s.writtenAt(at, span{at, d.hi}); ok {
+		written[0].in.insert(insertion{at: written[0].start, text: text})
+	}
+}
+
+func (s *stream) replace(part span, text string) {
+	s.condemn(part, beginsReplaced)
+	if s.replacements == nil {
+		s.replacements = map[int]string{}
+	}
+	s.replacements[part.lo] = text
 }
 
 func (s *stream) condemn(part span, first fate) {
@@ -111,8 +130,6 @@ func (s *stream) fateOf(n int) fate {
 	}
 	return s.fate[n]
 }
-
-const deletion = "= delete;"
 
 // rewrite edits the files that s was read from. With all set, the whole stream is left out.
 func (g *program) rewrite(s *stream, all bool) {
@@ -157,8 +174,8 @@ func (s *stream) rewriteWritten(part span) {
 		if s.fate[at] != stays {
 			blank(t)
 		}
-		if s.fate[at] == beginsDeleted {
-			t.in.insert(insertion{at: t.start, text: deletion})
+		if s.fate[at] == beginsReplaced {
+			t.in.insert(insertion{at: t.start, text: s.replacements[at]})
 		}
 	}
 }
@@ -173,8 +190,8 @@ func (g *program) rewriteUse(s *stream, u *use) {
 	var kept []token
 	for at := u.lo; at < u.hi; at++ {
 		t := s.tokens[at]
-		if s.fate[at] == beginsDeleted {
-			kept = append(kept, token{text: deletion, spaced: true})
+		if s.fate[at] == beginsReplaced {
+			kept = append(kept, token{text: s.replacements[at], spaced: true})
 		}
 		if s.fate[at] != stays {
 			continue

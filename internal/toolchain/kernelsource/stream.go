@@ -22,11 +22,13 @@ type stream struct {
 	sides   []*stream
 	isSide  bool
 	anchor  int
+	because untaken // for a side stream, the outermost branch around it that is probably skipped
 
-	partner []int32 // for each bracket, the index of the matching one, or -1
-	broken  bool    // some bracket has no partner
-	parsed  bool    // as declarations; otherwise a side stream is a part of the declaration at its anchor
-	fate    []fate  // of each token
+	partner      []int32        // for each bracket, the index of the matching one, or -1
+	broken       bool           // some bracket has no partner
+	parsed       bool           // as declarations; otherwise a side stream is a part of the declaration at its anchor
+	fate         []fate         // of each token
+	replacements map[int]string // for each token whose fate is beginsReplaced
 }
 
 // pragma is a #pragma before the token at anchor.
@@ -155,6 +157,18 @@ func (s *stream) usesIn(part span) []*use {
 	lo := sort.Search(len(s.uses), func(n int) bool { return max(s.uses[n].hi, s.uses[n].lo+1) > part.lo })
 	hi := sort.Search(len(s.uses), func(n int) bool { return s.uses[n].lo >= part.hi })
 	return s.uses[lo:max(lo, hi)]
+}
+
+// writtenAt returns the token at n, or the macro use that it comes from, if that expands to nothing outside within.
+func (s *stream) writtenAt(n int, within span) (written []token, ok bool) {
+	uses := s.usesIn(span{n, n + 1})
+	if slices.ContainsFunc(uses, func(u *use) bool { return u.lo < within.lo || u.hi > within.hi }) {
+		return nil, false
+	}
+	if len(uses) > 0 {
+		return uses[0].written, true
+	}
+	return s.tokens[n : n+1], true
 }
 
 func (s *stream) sidesIn(part span) []*stream {

@@ -106,7 +106,7 @@ func (g *program) want(w *wishes, name wantedName, noun string, is func(*declara
 		}
 	case g.libraryOf(name.path[0]) != "":
 		w.mentions = append(w.mentions, mention{name: name.path[0]})
-	case !g.out.broken && (!g.module.Whole || len(g.missing) == 0):
+	case !g.out.broken && !g.givenUp && (!g.module.Whole || len(g.missing) == 0):
 		w.problems.Add(g.unknown(name, noun, is))
 	}
 }
@@ -194,6 +194,9 @@ func (g *program) unknown(name wantedName, noun string, is func(*declaration) bo
 	bare := asked[strings.LastIndex(asked, ":")+1:]
 	if n := slices.IndexFunc(names, func(known string) bool { return strings.HasSuffix("::"+known, "::"+bare) }); n >= 0 {
 		return err.WithHint("did you mean %q?", names[n])
+	}
+	if reason := g.underFalseCondition(bare); reason != "" && bare != "" {
+		return err.WithHint("%s", reason)
 	}
 	mark := map[string]string{"kernel": "__global__", "global": "__device__ or __constant__"}[noun]
 	for _, d := range g.byName[bare] {

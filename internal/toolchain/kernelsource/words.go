@@ -129,6 +129,16 @@ func isBuiltIn(name string) bool {
 		isDigit(name[len(name)-1]) || listed(builtIns, name) || listed(builtIns, strings.TrimSuffix(name, "f"))
 }
 
+// isCommonName reports whether every device's compiler knows a name that can be in a function's declaration.
+func isCommonName(name string) bool {
+	stem := strings.TrimPrefix(name, "u")
+	return listed(" std override final NULL size_t ptrdiff_t dim3 uint half __half half2 __half2 "+
+		"enable_if enable_if_t conditional conditional_t is_same is_same_v is_integral is_integral_v is_floating_point "+
+		"is_floating_point_v is_arithmetic is_arithmetic_v type value ", name) ||
+		listed(" int8_t int16_t int32_t int64_t intptr_t ", stem) ||
+		listed(" char short int long longlong float double ", strings.TrimRight(stem, "1234"))
+}
+
 // isPlatformMacro reports whether a macro looks like one that tells the compiler, the system or the GPU's vendor.
 func isPlatformMacro(name string) bool {
 	for prefix := range strings.FieldsSeq("_ HIP CUDA ROCM WIN32 WIN64 linux unix") {

@@ -24,6 +24,9 @@ func cudaParts(halfHeaders []string) []headers.Part {
 		{Header: "half.h", When: headers.HalfWords + "|half", StandsFor: halfHeaders},
 		{Header: "toolkit_bfloat16.h", When: headers.BFloatWords, StandsFor: headers.BFloatHeaders},
 		{Header: "plain_vectors.h", Pattern: `operator\s*[-+*/]=\s*\(\s*(u?int|float|double)[234]\b|operator\s*-\s*\([^,()]*(int|float|double)[234]\b[^,()]*\)`},
+		headers.HIPFP8().FromToolkit(),
+		headers.CUDAFP8(),
+		headers.TensorMap(),
 		headers.Groups(),
 		headers.Constants("math_constants.h"),
 	}
@@ -66,6 +69,10 @@ func repairs() []gpucc.Repair {
 		{
 			Complaint: `undefined symbol: operator (new|delete)`,
 			Before:    func(string) string { return "#include <gpujob/allocation.h>\n" },
+		},
+		{
+			Complaint: `no matching (?:function for call to )?'operator new`,
+			Before:    func(string) string { return headers.Include("placement.h") },
 		},
 		{
 			// CUDA's threadIdx is a uint3, which can be passed on as one.

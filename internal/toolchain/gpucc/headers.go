@@ -20,6 +20,7 @@ func Freestanding(vendor fs.FS, below, above []headers.Part) headers.Set {
 		Own: ownFiles(vendor),
 		Parts: slices.Concat([]headers.Part{
 			{Header: "base.h"},
+			{Header: "operands.h"},
 			{Header: "libc.h"},
 			{Header: "assertion.h", StandsFor: []string{"assert.h", "cassert"}},
 		}, below, []headers.Part{
@@ -37,7 +38,7 @@ func Freestanding(vendor fs.FS, below, above []headers.Part) headers.Set {
 func Hosted(vendor fs.FS, kind device.Kind, parts []headers.Part) headers.Set {
 	set := headers.Set{
 		Own:      ownFiles(vendor),
-		Parts:    slices.Concat([]headers.Part{{Header: "hosted.h"}, {Header: "base.h"}, {Header: "host_calls.h"}}, parts, portable()),
+		Parts:    slices.Concat([]headers.Part{{Header: "hosted.h"}, {Header: "base.h"}, {Header: "operands.h"}, {Header: "host_calls.h"}}, parts, portable()),
 		Absorbed: headers.CUDAHeaders,
 		Macros:   hostMacros(kind),
 	}
@@ -62,5 +63,9 @@ func wideIntegers() headers.Part {
 }
 
 func portable() []headers.Part {
-	return []headers.Part{{Header: "atomics.h", When: `\w*[aA]tomic\w*`}, headers.Complex(), headers.Constants("hip/hip_math_constants.h")}
+	return slices.Concat(
+		[]headers.Part{{Header: "atomics.h", When: `\w*([aA]tomic|_ATOMIC_|_MEMORY_SCOPE_)\w*`}},
+		headers.Builtins(),
+		[]headers.Part{headers.Complex(), headers.Constants("hip/hip_math_constants.h")},
+	)
 }

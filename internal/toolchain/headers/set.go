@@ -57,6 +57,40 @@ func Groups() Part {
 	}}
 }
 
+// CUDAFP8 is CUDA's 8-bit floats. A port may give their names to HIP's types.
+func CUDAFP8() Part {
+	return Part{Header: "fp8_cuda.h", When: `cuda_fp8|__nv_fp8\w+`, Unless: declaresType(`__nv_fp8\w+`), StandsFor: []string{"cuda_fp8.h"}}
+}
+
+// HIPFP8 is HIP's 8-bit floats.
+func HIPFP8() Part {
+	return Part{Header: "fp8_hip.h", When: `hip_fp8|__hip_fp8\w+`, Unless: declaresType(`__hip_fp8\w+`), StandsFor: []string{"hip/hip_fp8.h"}}
+}
+
+// TensorMap is CUtensorMap, for a compiler with no cuda.h.
+func TensorMap() Part {
+	return Part{Header: "tensor_map.h", When: "CUtensorMap", Unless: declaresType(`CUtensorMap(_st)?`)}
+}
+
+// Builtins are the functions that one vendor's compiler has built in, and that any device can give. They follow its atomics.
+func Builtins() []Part {
+	return []Part{
+		{Header: "scoped_atomics.h", When: `__hip_atomic_\w*|__HIP_MEMORY_SCOPE_\w*|__ATOMIC_\w+`},
+		{Header: "dependent_launch.h", When: `cudaGridDependencySynchronize|cudaTriggerProgrammaticLaunchCompletion`},
+	}
+}
+
+// declaresType matches source that gives a name to a type of its own.
+func declaresType(name string) string {
+	return `\busing\s+` + name + `\s*=|\btypedef\b[^;]*\s` + name + `\s*;|\b(struct|class)\b[^;{}]*\s` + name + `\s*\{`
+}
+
+// FromToolkit returns the part that serves in this one's place where a toolkit has the real header.
+func (p Part) FromToolkit() Part {
+	p.Header = "toolkit_" + p.Header
+	return p
+}
+
 // Has reports whether one of these headers has that name.
 func (s Set) Has(name string) bool {
 	return slices.Contains(s.Absorbed, name) || slices.ContainsFunc(s.Parts, func(p Part) bool { return slices.Contains(p.StandsFor, name) })

@@ -89,6 +89,21 @@ func (b *build) linkFlags() []string {
 // options is a module's own options, by where each goes.
 type options struct{ compile, link []string }
 
+// olderStandard returns what stands for -std=c++11 or c++14, and nil for any other option. The prelude needs C++17, so
+// only the macros change: the source and the standard library then take the branches that they would.
+func olderStandard(option string) []string {
+	_, year, _ := strings.Cut(option, "++")
+	version := map[string]string{"11": "201103L", "0x": "201103L", "14": "201402L", "1y": "201402L"}[year]
+	if version == "" || !strings.HasPrefix(strings.TrimLeft(option, "-"), "std=") {
+		return nil
+	}
+	flags := []string{"-U__cplusplus", "-D__cplusplus=" + version}
+	for _, feature := range strings.Fields("deduction_guides inline_variables if_constexpr fold_expressions structured_bindings") {
+		flags = append(flags, "-U__cpp_"+feature)
+	}
+	return flags
+}
+
 func sortOptions(words []string) options {
 	var o options
 	for n := 0; n < len(words); n++ {
@@ -100,6 +115,8 @@ func sortOptions(words []string) options {
 		switch prefix := word[:min(2, len(word))]; {
 		case prefix == "-l" || prefix == "-L" || strings.HasPrefix(word, "-Wl,") || slices.Contains([]string{".a", ".o", ".so"}, filepath.Ext(word)):
 			o.link = append(o.link, word)
+		case olderStandard(word) != nil:
+			o.compile = append(o.compile, olderStandard(word)...)
 		case word == "-fopenmp":
 			o.compile, o.link = append(o.compile, word), append(o.link, word)
 		default:

@@ -16,15 +16,18 @@ var sources embed.FS
 var ownHeaders = sync.OnceValue(func() headers.Set {
 	return headers.Set{
 		Own: []headers.Folder{{FS: sources, Path: "include/gpujob"}},
-		Parts: []headers.Part{
+		Parts: append([]headers.Part{
 			{Header: "prelude.h"},
 			{Header: "fp16.h", When: headers.HalfWords, StandsFor: headers.HalfHeaders},
 			{Header: "bf16.h", When: headers.BFloatWords, StandsFor: headers.BFloatHeaders},
+			headers.HIPFP8(),
+			headers.CUDAFP8(),
+			headers.TensorMap(),
 			headers.Groups(),
 			headers.Complex(),
 			headers.Constants("math_constants.h", "hip/hip_math_constants.h"),
 			{Header: "host.h", When: `cuda[A-Z]\w*|hip[A-Z]\w*_t|hip(Success|Error|Launch|Mem|Malloc|Free|Device|Get|Set|Stream|Event|Host)\w*`},
-		},
+		}, headers.Builtins()...),
 		Absorbed: slices.Concat(headers.HIPHeaders, headers.CUDAHeaders, []string{"cuda_profiler_api.h"}),
 	}
 })

@@ -31,22 +31,29 @@ func hipParts(inToolkit func(header string) bool) []headers.Part {
 	for _, feature := range []headers.Part{
 		{Header: "half.h", When: headers.HalfWords, StandsFor: headers.HalfHeaders},
 		{Header: "bfloat16.h", When: headers.BFloatWords, StandsFor: headers.BFloatHeaders},
+		headers.CUDAFP8(),
 		headers.Groups(),
 		headers.Constants("math_constants.h"),
 	} {
 		if inToolkit(feature.StandsFor[0]) {
-			feature.Header = "toolkit_" + feature.Header
+			feature = feature.FromToolkit()
 			feature.StandsFor = slices.DeleteFunc(slices.Clone(feature.StandsFor), func(name string) bool { return !strings.HasPrefix(name, "hip/") })
 		}
 		parts = append(parts, feature)
 	}
-	return parts
+	return append(parts, headers.HIPFP8())
 }
 
 func nvrtcHeaders(folders []string) headers.Set {
 	inToolkit := func(header string) bool { return backend.FindHeader(header, folders) != "" }
 	gnu := headers.Part{Header: "gnu.h", When: `register|__(builtin_\w+|typeof(__)?|(asm|const|volatile|signed|extension|INT_MAX|FLT_\w+|DBL_\w+)__)`}
-	return gpucc.Freestanding(include, append([]headers.Part{{Header: "hip_spelling.h"}, {Header: "maths.h"}}, hipParts(inToolkit)...), []headers.Part{gnu})
+	below := append([]headers.Part{{Header: "hip_spelling.h"}, {Header: "maths.h"}}, hipParts(inToolkit)...)
+	if !inToolkit("cuda.h") {
+		return gpucc.Freestanding(include, below, []headers.Part{headers.TensorMap(), gnu})
+	}
+	set := gpucc.Freestanding(include, below, []headers.Part{{Header: "toolkit_driver.h", When: `CUtensorMap\w*`}, gnu})
+	set.Absorbed = slices.DeleteFunc(set.Absorbed, func(name string) bool { return name == "cuda.h" })
+	return set
 }
 
 func nvccHeaders() headers.Set {

@@ -27,10 +27,10 @@ namespace std {}
 
 GPUJOB_FALLBACK void __trap() { __builtin_trap(); }
 GPUJOB_FALLBACK void __brkpt() { __builtin_trap(); }
-GPUJOB_FALLBACK void __nanosleep(unsigned nanoseconds) {
+GPUJOB_FALLBACK void __nanosleep(gpujob::loose<unsigned> nanoseconds) {
   for (unsigned slept = 0; slept < nanoseconds && slept < 1000000; slept += 40) __builtin_amdgcn_s_sleep(1);
 }
-GPUJOB_FALLBACK float __tanhf(float x) { return tanhf(x); }
+GPUJOB_FALLBACK float __tanhf(gpujob::loose<float> x) { return tanhf(x); }
 GPUJOB_FALLBACK void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
 GPUJOB_FALLBACK void sincospi(float x, float* sine, float* cosine) { sincospif(x, sine, cosine); }
 GPUJOB_FALLBACK int __ffsll(long x) { return __ffsll((long long)x); }
@@ -66,13 +66,13 @@ GPUJOB_EXTREMES(ull, unsigned long long, unsigned long long, unsigned long long)
 #undef GPUJOB_MIXED
 #undef GPUJOB_EXTREMES
 
-// Cache hints have no meaning here.
-template <class T> __device__ inline T __ldca(const T* p) { return *p; }
-template <class T> __device__ inline T __ldcg(const T* p) { return *p; }
-template <class T> __device__ inline T __ldcs(const T* p) { return *p; }
-template <class T> __device__ inline T __ldlu(const T* p) { return *p; }
-template <class T> __device__ inline T __ldcv(const T* p) { return *(const volatile T*)p; }
-template <class T> __device__ inline void __stwb(T* p, gpujob::as<T> value) { *p = value; }
-template <class T> __device__ inline void __stcg(T* p, gpujob::as<T> value) { *p = value; }
-template <class T> __device__ inline void __stcs(T* p, gpujob::as<T> value) { *p = value; }
-template <class T> __device__ inline void __stwt(T* p, gpujob::as<T> value) { *p = value; }
+// Cache hints have no meaning here. The empty pack makes the source's own template the more specialised.
+template <class T, class... None> __device__ inline gpujob::operand::cached<T> __ldca(const T* p, None...) { return *p; }
+template <class T, class... None> __device__ inline gpujob::operand::cached<T> __ldcg(const T* p, None...) { return *p; }
+template <class T, class... None> __device__ inline gpujob::operand::cached<T> __ldcs(const T* p, None...) { return *p; }
+template <class T, class... None> __device__ inline gpujob::operand::cached<T> __ldlu(const T* p, None...) { return *p; }
+template <class T, class... None> __device__ inline gpujob::operand::cached<T> __ldcv(const T* p, None...) { return *(const volatile T*)p; }
+template <class T, class... None> __device__ inline void __stwb(T* p, gpujob::operand::cached<T> value, None...) { *p = value; }
+template <class T, class... None> __device__ inline void __stcg(T* p, gpujob::operand::cached<T> value, None...) { *p = value; }
+template <class T, class... None> __device__ inline void __stcs(T* p, gpujob::operand::cached<T> value, None...) { *p = value; }
+template <class T, class... None> __device__ inline void __stwt(T* p, gpujob::operand::cached<T> value, None...) { *p = value; }

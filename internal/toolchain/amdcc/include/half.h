@@ -6,6 +6,7 @@
 
 typedef __half __nv_half, nv_half;
 typedef __half2 __nv_half2, nv_half2;
+GPUJOB_NARROW(__half, __half2)
 
 GPUJOB_FALLBACK __half __double2half(double x) { return __float2half(gpujob::to_odd(x)); }
 GPUJOB_FALLBACK __half htanh(__half h) { return __float2half(tanhf(__half2float(h))); }

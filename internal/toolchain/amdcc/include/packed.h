@@ -25,7 +25,7 @@ template <class A, class B> __device__ inline unsigned dot(unsigned a, unsigned 
 }  // namespace gpujob
 
 #define GPUJOB_PACKED(name, Part, value)                                  \
-  GPUJOB_FALLBACK unsigned name(unsigned a, unsigned b = 0) {             \
+  GPUJOB_FALLBACK unsigned name(gpujob::loose<unsigned> a, gpujob::loose<unsigned> b = 0) { \
     using T = Part;                                                       \
     return gpujob::by_parts<T>(a, b, [](int x, int y) { return value; }); \
   }
@@ -63,7 +63,7 @@ GPUJOB_ORDER(ge, >=)
 #undef GPUJOB_PACKED
 
 #define GPUJOB_SAD(suffix, Part) \
-  GPUJOB_FALLBACK unsigned __vsad##suffix(unsigned a, unsigned b) { return gpujob::dot<Part, char>(__vabsdiff##suffix(a, b), 0x01010101, 0); }
+  GPUJOB_FALLBACK unsigned __vsad##suffix(gpujob::loose<unsigned> a, gpujob::loose<unsigned> b) { return gpujob::dot<Part, char>(__vabsdiff##suffix(a, b), 0x01010101, 0); }
 GPUJOB_SAD(s2, unsigned short)
 GPUJOB_SAD(u2, unsigned short)
 GPUJOB_SAD(s4, unsigned char)
@@ -71,7 +71,9 @@ GPUJOB_SAD(u4, unsigned char)
 #undef GPUJOB_SAD
 
 #define GPUJOB_DOTS(Word, Half, Byte, Bytes)                                                                \
-  GPUJOB_FALLBACK Word __dp4a(Word a, Word b, Word c) { return gpujob::dot<Byte, Byte>(a, b, c); }          \
+  GPUJOB_FALLBACK Word __dp4a(gpujob::promoted<Word> a, gpujob::promoted<Word> b, gpujob::loose<Word> c) {  \
+    return gpujob::dot<Byte, Byte>(a, b, c);                                                                \
+  }                                                                                                         \
   GPUJOB_FALLBACK Word __dp2a_lo(Word a, Word b, Word c) { return gpujob::dot<Half, Byte>(a, b, c); }       \
   GPUJOB_FALLBACK Word __dp2a_hi(Word a, Word b, Word c) { return gpujob::dot<Half, Byte>(a, b >> 16, c); } \
   GPUJOB_FALLBACK Word __dp4a(Bytes a, Bytes b, Word c) { return __dp4a(gpujob::bit_cast<Word>(a), gpujob::bit_cast<Word>(b), c); }

@@ -35,12 +35,12 @@ template <toward To, class T> __device__ inline T root(T a) {
 }  // namespace gpujob
 
 #define GPUJOB_DIRECTED(f, T, suffix, To)                                                               \
-  GPUJOB_FALLBACK T __##f##add##suffix(T a, T b) { return gpujob::add<gpujob::toward::To>(a, b); }      \
-  GPUJOB_FALLBACK T __##f##sub##suffix(T a, T b) { return gpujob::add<gpujob::toward::To>(a, -b); }     \
-  GPUJOB_FALLBACK T __##f##mul##suffix(T a, T b) { return gpujob::multiply<gpujob::toward::To>(a, b); } \
-  GPUJOB_FALLBACK T __##f##div##suffix(T a, T b) { return gpujob::divide<gpujob::toward::To>(a, b); }   \
-  GPUJOB_FALLBACK T __##f##rcp##suffix(T a) { return gpujob::divide<gpujob::toward::To>(T(1), a); }     \
-  GPUJOB_FALLBACK T __##f##sqrt##suffix(T a) { return gpujob::root<gpujob::toward::To>(a); }
+  GPUJOB_FALLBACK T __##f##add##suffix(gpujob::loose<T> a, gpujob::loose<T> b) { return gpujob::add<gpujob::toward::To, T>(a, b); }      \
+  GPUJOB_FALLBACK T __##f##sub##suffix(gpujob::loose<T> a, gpujob::loose<T> b) { return gpujob::add<gpujob::toward::To, T>(a, -b); }     \
+  GPUJOB_FALLBACK T __##f##mul##suffix(gpujob::loose<T> a, gpujob::loose<T> b) { return gpujob::multiply<gpujob::toward::To, T>(a, b); } \
+  GPUJOB_FALLBACK T __##f##div##suffix(gpujob::loose<T> a, gpujob::loose<T> b) { return gpujob::divide<gpujob::toward::To, T>(a, b); }   \
+  GPUJOB_FALLBACK T __##f##rcp##suffix(gpujob::loose<T> a) { return gpujob::divide<gpujob::toward::To, T>(T(1), a); }     \
+  GPUJOB_FALLBACK T __##f##sqrt##suffix(gpujob::loose<T> a) { return gpujob::root<gpujob::toward::To, T>(a); }
 GPUJOB_DIRECTED(f, float, _rd, down)
 GPUJOB_DIRECTED(f, float, _ru, up)
 GPUJOB_DIRECTED(f, float, _rz, zero)

@@ -14,12 +14,17 @@
 #ifdef _HIP_INCLUDE_HIP_AMD_DETAIL_HIP_BF16_H_
 typedef __hip_bfloat16 __nv_bfloat16, nv_bfloat16;
 typedef __hip_bfloat162 __nv_bfloat162, nv_bfloat162;
+GPUJOB_NARROW(__hip_bfloat16, __hip_bfloat162)
 #if GPUJOB_FULL_BF16
 typedef __hip_bfloat16_raw __nv_bfloat16_raw;
+typedef __hip_bfloat162_raw __nv_bfloat162_raw;
 #define NARROW __hip_bfloat16
 #define NARROW2 __hip_bfloat162
 #define NAME(before, after) before##bfloat16##after
 #include <gpujob/narrow_functions.h>
+#else
+struct __nv_bfloat16_raw { unsigned short x; };
+struct alignas(4) __nv_bfloat162_raw { unsigned short x, y; };
 #endif
 #else
 #include <gpujob/bfloat16.h>

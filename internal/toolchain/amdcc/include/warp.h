@@ -10,8 +10,6 @@ constexpr unsigned warp_size = 64;
 constexpr unsigned warp_size = 32;
 #endif
 
-template <class T> constexpr bool is_struct = __is_class(T);
-
 // A set of lanes. Thirty-two ones in a 32-bit type are how CUDA says the whole warp.
 struct lanes {
   unsigned long long bits;
@@ -50,7 +48,7 @@ template <class T> __device__ inline unsigned long long match_all(lanes mask, T 
 }
 
 #define GPUJOB_REDUCE(name, first, combined)                            \
-  template <class T> __device__ inline auto name(lanes mask, T value) { \
+  template <class T> __device__ inline decltype(+T()) name(lanes mask, T value) { \
     auto total = +T(first);                                             \
     each_lane(mask, value, [&](int, T x) { total = combined; });        \
     return total;                                                       \
@@ -78,7 +76,7 @@ GPUJOB_FALLBACK unsigned long long __activemask() { return gpujob::ballot(~0ULL,
 GPUJOB_FALLBACK int __uni_sync(gpujob::lanes mask, int predicate) { return !gpujob::ballot(mask, !predicate) | !gpujob::ballot(mask, predicate); }
 
 #define GPUJOB_SHUFFLE(name, Lane)                                                                                               \
-  template <class T> __device__ inline gpujob::only_if<gpujob::is_struct<T>, T> name(T value, Lane lane, int width = warpSize) { \
+  template <class T> __device__ inline gpujob::only_if<gpujob::narrow<T>::value, T> name(T value, Lane lane, int width = warpSize) { \
     return gpujob::by_words(value, [=](int word) { return name(word, lane, width); });                                           \
   }
 GPUJOB_SHUFFLE(__shfl, int)
@@ -88,12 +86,12 @@ GPUJOB_SHUFFLE(__shfl_xor, int)
 #undef GPUJOB_SHUFFLE
 
 #define GPUJOB_SHUFFLE(Mask, name, Lane)                                                          \
-  GPUJOB_WITH(class T, ) T name##_sync(Mask, T value, Lane lane, int width = warpSize, None...) { \
+  GPUJOB_WITH(class T, ) gpujob::operand::shuffled<T> name##_sync(Mask, T value, Lane lane, int width = warpSize, None...) { \
     return gpujob::by_words(value, [=](int word) { return name(word, lane, width); });            \
   }
 // HIP has a function for each type of value, so the two types that CUDA takes are spelt out, to be the closer match.
 #define GPUJOB_REDUCE(Mask, name, reduce)                                                               \
-  GPUJOB_WITH(class T, ) auto name(Mask mask, T value, None...) { return gpujob::reduce(mask, value); } \
+  GPUJOB_WITH(class T, ) decltype(+T()) name(Mask mask, T value, None...) { return gpujob::reduce(mask, value); } \
   GPUJOB_WITH() int name(Mask mask, int value, None...) { return gpujob::reduce(mask, value); }         \
   GPUJOB_WITH() unsigned name(Mask mask, unsigned value, None...) { return gpujob::reduce(mask, value); }
 #define GPUJOB_MASKED(Mask)                                                                                                          \

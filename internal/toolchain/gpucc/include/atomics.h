@@ -1,4 +1,4 @@
-// The atomics that one vendor has and the other lacks, for every type of up to 8 bytes. A vendor's own are preferred.
+// The atomics that one vendor has and the other lacks. Most are compare-and-swap loops.
 #pragma once
 
 namespace gpujob {
@@ -20,74 +20,41 @@ template <class Word, class T, class Change> __device__ inline T update_in(T* ad
   }
 }
 
-template <class T, class Change> __device__ inline only_if<sizeof(T) <= 4, T> update(T* address, Change change) {
+template <class T, class Change> __device__ inline only_if<sizeof(T) <= 4, T> atomic_update(T* address, Change change) {
   return update_in<unsigned>(address, change);
 }
-template <class T, class Change> __device__ inline only_if<sizeof(T) == 8, T> update(T* address, Change change) {
+template <class T, class Change> __device__ inline only_if<sizeof(T) == 8, T> atomic_update(T* address, Change change) {
   return update_in<unsigned long long>(address, change);
 }
 
-template <class T> __device__ inline bool same_bits(const T& a, const T& b) {
-  unsigned long long x = 0, y = 0;
-  copy_bytes(&x, &a, sizeof a);
-  copy_bytes(&y, &b, sizeof b);
-  return x == y;
+template <class T> __device__ inline T atomic_load(T* address) { return *(volatile T*)address; }
+template <class T> __device__ inline T atomic_exchange(T* address, T value) {
+  return atomic_update(address, [=](T) { return value; });
+}
+template <class T> __device__ inline T atomic_swap_if(T* address, T expected, T value) {
+  return atomic_update(address, [=](T old) { return same_bits(old, expected) ? value : old; });
 }
 
-template <class T> constexpr bool is_wide_integer = number<T>::integer && sizeof(T) == 8;
+// Sums are common enough to take the hardware's instruction where every GPU has one.
+template <class T> __device__ inline only_if<!number<T>::integer || sizeof(T) < 4, T> atomic_add(T* address, T value) {
+  return atomic_update(address, [=](T old) { return T(old + value); });
+}
+template <class T> __device__ inline only_if<number<T>::integer && sizeof(T) == 4, T> atomic_add(T* address, T value) {
+  return atomicAdd((unsigned*)address, unsigned(value));
+}
+template <class T> __device__ inline only_if<number<T>::integer && sizeof(T) == 8, T> atomic_add(T* address, T value) {
+  return atomicAdd((unsigned long long*)address, (unsigned long long)value);
+}
+__device__ inline float atomic_add(float* address, float value) { return atomicAdd(address, value); }
+__device__ inline float2 atomic_add(float2* address, float2 value) {
+  return make_float2(atomicAdd((float*)address, value.x), atomicAdd((float*)address + 1, value.y));
+}
+__device__ inline float4 atomic_add(float4* address, float4 value) {
+  const float2 low = atomic_add((float2*)address, make_float2(value.x, value.y));
+  const float2 high = atomic_add((float2*)address + 1, make_float2(value.z, value.w));
+  return make_float4(low.x, low.y, high.x, high.y);
+}
 
 }  // namespace gpujob
 
-// 64-bit integers of every spelling have the hardware's instruction.
-#define GPUJOB_ATOMIC(name, changed, wide)                                                                           \
-  template <class T> __device__ inline gpujob::only_if<!gpujob::is_wide_integer<T>, T> name(T* p, gpujob::as<T> v) { \
-    return gpujob::update(p, [v](T old) { return T(changed); });                                                     \
-  }                                                                                                                  \
-  template <class T> __device__ inline gpujob::only_if<gpujob::is_wide_integer<T>, T> name(T* p, gpujob::as<T> v) {  \
-    unsigned long long *bits = (unsigned long long*)p, value = v;                                                    \
-    return T(wide);                                                                                                  \
-  }
-GPUJOB_ATOMIC(atomicAdd, old + v, atomicAdd(bits, value))
-GPUJOB_ATOMIC(atomicSub, old - v, atomicAdd(bits, -value))
-GPUJOB_ATOMIC(atomicExch, v, atomicExch(bits, value))
-GPUJOB_ATOMIC(atomicAnd, old & v, atomicAnd(bits, value))
-GPUJOB_ATOMIC(atomicOr, old | v, atomicOr(bits, value))
-GPUJOB_ATOMIC(atomicXor, old ^ v, atomicXor(bits, value))
-#undef GPUJOB_ATOMIC
-
-template <class T> __device__ inline T atomicMin(T* p, gpujob::as<T> v) {
-  return gpujob::update(p, [v](T old) { return v < old ? v : old; });
-}
-template <class T> __device__ inline T atomicMax(T* p, gpujob::as<T> v) {
-  return gpujob::update(p, [v](T old) { return old < v ? v : old; });
-}
-template <class T> __device__ inline T atomicCAS(T* p, gpujob::as<T> expected, gpujob::as<T> v) {
-  return gpujob::update(p, [=](T old) { return gpujob::same_bits(old, expected) ? v : old; });
-}
-
-// The device's scope holds a block's, and a job has no other party for the system's to reach.
-#define GPUJOB_ALIAS(alias, name)                                               \
-  template <class T, class... V> __device__ inline T alias(T* p, V... values) { \
-    return name(p, T(values)...);                                               \
-  }
-#define GPUJOB_SCOPES(name) GPUJOB_ALIAS(name##_block, name) GPUJOB_ALIAS(name##_system, name)
-GPUJOB_SCOPES(atomicAdd)
-GPUJOB_SCOPES(atomicSub)
-GPUJOB_SCOPES(atomicExch)
-GPUJOB_SCOPES(atomicAnd)
-GPUJOB_SCOPES(atomicOr)
-GPUJOB_SCOPES(atomicXor)
-GPUJOB_SCOPES(atomicMin)
-GPUJOB_SCOPES(atomicMax)
-GPUJOB_SCOPES(atomicInc)
-GPUJOB_SCOPES(atomicDec)
-GPUJOB_SCOPES(atomicCAS)
-GPUJOB_ALIAS(atomicAddNoRet, atomicAdd)
-GPUJOB_ALIAS(safeAtomicAdd, atomicAdd)
-GPUJOB_ALIAS(safeAtomicMin, atomicMin)
-GPUJOB_ALIAS(safeAtomicMax, atomicMax)
-GPUJOB_ALIAS(unsafeAtomicAdd, atomicAdd)
-GPUJOB_ALIAS(unsafeAtomicMin, atomicMin)
-GPUJOB_ALIAS(unsafeAtomicMax, atomicMax)
-#undef GPUJOB_SCOPES
-#undef GPUJOB_ALIAS
+#include <gpujob/atomic_names.h>

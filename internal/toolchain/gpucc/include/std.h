@@ -3,6 +3,12 @@
 #include <gpujob/type_traits.h>
 
 #define GPUJOB_CONSTEXPR __host__ __device__ constexpr
+// C++11 allows a constexpr function one statement, and no change to its object.
+#if __cplusplus >= 201402L
+#define GPUJOB_CONSTEXPR_14 GPUJOB_CONSTEXPR
+#else
+#define GPUJOB_CONSTEXPR_14 __host__ __device__ inline
+#endif
 
 namespace std {
 
@@ -16,7 +22,7 @@ namespace placeholders {}
 template <class T> GPUJOB_CONSTEXPR remove_reference_t<T>&& move(T&& x) { return static_cast<remove_reference_t<T>&&>(x); }
 template <class T> GPUJOB_CONSTEXPR T&& forward(remove_reference_t<T>& x) { return static_cast<T&&>(x); }
 #endif
-template <class T> GPUJOB_CONSTEXPR void swap(T& a, T& b) {
+template <class T> GPUJOB_CONSTEXPR_14 void swap(T& a, T& b) {
   T held = static_cast<T&&>(a);
   a = static_cast<T&&>(b);
   b = static_cast<T&&>(held);
@@ -26,12 +32,12 @@ template <class T> GPUJOB_CONSTEXPR const T& min(const T& a, const T& b) { retur
 template <class T> GPUJOB_CONSTEXPR const T& max(const T& a, const T& b) { return a < b ? b : a; }
 template <class T, class Less> GPUJOB_CONSTEXPR const T& min(const T& a, const T& b, Less less) { return less(b, a) ? b : a; }
 template <class T, class Less> GPUJOB_CONSTEXPR const T& max(const T& a, const T& b, Less less) { return less(a, b) ? b : a; }
-template <class T, size_t N> GPUJOB_CONSTEXPR T min(const T (&list)[N]) {
+template <class T, size_t N> GPUJOB_CONSTEXPR_14 T min(const T (&list)[N]) {
   T least = list[0];
   for (const T& x : list) least = std::min(least, x);
   return least;
 }
-template <class T, size_t N> GPUJOB_CONSTEXPR T max(const T (&list)[N]) {
+template <class T, size_t N> GPUJOB_CONSTEXPR_14 T max(const T (&list)[N]) {
   T most = list[0];
   for (const T& x : list) most = std::max(most, x);
   return most;
@@ -59,16 +65,16 @@ template <class T, size_t N> struct array {
   T elements[N ? N : 1];
   GPUJOB_CONSTEXPR size_t size() const { return N; }
   GPUJOB_CONSTEXPR bool empty() const { return N == 0; }
-  GPUJOB_CONSTEXPR void fill(const T& value) {
+  GPUJOB_CONSTEXPR_14 void fill(const T& value) {
     for (T& x : *this) x = value;
   }
 #define GPUJOB_ACCESS(qualifier)                                                       \
-  GPUJOB_CONSTEXPR qualifier T& operator[](size_t n) qualifier { return elements[n]; } \
-  GPUJOB_CONSTEXPR qualifier T& front() qualifier { return elements[0]; }              \
-  GPUJOB_CONSTEXPR qualifier T& back() qualifier { return elements[N - 1]; }           \
-  GPUJOB_CONSTEXPR qualifier T* data() qualifier { return elements; }                  \
-  GPUJOB_CONSTEXPR qualifier T* begin() qualifier { return elements; }                 \
-  GPUJOB_CONSTEXPR qualifier T* end() qualifier { return elements + N; }
+  GPUJOB_CONSTEXPR_14 qualifier T& operator[](size_t n) qualifier { return elements[n]; } \
+  GPUJOB_CONSTEXPR_14 qualifier T& front() qualifier { return elements[0]; }              \
+  GPUJOB_CONSTEXPR_14 qualifier T& back() qualifier { return elements[N - 1]; }           \
+  GPUJOB_CONSTEXPR_14 qualifier T* data() qualifier { return elements; }                  \
+  GPUJOB_CONSTEXPR_14 qualifier T* begin() qualifier { return elements; }                 \
+  GPUJOB_CONSTEXPR_14 qualifier T* end() qualifier { return elements + N; }
   GPUJOB_ACCESS()
   GPUJOB_ACCESS(const)
 #undef GPUJOB_ACCESS
@@ -83,22 +89,23 @@ template <class T, T... I> struct gpujob_count<T, 0, I...> { using type = intege
 template <class T, T N> using make_integer_sequence = typename gpujob_count<T, N>::type;
 template <size_t N> using make_index_sequence = make_integer_sequence<size_t, N>;
 
-#define GPUJOB_FUNCTOR(name, op)                                                                    \
+#define GPUJOB_FUNCTOR(name, op, Result)                                                            \
   template <class T = void> struct name {                                                           \
-    GPUJOB_CONSTEXPR auto operator()(const T& a, const T& b) const { return a op b; }               \
+    GPUJOB_CONSTEXPR Result operator()(const T& a, const T& b) const { return a op b; }             \
   };                                                                                                \
   template <> struct name<void> {                                                                   \
-    template <class A, class B> GPUJOB_CONSTEXPR auto operator()(A a, B b) const { return a op b; } \
+    template <class A, class B> GPUJOB_CONSTEXPR auto operator()(A a, B b) const -> decltype(a op b) { return a op b; } \
   };
-GPUJOB_FUNCTOR(plus, +)
-GPUJOB_FUNCTOR(minus, -)
-GPUJOB_FUNCTOR(multiplies, *)
-GPUJOB_FUNCTOR(divides, /)
-GPUJOB_FUNCTOR(less, <)
-GPUJOB_FUNCTOR(greater, >)
-GPUJOB_FUNCTOR(equal_to, ==)
+GPUJOB_FUNCTOR(plus, +, T)
+GPUJOB_FUNCTOR(minus, -, T)
+GPUJOB_FUNCTOR(multiplies, *, T)
+GPUJOB_FUNCTOR(divides, /, T)
+GPUJOB_FUNCTOR(less, <, bool)
+GPUJOB_FUNCTOR(greater, >, bool)
+GPUJOB_FUNCTOR(equal_to, ==, bool)
 #undef GPUJOB_FUNCTOR
 #undef GPUJOB_CONSTEXPR
+#undef GPUJOB_CONSTEXPR_14
 
 using ::uint8_t; using ::uint16_t; using ::uint32_t; using ::uint64_t; using ::uint_least8_t; using ::uint_least16_t;
 using ::uint_least32_t; using ::uint_least64_t; using ::uint_fast8_t; using ::uint_fast16_t; using ::uint_fast32_t;

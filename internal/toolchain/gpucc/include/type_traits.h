@@ -1,6 +1,12 @@
 // <type_traits> for a run-time compiler.
 #pragma once
 
+#if __cplusplus >= 201402L
+#define GPUJOB_VARIABLE(...) __VA_ARGS__;
+#else
+#define GPUJOB_VARIABLE(...)
+#endif
+
 namespace std {
 
 using ::ptrdiff_t;
@@ -50,33 +56,33 @@ GPUJOB_MAP(underlying_type, __underlying_type(T))
 
 template <class A, class B> struct is_same : false_type {};
 template <class T> struct is_same<T, T> : true_type {};
-template <class A, class B> constexpr bool is_same_v = is_same<A, B>::value;
+GPUJOB_VARIABLE(template <class A, class B> constexpr bool is_same_v = is_same<A, B>::value)
 template <class Base, class T> struct is_base_of : bool_constant<__is_base_of(Base, T)> {};
-template <class Base, class T> constexpr bool is_base_of_v = is_base_of<Base, T>::value;
+GPUJOB_VARIABLE(template <class Base, class T> constexpr bool is_base_of_v = is_base_of<Base, T>::value)
 template <class From, class To> struct is_convertible : bool_constant<__is_convertible_to(From, To)> {};
-template <class From, class To> constexpr bool is_convertible_v = is_convertible<From, To>::value;
+GPUJOB_VARIABLE(template <class From, class To> constexpr bool is_convertible_v = is_convertible<From, To>::value)
 template <class T, class... A> struct is_constructible : bool_constant<__is_constructible(T, A...)> {};
-template <class T, class... A> constexpr bool is_constructible_v = is_constructible<T, A...>::value;
+GPUJOB_VARIABLE(template <class T, class... A> constexpr bool is_constructible_v = is_constructible<T, A...>::value)
 
 #define GPUJOB_TEST(name, ...)                                      \
   template <class T> struct name : bool_constant<(__VA_ARGS__)> {}; \
-  template <class T> constexpr bool name##_v = name<T>::value;
-GPUJOB_TEST(is_void, is_same_v<remove_cv_t<T>, void>)
-GPUJOB_TEST(is_null_pointer, is_same_v<remove_cv_t<T>, nullptr_t>)
+  GPUJOB_VARIABLE(template <class T> constexpr bool name##_v = name<T>::value)
+GPUJOB_TEST(is_void, is_same<remove_cv_t<T>, void>::value)
+GPUJOB_TEST(is_null_pointer, is_same<remove_cv_t<T>, nullptr_t>::value)
 GPUJOB_TEST(is_integral, gpujob::number<remove_cv_t<T>>::integer)
-GPUJOB_TEST(is_arithmetic, gpujob::number<remove_cv_t<T>>::any)
-GPUJOB_TEST(is_floating_point, is_arithmetic_v<T> && !is_integral_v<T>)
-GPUJOB_TEST(is_signed, conditional_t<is_arithmetic_v<T>, T, unsigned>(-1) < 1 && !is_same_v<remove_cv_t<T>, bool>)
-GPUJOB_TEST(is_unsigned, is_arithmetic_v<T> && !is_signed_v<T>)
-GPUJOB_TEST(is_const, !is_same_v<T, remove_const_t<T>>)
-GPUJOB_TEST(is_volatile, !is_same_v<T, remove_volatile_t<T>>)
-GPUJOB_TEST(is_pointer, !is_same_v<remove_cv_t<T>, remove_pointer_t<remove_cv_t<T>>>)
-GPUJOB_TEST(is_array, !is_same_v<T, remove_extent_t<T>>)
-GPUJOB_TEST(is_reference, !is_same_v<T, remove_reference_t<T>>)
+GPUJOB_TEST(is_arithmetic, gpujob::number<remove_cv_t<T>>::any && !__is_enum(T))
+GPUJOB_TEST(is_floating_point, is_arithmetic<T>::value && !is_integral<T>::value)
+GPUJOB_TEST(is_signed, conditional_t<is_arithmetic<T>::value, T, unsigned>(-1) < 1 && !is_same<remove_cv_t<T>, bool>::value)
+GPUJOB_TEST(is_unsigned, is_arithmetic<T>::value && !is_signed<T>::value)
+GPUJOB_TEST(is_const, !is_same<T, remove_const_t<T>>::value)
+GPUJOB_TEST(is_volatile, !is_same<T, remove_volatile_t<T>>::value)
+GPUJOB_TEST(is_pointer, !is_same<remove_cv_t<T>, remove_pointer_t<remove_cv_t<T>>>::value)
+GPUJOB_TEST(is_array, !is_same<T, remove_extent_t<T>>::value)
+GPUJOB_TEST(is_reference, !is_same<T, remove_reference_t<T>>::value)
 GPUJOB_TEST(is_lvalue_reference, false)
 template <class T> struct is_lvalue_reference<T&> : true_type {};
-GPUJOB_TEST(is_rvalue_reference, is_reference_v<T> && !is_lvalue_reference_v<T>)
-GPUJOB_TEST(is_function, !is_const_v<const T> && !is_reference_v<T>)
+GPUJOB_TEST(is_rvalue_reference, is_reference<T>::value && !is_lvalue_reference<T>::value)
+GPUJOB_TEST(is_function, !is_const<const T>::value && !is_reference<T>::value)
 GPUJOB_TEST(is_enum, __is_enum(T))
 GPUJOB_TEST(is_class, __is_class(T))
 GPUJOB_TEST(is_union, __is_union(T))
@@ -87,28 +93,28 @@ GPUJOB_TEST(is_trivially_copyable, __is_trivially_copyable(T))
 GPUJOB_TEST(is_standard_layout, __is_standard_layout(T))
 GPUJOB_TEST(is_default_constructible, __is_constructible(T))
 GPUJOB_TEST(is_copy_constructible, __is_constructible(T, const T&))
-GPUJOB_TEST(is_fundamental, is_arithmetic_v<T> || is_void_v<T> || is_null_pointer_v<T>)
-GPUJOB_TEST(is_scalar, is_arithmetic_v<T> || is_enum_v<T> || is_pointer_v<T> || is_null_pointer_v<T>)
+GPUJOB_TEST(is_fundamental, is_arithmetic<T>::value || is_void<T>::value || is_null_pointer<T>::value)
+GPUJOB_TEST(is_scalar, is_arithmetic<T>::value || is_enum<T>::value || is_pointer<T>::value || is_null_pointer<T>::value)
 GPUJOB_TEST(negation, !bool(T::value))
 
 template <class...> struct conjunction : true_type {};
 template <class B, class... R> struct conjunction<B, R...> : conditional_t<bool(B::value), conjunction<R...>, B> {};
-template <class... B> constexpr bool conjunction_v = conjunction<B...>::value;
+GPUJOB_VARIABLE(template <class... B> constexpr bool conjunction_v = conjunction<B...>::value)
 template <class...> struct disjunction : false_type {};
 template <class B, class... R> struct disjunction<B, R...> : conditional_t<bool(B::value), B, disjunction<R...>> {};
-template <class... B> constexpr bool disjunction_v = disjunction<B...>::value;
+GPUJOB_VARIABLE(template <class... B> constexpr bool disjunction_v = disjunction<B...>::value)
 
 template <class T> struct alignment_of : integral_constant<size_t, alignof(T)> {};
-template <class T> constexpr size_t alignment_of_v = alignof(T);
+GPUJOB_VARIABLE(template <class T> constexpr size_t alignment_of_v = alignof(T))
 template <class T> struct extent : integral_constant<size_t, 0> {};
 template <class T, size_t N> struct extent<T[N]> : integral_constant<size_t, N> {};
-template <class T> constexpr size_t extent_v = extent<T>::value;
+GPUJOB_VARIABLE(template <class T> constexpr size_t extent_v = extent<T>::value)
 template <size_t Bytes, size_t Align = 16> struct aligned_storage {
   struct type { alignas(Align) unsigned char bytes[Bytes]; };
 };
 template <size_t Bytes, size_t Align = 16> using aligned_storage_t = typename aligned_storage<Bytes, Align>::type;
 
-GPUJOB_MAP(decay, conditional_t<is_array_v<remove_reference_t<T>> || is_function_v<remove_reference_t<T>>,
+GPUJOB_MAP(decay, conditional_t<is_array<remove_reference_t<T>>::value || is_function<remove_reference_t<T>>::value,
                                 remove_extent_t<remove_reference_t<T>>*, remove_cvref_t<T>>)
 template <class T, class... Rest> struct common_type { using type = decay_t<T>; };
 template <class... T> using common_type_t = typename common_type<T...>::type;
@@ -122,7 +128,7 @@ using gpujob_of_rank = conditional_t<
     sizeof(T) == 1, Char,
     conditional_t<sizeof(T) == 2, Short,
                   conditional_t<sizeof(T) == 4, Int,
-                                conditional_t<is_same_v<decltype(T() + 0UL), unsigned long>, Long, LongLong>>>>;
+                                conditional_t<is_same<decltype(T() + 0UL), unsigned long>::value, Long, LongLong>>>>;
 GPUJOB_MAP(make_signed, gpujob_of_rank<T, signed char, short, int, long, long long>)
 GPUJOB_MAP(make_unsigned, gpujob_of_rank<T, unsigned char, unsigned short, unsigned, unsigned long, unsigned long long>)
 template <class T> struct make_signed<const T> { using type = const make_signed_t<T>; };
@@ -131,5 +137,6 @@ template <class T> struct make_unsigned<const T> { using type = const make_unsig
 #undef GPUJOB_MAP
 #undef GPUJOB_CASE
 #undef GPUJOB_TEST
+#undef GPUJOB_VARIABLE
 
 }  // namespace std

@@ -50,6 +50,21 @@ GPUJOB_NUMBER(double, false)
 GPUJOB_NUMBER(long double, false)
 #undef GPUJOB_NUMBER
 
+// A parameter of a function that one vendor lacks, and that a port may therefore define with other types. Every
+// argument fits this worse than it fits a plain parameter, so the source's own function is the one called.
+template <class T> struct loose {
+  GPUJOB_BOTH static T accept(T value) { return value; }
+  template <class U, class = decltype(accept(*(U*)0))> GPUJOB_BOTH loose(U given) : value(given) {}
+  GPUJOB_BOTH operator T() const { return value; }
+  T value;
+};
+// The same where gpujob has the function for several types: this takes only those that promote to T.
+template <class T> struct promoted {
+  template <class U, class = only_if<number<U>::any && same<decltype(+U()), T>::value>> GPUJOB_BOTH promoted(U given) : value(given) {}
+  GPUJOB_BOTH operator T() const { return value; }
+  T value;
+};
+
 GPUJOB_BOTH void copy_bytes(void* to, const void* from, unsigned long bytes) {
 #ifdef __CUDACC_RTC__
   memcpy(to, from, bytes);
@@ -63,6 +78,13 @@ template <class To, class From> GPUJOB_BOTH To bit_cast(const From& from) {
   To to;
   copy_bytes(&to, &from, sizeof to);
   return to;
+}
+
+template <class T> GPUJOB_BOTH bool same_bits(const T& a, const T& b) {
+  unsigned long long x = 0, y = 0;
+  copy_bytes(&x, &a, sizeof a);
+  copy_bytes(&y, &b, sizeof b);
+  return x == y;
 }
 
 // Narrows to a float with a sticky last bit, which keeps a second rounding from going the wrong way.

@@ -18,6 +18,7 @@ GPUJOB_BOTH unsigned short encode_bfloat16(float x) {
 template <class = void> GPUJOB_BOTH __hip_bfloat162 __bfloat162bfloat162(__hip_bfloat16 h) { return {h, h}; }
 
 typedef __gpujob_bfloat16_raw __hip_bfloat16_raw, __nv_bfloat16_raw;
+typedef __gpujob_bfloat162_raw __hip_bfloat162_raw, __nv_bfloat162_raw;
 typedef __hip_bfloat16 __nv_bfloat16, nv_bfloat16;
 typedef __hip_bfloat162 __nv_bfloat162, nv_bfloat162;
 // HIP's older type of the same format, which some hipRTCs have built in.

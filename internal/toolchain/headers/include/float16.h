@@ -12,5 +12,6 @@
 GPUJOB_FALLBACK __half2 __half2half2(__half h) { return {h, h}; }
 
 typedef __gpujob_half_raw __half_raw;
+typedef __gpujob_half2_raw __half2_raw;
 typedef __half half, __nv_half, nv_half;
 typedef __half2 half2, __nv_half2, nv_half2;

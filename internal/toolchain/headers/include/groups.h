@@ -166,8 +166,8 @@ template <class Group> GPUJOB_DEVICE coalesced_group binary_partition(const Grou
 
 template <class Group> GPUJOB_DEVICE void sync(const Group& group, unsigned line = GPUJOB_CALLERS_LINE) { group.sync(line); }
 template <class Group> GPUJOB_DEVICE void synchronize(const Group& group, unsigned line = GPUJOB_CALLERS_LINE) { group.sync(line); }
-template <class Group> GPUJOB_DEVICE auto thread_rank(const Group& group) { return group.thread_rank(); }
-template <class Group> GPUJOB_DEVICE auto group_size(const Group& group) { return group.size(); }
+template <class Group> GPUJOB_DEVICE auto thread_rank(const Group& group) -> decltype(group.thread_rank()) { return group.thread_rank(); }
+template <class Group> GPUJOB_DEVICE auto group_size(const Group& group) -> decltype(group.size()) { return group.size(); }
 
 #define GPUJOB_OPERATOR(name, value) \
   template <class T> struct name { GPUJOB_DEVICE T operator()(T a, T b) const { return value; } };

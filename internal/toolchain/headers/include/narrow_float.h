@@ -3,6 +3,7 @@
 // between two words; and ENCODE and DECODE, which round a float to the bits and widen them.
 
 struct NAME(__gpujob_, _raw) { unsigned short x; };
+struct alignas(4) NAME(__gpujob_, 2_raw) { unsigned short x, y; };
 
 struct alignas(2) NARROW {
   unsigned short data;
@@ -28,15 +29,20 @@ struct alignas(4) NARROW2 {
   NARROW x, y;
   NARROW2() = default;
   GPUJOB_BOTH constexpr NARROW2(NARROW low, NARROW high) : x(low), y(high) {}
+  template <class Raw, class = gpujob::only_if<gpujob::same<Raw, NAME(__gpujob_, 2_raw)>::value>>
+  GPUJOB_BOTH NARROW2(Raw raw) : x(NARROW::raw{raw.x}), y(NARROW::raw{raw.y}) {}
+  GPUJOB_BOTH operator NAME(__gpujob_, 2_raw)() const { return {x.data, y.data}; }
 };
+GPUJOB_NARROW(NARROW, NARROW2)
 
 // The operators are templates, so the source may define its own. Beside a plain number, the operation is a float's.
 #define GPUJOB_OPERATOR template <class = void> GPUJOB_BOTH
-#define GPUJOB_MIXED(op)                                                \
-  template <class S, class = gpujob::only_if<gpujob::number<S>::any>>   \
-  GPUJOB_BOTH auto operator op(NARROW a, S b) { return float(a) op b; } \
-  template <class S, class = gpujob::only_if<gpujob::number<S>::any>>   \
-  GPUJOB_BOTH auto operator op(S a, NARROW b) { return a op float(b); }
+// Both types are deduced, or an int beside an enum would convert and make the built-in operator ambiguous.
+#define GPUJOB_WITH_NUMBER \
+  template <class N, class S, gpujob::only_if<gpujob::same<N, NARROW>::value && gpujob::number<S>::any, NARROW*> = nullptr> GPUJOB_BOTH
+#define GPUJOB_MIXED(op)                                                                           \
+  GPUJOB_WITH_NUMBER auto operator op(N a, S b) -> decltype(0.0f op S()) { return float(a) op b; } \
+  GPUJOB_WITH_NUMBER auto operator op(S a, N b) -> decltype(S() op 0.0f) { return a op float(b); }
 #define GPUJOB_OPERATION(op)                                                                          \
   GPUJOB_MIXED(op)                                                                                    \
   GPUJOB_OPERATOR NARROW operator op(NARROW a, NARROW b) { return float(a) op float(b); }             \
@@ -69,6 +75,7 @@ GPUJOB_COMPARISON(>=)
 #undef GPUJOB_COMPARISON
 #undef GPUJOB_OPERATION
 #undef GPUJOB_MIXED
+#undef GPUJOB_WITH_NUMBER
 #undef GPUJOB_OPERATOR
 #undef ENCODE
 #undef DECODE

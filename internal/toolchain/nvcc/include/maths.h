@@ -2,7 +2,8 @@
 #pragma once
 
 #define GPUJOB_UNARY(name) \
-  template <class T, class = gpujob::only_if<gpujob::number<T>::integer>> __device__ inline auto name(T x) { return name(double(x)); }
+  template <class T, class = gpujob::only_if<gpujob::number<T>::integer>> \
+  __device__ inline auto name(T x) -> decltype(name(0.0)) { return name(double(x)); }
 #define GPUJOB_BINARY(name)                                                                              \
   template <class A, class B, class = gpujob::only_if<gpujob::number<A>::any && gpujob::number<B>::any>> \
   __device__ inline double name(A a, B b) { return name(double(a), double(b)); }

@@ -10,6 +10,9 @@ GPUJOB_INLINE T polled(T old, bool unchanged) {
   return old;
 }
 
+template <class T>
+GPUJOB_INLINE T atomic_load(T* address) { return polled(bit_cast<T>(__atomic_load_n((BitsOf<T>*)address, __ATOMIC_ACQUIRE)), true); }
+
 template <class T, class Change>
 GPUJOB_INLINE Plain<T> atomic_update(T* address, const Change& change) {
   using Bits = BitsOf<T>;
@@ -54,45 +57,17 @@ GPUJOB_INLINE Plain<T> atomic_swap_if(T* address, Plain<T> expected, Plain<T> va
 
 inline namespace gpujob_builtins {
 
-// The unused pack makes a user's own template the more specialised.
-#define GPUJOB_ATOMIC(name, ...)                                                            \
-  template <class T, class... Unused>                                                       \
-  GPUJOB_INLINE gpujob::Plain<T> name(T* address, gpujob::Plain<T> value, Unused...) { return __VA_ARGS__; }
-#define GPUJOB_ATOMIC_UPDATE(name, ...) \
-  GPUJOB_ATOMIC(name, gpujob::atomic_update(address, [value](gpujob::Plain<T> old) -> gpujob::Plain<T> { return __VA_ARGS__; }))
-#define GPUJOB_ATOMICS(scope)                                                                                 \
-  GPUJOB_ATOMIC(atomicAdd##scope, gpujob::atomic_add(address, value))                                         \
-  GPUJOB_ATOMIC(atomicSub##scope, gpujob::atomic_add(address, gpujob::Plain<T>(-value)))                      \
-  GPUJOB_ATOMIC(atomicExch##scope, gpujob::atomic_exchange(address, value))                                   \
-  GPUJOB_ATOMIC_UPDATE(atomicAnd##scope, old & value)                                                         \
-  GPUJOB_ATOMIC_UPDATE(atomicOr##scope, old | value)                                                          \
-  GPUJOB_ATOMIC_UPDATE(atomicXor##scope, old ^ value)                                                         \
-  GPUJOB_ATOMIC_UPDATE(atomicMin##scope, value < old ? value : old)                                           \
-  GPUJOB_ATOMIC_UPDATE(atomicMax##scope, value > old ? value : old)                                           \
-  GPUJOB_ATOMIC_UPDATE(atomicInc##scope, old >= value ? 0 : old + 1)                                          \
-  GPUJOB_ATOMIC_UPDATE(atomicDec##scope, old == 0 || old > value ? value : old - 1)                           \
-  template <class T, class... Unused>                                                                         \
-  GPUJOB_INLINE gpujob::Plain<T> atomicCAS##scope(T* address, gpujob::Plain<T> expected, gpujob::Plain<T> value, Unused...) { \
-    return gpujob::atomic_swap_if(address, expected, value);                                                  \
-  }
-
-GPUJOB_ATOMICS()
-GPUJOB_ATOMICS(_block)
-GPUJOB_ATOMICS(_system)
-GPUJOB_ATOMIC(atomicAddNoRet, gpujob::atomic_add(address, value))
-GPUJOB_ATOMIC(unsafeAtomicAdd, gpujob::atomic_add(address, value))
-GPUJOB_ATOMIC(safeAtomicAdd, gpujob::atomic_add(address, value))
-GPUJOB_ATOMIC(safeAtomicMin, atomicMin(address, value))
-GPUJOB_ATOMIC(safeAtomicMax, atomicMax(address, value))
-GPUJOB_ATOMIC(unsafeAtomicMin, atomicMin(address, value))
-GPUJOB_ATOMIC(unsafeAtomicMax, atomicMax(address, value))
+#include <gpujob/atomic_names.h>
 
 GPUJOB_FUNCTION void __threadfence_block() { gpujob_fence(false); }
 GPUJOB_FUNCTION void __threadfence() { gpujob_fence(true); }
 GPUJOB_FUNCTION void __threadfence_system() { gpujob_fence(true); }
 
-#define GPUJOB_LOAD(name) template <class T, class... Unused> GPUJOB_INLINE T name(const T* address, Unused...) { return *address; }
-#define GPUJOB_STORE(name) template <class T> GPUJOB_INLINE void name(T* address, gpujob::as<T> value) { *address = value; }
+// The unused pack makes a user's own template the more specialised.
+#define GPUJOB_LOAD(name) \
+  template <class T, class... Unused> GPUJOB_INLINE gpujob::operand::cached<T> name(const T* address, Unused...) { return *address; }
+#define GPUJOB_STORE(name) \
+  template <class T, class... Unused> GPUJOB_INLINE void name(T* address, gpujob::operand::cached<T> value, Unused...) { *address = value; }
 GPUJOB_LOAD(__ldg) GPUJOB_LOAD(__ldca) GPUJOB_LOAD(__ldcg) GPUJOB_LOAD(__ldcs) GPUJOB_LOAD(__ldlu) GPUJOB_LOAD(__ldcv)
 GPUJOB_STORE(__stwb) GPUJOB_STORE(__stcg) GPUJOB_STORE(__stcs) GPUJOB_STORE(__stwt)
 

@@ -92,7 +92,7 @@ GPUJOB_FUNCTION unsigned __urhadd(unsigned a, unsigned b) { return (gpujob::u64(
 
 #define GPUJOB_PACKED(name, apply, T, ...)                                      \
   template <class Lane = T>                                                     \
-  GPUJOB_INLINE unsigned name(unsigned x, unsigned y = 0) {                     \
+  GPUJOB_INLINE unsigned name(gpujob::loose<unsigned> x, gpujob::loose<unsigned> y = 0) { \
     return gpujob::apply<Lane>(x, y, [](int a, int b) { return __VA_ARGS__; }); \
   }
 #define GPUJOB_SIGNED(name, apply, ...) GPUJOB_PACKED(name##2, apply, short, __VA_ARGS__) GPUJOB_PACKED(name##4, apply, signed char, __VA_ARGS__)
@@ -123,10 +123,12 @@ GPUJOB_EITHER(__vmin, packed, a < b ? a : b)
 GPUJOB_EITHER(__vabsdiff, packed, a > b ? a - b : b - a)
 GPUJOB_EITHER(__vsad, packed_sum, a > b ? a - b : b - a)
 GPUJOB_PACKED(gpujob_dot, packed_sum, signed char, a * b)
-GPUJOB_FUNCTION int __dp4a(int a, int b, int sum) { return gpujob_dot(a, b) + sum; }
-GPUJOB_FUNCTION unsigned __dp4a(unsigned a, unsigned b, unsigned sum) { return gpujob_dot<unsigned char>(a, b) + sum; }
-template <class T, class Sum>
-GPUJOB_INLINE Sum __dp4a(HIP_vector_type<T, 4> a, HIP_vector_type<T, 4> b, Sum sum) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w + sum; }
+GPUJOB_FUNCTION int __dp4a(gpujob::promoted<int> a, gpujob::promoted<int> b, gpujob::loose<int> sum) { return gpujob_dot(a, b) + sum; }
+GPUJOB_FUNCTION unsigned __dp4a(gpujob::promoted<unsigned> a, gpujob::promoted<unsigned> b, gpujob::loose<unsigned> sum) {
+  return gpujob_dot<unsigned char>(a, b) + sum;
+}
+GPUJOB_FUNCTION int __dp4a(char4 a, char4 b, int sum) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w + sum; }
+GPUJOB_FUNCTION unsigned __dp4a(uchar4 a, uchar4 b, unsigned sum) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w + sum; }
 
 #define GPUJOB_WORDS(suffix, T, Half, Byte)                                                                       \
   GPUJOB_FUNCTION T __dp2a_lo(T a, T b, T sum) { return Half(a) * Byte(b) + Half(a >> 16) * Byte(b >> 8) + sum; } \

@@ -103,7 +103,7 @@ inline double inverse_erf(double y, double one_less_y) {
 #define __sinf sinf
 #define __cosf cosf
 #define __tanf tanf
-#define __tanhf tanhf
+#define __tanhf gpujob__tanhf  // which HIP lacks, so a port may define it
 #define __sincosf sincosf
 
 #ifdef GPUJOB_C_LIBRARY_ALONE
@@ -178,6 +178,7 @@ GPUJOB_FUNCTION float powif(float x, int n) { return powi(x, n); }
 GPUJOB_FUNCTION double fdivide(double a, double b) { return a / b; }
 GPUJOB_FUNCTION float fdividef(float a, float b) { return a / b; }
 GPUJOB_FUNCTION float __fdividef(float a, float b) { return a / b; }
+GPUJOB_FUNCTION float __tanhf(gpujob::loose<float> x) { return tanhf(x); }
 GPUJOB_FUNCTION float __saturatef(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
 GPUJOB_FUNCTION float __frsqrt_rn(float x) { return rsqrtf(x); }
 GPUJOB_FUNCTION float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
@@ -185,12 +186,12 @@ GPUJOB_FUNCTION float __fmaf_ieee_rn(float a, float b, float c) { return fmaf(a,
 GPUJOB_FUNCTION double __fma_rn(double a, double b, double c) { return gpujob::fused(a, b, c); }
 
 #define GPUJOB_ARITHMETIC(T, letter, mode)                                                                              \
-  template <class F = T> GPUJOB_INLINE T __##letter##add_##mode(T a, T b) { return gpujob::add<gpujob::Rounding::mode, F>(a, b); }      \
-  template <class F = T> GPUJOB_INLINE T __##letter##sub_##mode(T a, T b) { return gpujob::add<gpujob::Rounding::mode, F>(a, -b); }     \
-  template <class F = T> GPUJOB_INLINE T __##letter##mul_##mode(T a, T b) { return gpujob::multiply<gpujob::Rounding::mode, F>(a, b); } \
-  template <class F = T> GPUJOB_INLINE T __##letter##div_##mode(T a, T b) { return gpujob::divide<gpujob::Rounding::mode, F>(a, b); }   \
-  template <class F = T> GPUJOB_INLINE T __##letter##rcp_##mode(T a) { return gpujob::divide<gpujob::Rounding::mode, F>(1, a); }        \
-  template <class F = T> GPUJOB_INLINE T __##letter##sqrt_##mode(T a) { return gpujob::root<gpujob::Rounding::mode, F>(a); }
+  template <class F = T> GPUJOB_INLINE T __##letter##add_##mode(gpujob::loose<T> a, gpujob::loose<T> b) { return gpujob::add<gpujob::Rounding::mode, F>(a, b); }      \
+  template <class F = T> GPUJOB_INLINE T __##letter##sub_##mode(gpujob::loose<T> a, gpujob::loose<T> b) { return gpujob::add<gpujob::Rounding::mode, F>(a, -b); }     \
+  template <class F = T> GPUJOB_INLINE T __##letter##mul_##mode(gpujob::loose<T> a, gpujob::loose<T> b) { return gpujob::multiply<gpujob::Rounding::mode, F>(a, b); } \
+  template <class F = T> GPUJOB_INLINE T __##letter##div_##mode(gpujob::loose<T> a, gpujob::loose<T> b) { return gpujob::divide<gpujob::Rounding::mode, F>(a, b); }   \
+  template <class F = T> GPUJOB_INLINE T __##letter##rcp_##mode(gpujob::loose<T> a) { return gpujob::divide<gpujob::Rounding::mode, F>(1, a); }        \
+  template <class F = T> GPUJOB_INLINE T __##letter##sqrt_##mode(gpujob::loose<T> a) { return gpujob::root<gpujob::Rounding::mode, F>(a); }
 #define GPUJOB_CONVERSIONS(Real, Integer, name, mode)                                                                   \
   template <class T = Integer> GPUJOB_INLINE T __##Real##2##name##_##mode(Real x) { return gpujob::to_integer<gpujob::Rounding::mode, T>(x); } \
   template <class T = Real> GPUJOB_INLINE T __##name##2##Real##_##mode(Integer x) { return gpujob::convert<gpujob::Rounding::mode, T>(x); }

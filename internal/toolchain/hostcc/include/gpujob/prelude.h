@@ -45,6 +45,7 @@
 
 #include "traits.h"
 #include "vectors.h"
+#include <gpujob/operands.h>
 
 #define GPUJOB_FIXED const
 #include "abi.h"

@@ -79,11 +79,11 @@ inline namespace gpujob_builtins {
 
 #define GPUJOB_SHUFFLE(name, Operand, source)                                                             \
   template <class T, class... Unused>                                                                     \
-  GPUJOB_INLINE T name(T value, Operand operand, int width = warpSize, Unused...) {                       \
+  GPUJOB_INLINE gpujob::operand::shuffled<T> name(T value, Operand operand, int width = warpSize, Unused...) { \
     return gpujob::shuffle(gpujob::Converged(), value, gpujob::source(operand, width));                   \
   }                                                                                                       \
-  template <class Mask, class T>                                                                          \
-  GPUJOB_INLINE T name##_sync(Mask mask, T value, Operand operand, int width = warpSize) {                \
+  template <class Mask, class T, class... Unused>                                                         \
+  GPUJOB_INLINE gpujob::operand::shuffled<T> name##_sync(Mask mask, T value, Operand operand, int width = warpSize, Unused...) { \
     return gpujob::shuffle(mask, value, gpujob::source(operand, width));                                  \
   }
 GPUJOB_SHUFFLE(__shfl, int, lane_at)
@@ -91,11 +91,11 @@ GPUJOB_SHUFFLE(__shfl_up, unsigned, lane_up)
 GPUJOB_SHUFFLE(__shfl_down, unsigned, lane_down)
 GPUJOB_SHUFFLE(__shfl_xor, int, lane_xor)
 
-#define GPUJOB_MASKED template <class Mask> GPUJOB_INLINE
-GPUJOB_MASKED gpujob::LaneMask __ballot_sync(Mask mask, int predicate) { return gpujob::meet(mask, gpujob::WarpOp::ballot, predicate).value; }
-GPUJOB_MASKED int __any_sync(Mask mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
-GPUJOB_MASKED int __all_sync(Mask mask, int predicate) { return gpujob::all_agree(mask, predicate); }
-GPUJOB_MASKED int __uni_sync(Mask mask, int predicate) {
+#define GPUJOB_MASKED template <class Mask, class... Unused> GPUJOB_INLINE
+GPUJOB_MASKED gpujob::LaneMask __ballot_sync(Mask mask, int predicate, Unused...) { return gpujob::meet(mask, gpujob::WarpOp::ballot, predicate).value; }
+GPUJOB_MASKED int __any_sync(Mask mask, int predicate, Unused...) { return __ballot_sync(mask, predicate) != 0; }
+GPUJOB_MASKED int __all_sync(Mask mask, int predicate, Unused...) { return gpujob::all_agree(mask, predicate); }
+GPUJOB_MASKED int __uni_sync(Mask mask, int predicate, Unused...) {
   const gpujob::WarpResult votes = gpujob::meet(mask, gpujob::WarpOp::ballot, predicate);
   return votes.value == 0 || votes.value == votes.lanes;
 }
@@ -109,10 +109,14 @@ GPUJOB_FUNCTION int __any(int predicate) { return __any_sync(gpujob::Converged()
 GPUJOB_FUNCTION int __all(int predicate) { return __all_sync(gpujob::Converged(), predicate); }
 GPUJOB_FUNCTION gpujob::LaneMask __activemask() { return __ballot(1); }
 
-template <class Mask, class T> GPUJOB_INLINE gpujob::LaneMask __match_any_sync(Mask mask, T value) { return gpujob::match(mask, value).value; }
-template <class Mask, class T> GPUJOB_INLINE gpujob::LaneMask __match_all_sync(Mask mask, T value, int* all_same) { return gpujob::match_all(mask, value, all_same); }
-template <class T> GPUJOB_INLINE unsigned long long __match_any(T value) { return __match_any_sync(gpujob::Converged(), value); }
-template <class T> GPUJOB_INLINE unsigned long long __match_all(T value, int* all_same) { return __match_all_sync(gpujob::Converged(), value, all_same); }
+template <class Mask, class T, class = gpujob::operand::shuffled<T>>
+GPUJOB_INLINE gpujob::LaneMask __match_any_sync(Mask mask, T value) { return gpujob::match(mask, value).value; }
+template <class Mask, class T, class = gpujob::operand::shuffled<T>>
+GPUJOB_INLINE gpujob::LaneMask __match_all_sync(Mask mask, T value, int* all_same) { return gpujob::match_all(mask, value, all_same); }
+template <class T, class = gpujob::operand::shuffled<T>>
+GPUJOB_INLINE unsigned long long __match_any(T value) { return __match_any_sync(gpujob::Converged(), value); }
+template <class T, class = gpujob::operand::shuffled<T>>
+GPUJOB_INLINE unsigned long long __match_all(T value, int* all_same) { return __match_all_sync(gpujob::Converged(), value, all_same); }
 
 #define GPUJOB_REDUCE(name, op)                                        \
   template <class Mask, class T, gpujob::If<gpujob::is_integer<T>> = 0> \
@@ -131,8 +135,8 @@ GPUJOB_FUNCTION int __builtin_amdgcn_ds_bpermute(int address, int value) { retur
 GPUJOB_FUNCTION long long clock64() { return gpujob_clock(); }
 GPUJOB_FUNCTION long long __clock64() { return gpujob_clock(); }
 GPUJOB_FUNCTION long long wall_clock64() { return gpujob_clock(); }
-GPUJOB_FUNCTION void __nanosleep(unsigned nanoseconds) {
-  for (const long long end = gpujob_clock() + (nanoseconds < 1000000 ? nanoseconds : 1000000); gpujob_clock() < end;) {}
+GPUJOB_FUNCTION void __nanosleep(gpujob::loose<unsigned> nanoseconds) {
+  for (const long long end = gpujob_clock() + (nanoseconds < 1000000 ? nanoseconds.value : 1000000); gpujob_clock() < end;) {}
 }
 GPUJOB_FUNCTION void __builtin_amdgcn_s_sleep(int) { gpujob_poll(); }
 GPUJOB_FUNCTION void __trap() { abort(); }

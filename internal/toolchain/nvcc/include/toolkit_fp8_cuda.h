@@ -1,0 +1,3 @@
+// The toolkit's fp8.
+#pragma once
+#include <cuda_fp8.h>

@@ -53,8 +53,8 @@ func newHipcc(request *backend.Request, targets []device.Info, product []string)
 	}
 	program := []string{"env"}
 	for _, variable := range dynlib.ROCm.Variables {
-		// hipcc looks for clang wherever these lead, even if that is another installation, which has none.
-		if root := os.Getenv(variable); root != "" && !strings.HasPrefix(path, filepath.Clean(root)+"/") {
+		// hipcc looks for clang wherever these lead, even if that is nowhere, or another installation, which has none.
+		if root := os.Getenv(variable); root == "" || !strings.HasPrefix(path, filepath.Clean(root)+"/") {
 			program = append(program, "-u", variable)
 		}
 	}

@@ -179,6 +179,7 @@ func (c *launcher) run() error {
 	if slices.Contains(c.next.Grid[:], 0) {
 		return nil
 	}
+	c.next.Seed = c.step.NextSeed()
 	return c.step.Do(play.Queued, &c.next)
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
+	"github.com/gpujob/gpujob/internal/diag"
 )
 
 // Pointer is an address on a device.
@@ -143,6 +144,7 @@ type Launch struct {
 	Shared      int64    // dynamic bytes; the device opts in above its default limit
 	Args        []byte   // each at its parameter's offset, without padding after the last
 	Buffers     []Region // the job's buffers, for a device that can check accesses or name a fault's address
+	Seed        uint64   // for a device that chooses the order of blocks and warps; it differs from launch to launch
 }
 
 // Region is the memory of one buffer, without its guard bands.
@@ -151,4 +153,12 @@ type Region struct {
 	Start       Pointer
 	Bytes       int64
 	ElementSize int
+	// Poison is the pattern that an output began as, repeated from its start. It is nil once the host has filled the buffer.
+	Poison []byte
+}
+
+// Warner is a device that notices things in the code under test that are doubtful, but no fault.
+type Warner interface {
+	// TakeWarnings returns those since it was last called.
+	TakeWarnings() diag.List
 }

@@ -42,6 +42,9 @@ func (s *Step) OutFolder() string { return s.run.options.Out }
 // Buffers lists the memory of the job's buffers.
 func (s *Step) Buffers() []device.Region { return s.run.regions }
 
+// NextSeed returns a number that follows from the job's seed and from how many times code under test has run.
+func (s *Step) NextSeed() uint64 { return s.run.job.Seed<<32 ^ s.run.job.Seed>>32 ^ s.run.runs }
+
 // Moves counts the times that an array or a kernel has got another address. Addresses stay good while it stays the same.
 func (s *Step) Moves() int { return s.run.moves }
 

@@ -55,7 +55,7 @@ func (r *run) createArrays() error {
 			return diag.Place(err, a.Pos)
 		}
 	}
-	r.listRegions()
+	defer r.listRegions()
 	for _, written := range r.job.Arrays {
 		if err := r.initialise(r.arrays[written.Name]); err != nil {
 			return diag.Place(err, written.Pos)
@@ -93,6 +93,9 @@ func (r *run) listRegions() {
 		if a := r.arrays[written.Name]; a.module == nil {
 			r.regions = append(r.regions,
 				device.Region{Name: a.Name, Start: a.start, Bytes: a.bytes(), ElementSize: a.Type.Size})
+			if a.poisoned {
+				r.regions[len(r.regions)-1].Poison = a.Type.Poison()
+			}
 		}
 	}
 }

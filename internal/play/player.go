@@ -107,6 +107,7 @@ type run struct {
 	moves      int // counts the swaps and unloads, after which addresses are looked up again
 	generation int // counts the runs of code under test, after which nothing is known of any array's contents
 
+	runs         uint64 // of code under test
 	variables    []int64
 	loopDeadline time.Time // of the enclosing loop that must end first; zero outside loops
 	clock        clock

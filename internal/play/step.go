@@ -91,6 +91,7 @@ func (r *run) playReported(s *Step) (*result.Step, error) {
 	if err == nil {
 		r.concludeProof(s, report)
 	}
+	r.takeWarnings(s, report, err)
 	r.board.Blame(r.job, report, err)
 	r.failed = r.failed || report.Status == result.Failed
 	report.Seconds = time.Since(began).Seconds()

@@ -75,7 +75,12 @@ func (r *run) store(a *array, from *contents.Array, repeatable bool) error {
 		from, repeatable = held, true
 	}
 	start := a.start
-	a.poisoned, a.cached = false, nil
+	a.cached = nil
+	if a.poisoned {
+		a.poisoned = false
+		r.listRegions()
+		r.moves++ // so that launches take the new list
+	}
 	err := r.do(nil, a.on, Setup, WorkFunc(func(device.Queue) error { return a.on.transfer.upload(start, from) }))
 	if err == nil && repeatable {
 		a.cached, a.cachedAt = from, r.generation

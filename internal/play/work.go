@@ -58,6 +58,7 @@ func (r *run) do(s *Step, on *target, mode Mode, work Work) error {
 	}
 	if isUnderTest {
 		r.generation++
+		r.runs++
 	}
 	if mode == Queued {
 		return r.enqueue(s, work)

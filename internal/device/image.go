@@ -1,6 +1,10 @@
 package device
 
 import (
+	"regexp"
+	"slices"
+	"strings"
+
 	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/diag"
 )
@@ -39,10 +43,26 @@ type Param struct {
 	Kind dtype.Kind
 	// Pointee is the element type of a Ptr. It is None where any will do: void, a character type, a struct, or unknown.
 	Pointee dtype.Kind
+	// Restrict says that the source declares it __restrict__.
+	Restrict bool
 	// PointeeSize is the size of the struct that a Ptr points to, or 0.
 	PointeeSize int
 	// Fields has those fields of a struct that the job named and that the compiler knows, by their paths.
 	Fields map[string]Field
+}
+
+// PointsToConst reports whether the parameter is known to be a pointer to const.
+func (p Param) PointsToConst() bool {
+	spelling := p.CType
+	for innermost := regexp.MustCompile(`<[^<>]*>`); innermost.MatchString(spelling); {
+		spelling = innermost.ReplaceAllString(spelling, "")
+	}
+	star := strings.LastIndex(spelling, "*")
+	if star < 0 {
+		return false
+	}
+	pointee := spelling[strings.LastIndex(spelling[:star], "*")+1 : star]
+	return slices.Contains(strings.Fields(pointee), "const")
 }
 
 // Field is where a struct's field lies, from the start of the whole argument.

@@ -16,12 +16,14 @@ import (
 // FromBinary returns a job for the built module at path.
 func FromBinary(path string, object *codeobject.Object) []byte {
 	j := newJob(path, "binary")
-	j.requires = string(object.Kind)
+	j.requires = "{device: " + string(object.Kind) + "}"
 	for _, global := range object.Globals {
 		j.addGlobal(global.Name, scalar(dtype.U8), []string{strconv.FormatInt(global.Bytes, 10)}, global.ReadOnly,
 			"a binary tells only its size: give its type")
 	}
+	var names []string
 	for _, kernel := range object.Kernels {
+		names = append(names, kernel.Name)
 		bare, _, _ := strings.Cut(kernel.Name, "<")
 		j.prefix = bare[strings.LastIndex(bare, ":")+1:]
 		l := launch{job: j, title: kernel.Name, kernel: literally(kernel.Name), maxThreads: int(max(kernel.Resources.MaxThreads, 0))}
@@ -33,6 +35,7 @@ func FromBinary(path string, object *codeobject.Object) []byte {
 		}
 		l.addStep()
 	}
+	j.nameAfter(names)
 	return j.text()
 }
 

@@ -17,11 +17,12 @@ import (
 // blank stands for what the user must fill in. It is no formula's name, so a job that still has one is refused there.
 const blank = "TODO"
 
-// countName is the param that sizes every buffer and launch.
+// countName is the param that sizes the buffers and the launch of a kernel with one axis.
 const countName = "N"
 
 // job is the text of a job, section by section.
 type job struct {
+	name            string
 	path, moduleKey string
 	moduleKeys      []string // further lines of the module
 	requires        string
@@ -30,10 +31,14 @@ type job struct {
 
 	checks   bool // some step verifies
 	taken    map[string]bool
-	prefix   string // for a name that is taken: the current kernel's
+	shared   map[declared]string // the job's name for each param and buffer
+	prefix   string              // for a name that is taken: the current kernel's
 	writable []array
 	pointees map[*dtype.Type]parameter // what each pointer in a struct points at
 }
+
+// declared is a kernel's name for something, and its definition in the job.
+type declared struct{ name, definition string }
 
 // array is a buffer or a global.
 type array struct {
@@ -50,15 +55,38 @@ type element struct {
 func scalar(kind dtype.Kind) element { return element{kind.String(), kind.Type()} }
 
 func newJob(path, moduleKey string) *job {
-	j := &job{path: path, moduleKey: moduleKey, taken: map[string]bool{}, pointees: map[*dtype.Type]parameter{}}
+	j := &job{path: path, moduleKey: moduleKey, taken: map[string]bool{}, shared: map[declared]string{}, pointees: map[*dtype.Type]parameter{}}
 	// Beside the reserved words, these are the built-ins that an expected value is likely to need.
-	for name := range strings.FieldsSeq(blank + " " + countName + " i actual null device true false nan inf pi for in range " +
+	for name := range strings.FieldsSeq(blank + " i actual null device true false nan inf pi for in range " +
 		"row col i0 i1 i2 uniform normal randint select len sum min max any all abs clamp exp log pow sqrt sin cos floor ceil " +
 		"round bits sorted cumsum") {
 		j.taken[name] = true
 	}
-	j.params = append(j.params, commented(countName+": 1024", "elements in each buffer, and threads in each launch"))
 	return j
+}
+
+// param returns a param with that value and a name like wish, which kernels share.
+func (j *job) param(wish, value, comment string) string {
+	key := declared{wish, value}
+	if j.shared[key] == "" {
+		j.shared[key] = j.declare(wish)
+		j.params = append(j.params, commented(j.shared[key]+": "+value, comment))
+	}
+	return j.shared[key]
+}
+
+// nameAfter names the job for its file; or, if that name says nothing, for its one kernel or its folder.
+func (j *job) nameAfter(kernels []string) {
+	j.name = strings.TrimSuffix(filepath.Base(j.path), filepath.Ext(j.path))
+	if !slices.Contains([]string{"main", "kernel", "kernels", "test", "module", "source"}, strings.ToLower(j.name)) {
+		return
+	}
+	if len(kernels) == 1 {
+		bare, _, _ := strings.Cut(kernels[0], "<")
+		j.name = bare[strings.LastIndex(bare, ":")+1:]
+	} else if path, err := filepath.Abs(j.path); err == nil {
+		j.name = filepath.Base(filepath.Dir(path))
+	}
 }
 
 // identifier returns text as a name that a formula can use.
@@ -121,13 +149,12 @@ func (j *job) text() []byte {
 			fmt.Fprintf(&out, "%s%s:\n%[1]s  %[3]s\n", indent, key, strings.Join(lines, "\n"+indent+"  "))
 		}
 	}
-	fmt.Fprintf(&out, "# Replace each %s with the value that you expect, then: gpujob run THIS_FILE\n", blank)
+	fmt.Fprintf(&out, "# Replace each %s with the value that you expect, then: gpujob run THIS_FILE --strict\n", blank)
 	out.WriteString("# An expected value is a formula, such as 2 * x[i] + y[i]. In it, i is the element's index, and an\n")
 	out.WriteString("# array's name means its contents before the launch. Sizes and inputs are guesses: check them.\n")
-	name := strings.TrimSuffix(filepath.Base(j.path), filepath.Ext(j.path))
-	fmt.Fprintf(&out, "version: 1\nname: %s\n", quoted(identifier(name)))
+	fmt.Fprintf(&out, "version: 1\nname: %s\n", quoted(identifier(j.name)))
 	if j.requires != "" {
-		fmt.Fprintf(&out, "requires: {device: %s}\n", j.requires)
+		fmt.Fprintf(&out, "requires: %s\n", j.requires)
 	}
 	section("", "\nparams", j.params)
 	section("", "\ntypes", j.types)

@@ -2,7 +2,6 @@ package scaffold
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +15,7 @@ type parameter struct {
 	element           element // its own type, or what it points at in the end
 	pointers          int     // 1 for float*, 2 for float**
 	access            kernelsource.Access
+	role              kernelsource.Role
 	typed             bool // the module tells the runtime its type, so that the argument needs no cast
 }
 
@@ -25,27 +25,32 @@ type launch struct {
 	parameters    []parameter
 	maxThreads    int // 0 if there is no limit
 	dynamicShared bool
+	axes          int
+	oneBlock      bool
 
 	*job
+	geometry
 	outputs []array
+	stale   []array         // outputs that an earlier kernel has written
+	given   map[string]bool // the buffers that it has as arguments
 }
 
 func (l *launch) addStep() {
-	const usualBlock, sharedPerThread = 256, 16
+	const sharedPerThread = 16
+	l.chooseGeometry()
+	l.given = map[string]bool{}
 	arguments := make([]string, len(l.parameters))
 	for n, p := range l.parameters {
 		arguments[n] = l.argument(p)
 	}
-	block := usualBlock
-	for l.maxThreads > 0 && block > l.maxThreads {
-		block /= 2
+	var step []string
+	for _, output := range l.stale {
+		step = append(step, commented("- write: {"+output.name+": "+contents(output.element.layout, signedValue)+"}", "so that what an earlier kernel wrote cannot pass for the next"))
 	}
-	step := []string{
-		"- name: " + quoted(literally(l.title)), "  launch:", "    kernel: " + quoted(l.kernel),
-		"    threads: " + countName, "    block: " + strconv.Itoa(block),
-	}
+	step = append(step, "- name: "+quoted(literally(l.title)), "  launch:", "    kernel: "+quoted(l.kernel),
+		"    threads: "+l.threads, "    block: "+l.block)
 	if l.dynamicShared {
-		step = append(step, "    "+commented(fmt.Sprintf("shared: %d * %d", block, sharedPerThread), "bytes, for its extern __shared__"))
+		step = append(step, "    "+commented(fmt.Sprintf("shared: %d * %d", l.blockThreads, sharedPerThread), "bytes, for its extern __shared__"))
 	}
 	if len(arguments) > 0 {
 		step = append(step, "    args: ["+strings.Join(arguments, ", ")+"]")
@@ -116,8 +121,19 @@ func repeated(count int, value func() string) string {
 	return "[" + strings.Join(values, ", ") + "]"
 }
 
-// randomValue gives integers that fit every type, and that are safe as indices.
-func randomValue(kind dtype.Kind) string {
+// signedValue gives numbers of both signs, where the type has them.
+func signedValue(kind dtype.Kind) string {
+	switch {
+	case kind.IsFloat():
+		return `"uniform(-1, 1)"`
+	case kind.IsSigned():
+		return `"randint(-100, 100)"`
+	}
+	return unsignedValue(kind)
+}
+
+// unsignedValue gives integers that fit every type, and that are safe as indices.
+func unsignedValue(kind dtype.Kind) string {
 	switch {
 	case kind.IsFloat():
 		return `"uniform(0, 1)"`
@@ -125,6 +141,14 @@ func randomValue(kind dtype.Kind) string {
 		return `"randint(0, 2)"`
 	}
 	return `"randint(0, 100)"`
+}
+
+// initialValue is signed, unless the kernel seems to take the elements for indices.
+func (p parameter) initialValue(kind dtype.Kind) string {
+	if p.role.Indexes || kind.IsInteger() && p.isNamed(indexName) {
+		return unsignedValue(kind)
+	}
+	return signedValue(kind)
 }
 
 func (l *launch) argument(p parameter) string {
@@ -137,10 +161,9 @@ func (l *launch) argument(p parameter) string {
 	case layout.Kind == dtype.Struct:
 		return l.value(p.name, layout)
 	}
-	name := countName
-	if value := l.scalarValue(p); p.name != countName || value != countName {
-		name = l.declare(p.name)
-		l.params = append(l.params, commented(name+": "+value, p.declaration))
+	name := l.arguments[p.name]
+	if name == "" {
+		name = l.param(p.name, l.otherValue(p), p.declaration)
 	}
 	if p.typed {
 		return name
@@ -148,70 +171,52 @@ func (l *launch) argument(p parameter) string {
 	return p.element.layout.Kind.String() + "(" + name + ")"
 }
 
-// scalarValue guesses a value with which the kernel stays inside its buffers: all of them for a lone count, and the
-// side of a square that fills them for any other integer.
-func (l *launch) scalarValue(p parameter) string {
-	kind := p.element.layout.Kind
-	switch {
-	case kind == dtype.Bool:
-		return "true"
-	case kind.IsFloat() || strings.HasPrefix(p.element.name, "$"):
-		return "2"
-	}
-	hasOtherExtent := slices.ContainsFunc(l.parameters, func(other parameter) bool {
-		return other.name != p.name && other.pointers == 0 && (isCount(other.name) || len(other.name) == 1 && other.isInteger())
-	})
-	integers := slices.DeleteFunc(slices.Clone(l.parameters), func(other parameter) bool { return !other.isInteger() })
-	if kind.Size() > 1 && (isCount(p.name) && !hasOtherExtent || len(integers) == 1 && strings.HasPrefix(p.name, unnamed)) {
-		return countName
-	}
-	return "32"
-}
-
 // unnamed begins the name of a parameter that has none.
 const unnamed = "arg"
 
-func (p parameter) isInteger() bool {
-	return p.pointers == 0 && p.element.layout != nil && p.element.layout.Kind.IsInteger()
-}
-
-func isCount(name string) bool {
-	name = strings.ToLower(name)
-	return name == "n" || slices.ContainsFunc([]string{"num", "len", "size", "count", "elem", "total"}, func(part string) bool {
-		return strings.Contains(name, part)
-	})
-}
-
-// pointer declares the buffer that a pointer argument points at.
+// pointer returns the argument for a pointer. Kernels share a buffer for which they have the same name, type and size.
 func (l *launch) pointer(p parameter) string {
 	const widestGuess = 16 // bytes in an element of unknown type
-	name, e, count, comment := l.declare(p.name), p.element, countName, p.declaration
-	argument := name
 	if p.pointers > 1 {
+		name := l.declare(p.name)
 		p.name, p.pointers = p.name+"_0", p.pointers-1
 		target := strings.TrimSuffix(strings.TrimPrefix(l.pointer(p), "ptr("), ")")
-		l.buffers = append(l.buffers, commented(name+": {type: ptr, init: ["+target+"]}", comment+": list a buffer for each pointer"))
-		return argument
+		l.buffers = append(l.buffers, commented(name+": {type: ptr, init: ["+target+"]}", p.declaration+": list a buffer for each pointer"))
+		return name
 	}
-	if e.layout == nil || len(e.layout.Leaves()) == 0 {
-		e, count, argument = scalar(dtype.U8), countName+" * "+strconv.Itoa(widestGuess), "ptr("+name+")"
+	e, size, comment := p.element, l.size, p.declaration
+	isOpaque := e.layout == nil || len(e.layout.Leaves()) == 0
+	if isOpaque {
+		e, size = scalar(dtype.U8), "count: "+l.count+" * "+strconv.Itoa(widestGuess)
 		comment += ": bytes, until you give the type"
 	}
-	keys := "type: " + quoted(e.name) + ", count: " + count
-	switch init := contents(e.layout, randomValue); {
-	case !p.access.Reads && p.access.Writes:
-	case e != p.element:
-		keys += ", init: 0"
-	case strings.HasPrefix(e.name, "$"):
-		keys += ", init: " + randomValue(dtype.I32) // fit for whichever type the param is set to
-	case init != "":
-		keys += ", init: " + init
+	keys, isOutput := "type: "+quoted(e.name)+", "+size, p.access.Writes && !p.access.Reads
+	name, isShared := l.shared[declared{p.name, keys}]
+	if isShared = isShared && !l.given[name] && !strings.HasPrefix(p.name, unnamed); !isShared {
+		name = l.declare(p.name)
+		l.shared[declared{p.name, keys}] = name
+		switch init := contents(e.layout, p.initialValue); {
+		case isOutput:
+		case isOpaque:
+			keys += ", init: 0"
+		case strings.HasPrefix(e.name, "$") && !e.layout.Kind.IsFloat():
+			keys += ", init: " + unsignedValue(dtype.I32) // fit for whichever type the param is set to
+		case init != "":
+			keys += ", init: " + init
+		}
+		l.buffers = append(l.buffers, commented(name+": {"+keys+"}", comment))
 	}
-	l.buffers = append(l.buffers, commented(name+": {"+keys+"}", comment))
-	if p.access.Writes && contents(e.layout, randomValue) != "" {
+	l.given[name] = true
+	if p.access.Writes && contents(e.layout, signedValue) != "" {
 		l.outputs = append(l.outputs, array{name, e})
+		if isShared && isOutput {
+			l.stale = append(l.stale, array{name, e})
+		}
 	}
-	return argument
+	if isOpaque {
+		return "ptr(" + name + ")"
+	}
+	return name
 }
 
 // value writes a struct that is passed by value, or one of its fields.

@@ -80,13 +80,13 @@ __global__ void saxpy(float a, const float* x, float* y, float* out, unsigned n)
 	const want = `name: saxpy
 
 params:
-  N: 1024  # elements in each buffer, and threads in each launch
-  a: 2  # float a
+  N: 1089  # elements in each buffer: an awkward number, so that a missing bound shows
   n: N  # unsigned n
+  a: 1.5  # float a
 
 buffers:
-  x: {type: f32, count: N, init: "uniform(0, 1)"}  # const float* x
-  y: {type: f32, count: N, init: "uniform(0, 1)"}  # float* y
+  x: {type: f32, count: N, init: "uniform(-1, 1)"}  # const float* x
+  y: {type: f32, count: N, init: "uniform(-1, 1)"}  # float* y
   out: {type: f32, count: N}  # float* out
 
 modules:
@@ -196,4 +196,58 @@ func TestBinary(t *testing.T) {
 	if strings.Contains(job, "f_arg0: TODO") {
 		t.Errorf("a const buffer is verified in\n%s", job)
 	}
+}
+
+func TestSizesFollowFromTheSource(t *testing.T) {
+	const line = "int j = blockIdx.x * blockDim.x + threadIdx.x;"
+	const grid = line + "int r = blockIdx.y * blockDim.y + threadIdx.y;"
+	for name, c := range map[string]struct {
+		source string
+		want   []string
+	}{
+		"a size under any name": {"(int* y, int shift, int m) {" + line + "if (j < m) y[j] <<= shift; }",
+			[]string{"N: 1089", "m: N", "shift: 3", "randint(-100, 100)"}},
+		"no size":   {"(float* y) {" + line + "y[j] = 1; }", []string{"N: 1280"}},
+		"one block": {"(float* y, int n) { if (threadIdx.x < n) y[threadIdx.x] = 1; }", []string{"N: 251", "threads: 256"}},
+		"a count of passes": {"(float* y, int passes, int n) {" + line + "if (j >= n) return; for (int p = 0; p < passes; p++) y[j] += 1; }",
+			[]string{"n: N", "passes: 33"}},
+		"rows": {"(const float* x, float* y, int rows, int cols) {" + line + "if (j < rows) y[j] = x[j * cols]; }",
+			[]string{"rows: 37", "cols: 45", "count: rows * cols"}},
+		"two axes": {"(float* y, int a, int b, int ld) {" + grid + "if (r < a && j < b) y[r * ld + j] = 1; }",
+			[]string{"a: 37", "b: 45", "ld: b", "shape: [a, b]", "threads: [b, a]", "block: [16, 16]"}},
+		"two axes and no bounds": {"(float* y, int height, int width) {" + grid + "y[r * width + j] = 1; }", []string{"threads: [width, height]"}},
+		"a matrix product": {"(const float* a, float* c, int M, int N, int K) {" + grid + "if (r < M && j < N) for (int k = 0; k < K; k++) c[r * N + j] += a[r * K + k]; }",
+			[]string{"M: 33", "N: 33", "K: 33", "threads: [N, M]"}},
+		"three axes": {"(float* y, int nx, int ny, int nz) {" + grid + "y[(blockIdx.z * ny + r) * nx + j] = 1; }", []string{"shape: [nz, ny, nx]", "block: [8, 8, 4]"}},
+		"indices": {"(const int* from, const int* x, int* y, int n) {" + line + "int at = from[j]; int v = x[at]; y[j] = v; }",
+			[]string{`from: {type: i32, count: N, init: "randint(0, 100)"}`, `x: {type: i32, count: N, init: "randint(-100, 100)"}`}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			folder := t.TempDir()
+			job := fromSource(t, folder, "k.hip", "__global__ void k"+c.source)
+			wantLines(t, job, c.want...)
+			filledIn(t, folder, job, "cpu")
+		})
+	}
+}
+
+func TestKernelsShareBuffersOfOneName(t *testing.T) {
+	folder := t.TempDir()
+	job := fromSource(t, folder, "k.hip", `
+__device__ int thread() { return blockIdx.x * blockDim.x + threadIdx.x; }
+__global__ void a(const float* x, float* y, int n) { if (thread() < n) y[thread()] = x[thread()]; }
+__global__ void b(const float* x, float* y, int n) { if (thread() < n) y[thread()] = -x[thread()]; }
+__global__ void c(const float* y, int* x, int n) { if (thread() < n) x[thread()] = y[thread()]; }`)
+	wantLines(t, job, "args: [y, c_x, n]", "- write: {y: \"uniform(-1, 1)\"}")
+	if got := strings.Count(job, "args: [x, y, n]"); got != 2 {
+		t.Errorf("%d kernels take x and y in\n%s", got, job)
+	}
+	filledIn(t, folder, job, "cpu")
+}
+
+func TestNameAndWarpSize(t *testing.T) {
+	const one, two = "__global__ void blur(int* y) { *y = 1; }", "__global__ void other(int* y) { *y = 2; }"
+	wantLines(t, fromSource(t, t.TempDir(), "filters/main.cu", one), "name: blur\nrequires: {warp_size: 32}")
+	wantLines(t, fromSource(t, t.TempDir(), "filters/main.hip", one+two), "name: filters\n\n")
+	wantLines(t, fromSource(t, t.TempDir(), "filters/box.hip", one), "name: box\n\n")
 }

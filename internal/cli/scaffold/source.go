@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,10 +37,16 @@ func FromSource(module *plan.Module, unit *kernelsource.Unit) []byte {
 		}
 		s.addGlobal(global.Name, t.element, t.extents, t.constant, global.Type+"; `init` replaces its initial value")
 	}
+	var names []string
 	for _, kernel := range unit.Kernels {
 		if kernel.Defined {
 			s.addKernel(kernel)
+			names = append(names, kernel.Name)
 		}
+	}
+	s.nameAfter(names)
+	if strings.HasPrefix(strings.ToLower(filepath.Ext(s.path)), ".cu") && !strings.Contains(unit.Text, "hip_runtime") {
+		s.requires = commented("{warp_size: 32}", "as CUDA code may assume; without this it is tried on warps of 64 too")
 	}
 	return s.text()
 }
@@ -54,7 +61,7 @@ type source struct {
 func (s *source) addKernel(k kernelsource.Kernel) {
 	s.prefix, s.typeNames = k.Name[strings.LastIndex(k.Name, ":")+1:], map[string]element{}
 	arguments := s.templateArguments(k)
-	l := launch{job: s.job, title: k.Name, maxThreads: k.MaxThreads, dynamicShared: k.DynamicShared}
+	l := launch{job: s.job, title: k.Name, maxThreads: k.MaxThreads, dynamicShared: k.DynamicShared, axes: k.Axes, oneBlock: k.OneBlock && k.Axes > 0}
 	l.kernel = literally(k.Name) + strings.TrimPrefix(s.unit.Spell(k, arguments), k.Name)
 	for n, declared := range k.Params {
 		t := s.resolve(k.Bind(declared.Type, arguments), 0)
@@ -67,6 +74,9 @@ func (s *source) addKernel(k kernelsource.Kernel) {
 		}
 		if n < len(k.Access) && p.pointers == 1 && len(t.extents) < 2 && k.Access[n] != (kernelsource.Access{}) {
 			p.access = k.Access[n]
+		}
+		if n < len(k.Roles) {
+			p.role = k.Roles[n]
 		}
 		if t.constant {
 			p.access = kernelsource.Access{Reads: true}

@@ -161,7 +161,7 @@ func nameParams(params []device.Param, declared []kernelsource.Kernel) {
 	}
 	if len(declared) == 1 {
 		for n, parameter := range declared[0].Params {
-			params[n].Name = parameter.Name
+			params[n].Name, params[n].Restrict = parameter.Name, parameter.Restrict
 		}
 	}
 }

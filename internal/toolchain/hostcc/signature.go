@@ -55,7 +55,7 @@ func signatureOf(o *object, n backend.Name, suffix string) (*device.Signature, e
 			param.Pointee = dtype.None
 		}
 		if len(declared) == 1 {
-			param.Name = declared[0].Params[at].Name
+			param.Name, param.Restrict = declared[0].Params[at].Name, declared[0].Params[at].Restrict
 		}
 	}
 	resources := device.Resources{Registers: device.Unknown, LocalBytes: device.Unknown, MaxThreads: device.Unknown, SharedBytes: o.staticShared(symbol)}

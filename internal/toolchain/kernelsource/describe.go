@@ -40,6 +40,7 @@ func (s *stream) parameters(list span) []Parameter {
 	for _, item := range s.split(list) {
 		name, end := s.parameterName(item)
 		parameter := Parameter{Type: s.spellType(name, span{item.lo, end}), Name: s.text(name)}
+		parameter.Restrict = slices.ContainsFunc(s.tokens[item.lo:end], func(t token) bool { return listed(" __restrict__ __restrict ", t.text) })
 		if end < item.hi {
 			parameter.Default = spell(s.tokens[end+1 : item.hi])
 		}

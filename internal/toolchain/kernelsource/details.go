@@ -21,6 +21,7 @@ func (g *program) addDetails(k *Kernel, d *declaration) {
 			k.DynamicShared = k.DynamicShared || d.body.holds(at)
 		}
 	}
+	g.addGeometry(k, d)
 	if k.Template != nil {
 		k.Instances = g.instances(d, 0)
 	}

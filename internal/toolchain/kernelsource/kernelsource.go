@@ -62,10 +62,16 @@ type Kernel struct {
 	Access        []Access   // for each parameter, what the body does to what it points at
 	DynamicShared bool       // its body declares `extern __shared__`
 	MaxThreads    int        // from __launch_bounds__; 0 if unknown
+	Roles         []Role     // for each parameter
+	Axes          int        // the highest axis of threadIdx or blockIdx that it names, from 1; 0 for none
+	OneBlock      bool       // it never names blockIdx
 }
 
 // Parameter is a declaration split into its type, its name and its default, of which the last two may be empty.
-type Parameter struct{ Type, Name, Default string }
+type Parameter struct {
+	Type, Name, Default string
+	Restrict            bool // it is declared __restrict__, which Type leaves out
+}
 
 // Access is what a kernel may do through a pointer.
 type Access struct{ Reads, Writes bool }

@@ -313,12 +313,12 @@ int main(int count) { using Number = unsigned int; launch<Number>(0); tile<int, 
 	want := &Unit{
 		Kernels: []Kernel{{
 			Name: "ns::plain", ExternC: true, Defined: true, DynamicShared: true, MaxThreads: 64,
-			Params: []Parameter{{Type: "const real*", Name: "in"}, {Type: "real*", Name: "out"}, {Type: "unsigned", Name: "n"}, {Type: "Body", Name: "b"}},
-			Access: []Access{{Reads: true}, {Writes: true}, {true, true}, {}},
+			Params: []Parameter{{Type: "const real*", Name: "in", Restrict: true}, {Type: "real*", Name: "out"}, {Type: "unsigned", Name: "n"}, {Type: "Body", Name: "b"}},
+			Access: []Access{{Reads: true}, {Writes: true}, {true, true}, {}}, Roles: []Role{{}, {}, {Indexes: true}, {}}, OneBlock: true,
 		}, {
-			Name: "tile", Defined: true, Template: []Parameter{{Type: "typename", Name: "T"}, {"int", "N", "8"}},
+			Name: "tile", Defined: true, Template: []Parameter{{Type: "typename", Name: "T"}, {Type: "int", Name: "N", Default: "8"}},
 			Params: []Parameter{{Type: "T*", Name: "sums"}, {Type: "T[]", Name: "cells"}}, Access: []Access{{true, true}, {true, true}},
-			Instances: [][]string{{"char", "2"}, {"unsigned int"}, {"unsigned int", "( side + 1)"}},
+			Instances: [][]string{{"char", "2"}, {"unsigned int"}, {"unsigned int", "( side + 1)"}}, Roles: []Role{{}, {}}, OneBlock: true,
 		}},
 		Globals: []Global{{Name: "ns::table", Type: "real[8][3]"}, {Name: "ns::pointer", Type: "real*"}},
 		Types: []Type{{Name: "real", Is: "float"}, {Name: "Mode", Is: "unsigned char"}, {Name: "Body", Fields: []Parameter{

@@ -41,6 +41,7 @@ func Open(ctx context.Context, options Options) (*Executor, error) {
 	if err != nil {
 		return nil, public(ctx, err)
 	}
+	opened.UseWorkersLike(config, options.logger())
 	return &Executor{runner: opened, device: opened.Device, options: runner.Options{Seed: options.Seed, Options: options.play()}}, nil
 }
 

@@ -33,6 +33,7 @@ type Options struct {
 	Dump        string        // the folder for a failed step's arrays; empty for none
 	Update      bool          // write the golden files from what the device produces
 	Prove       bool          // fail a step whose checks would pass if its kernel did nothing
+	Strict      bool          // add every check that needs no instructions, as --strict does
 	Bench       bool          // time the launches that have `bench`
 
 	Sanitize bool // cpu only: find out-of-bounds accesses and data races
@@ -49,7 +50,7 @@ func (o Options) worker() worker.Config {
 }
 
 func (o Options) play() play.Options {
-	return play.Options{Timeout: o.Timeout, Out: o.Out, Dump: o.Dump, Update: o.Update, Prove: o.Prove, Bench: o.Bench}
+	return play.Options{Timeout: o.Timeout, Out: o.Out, Dump: o.Dump, Update: o.Update, Prove: o.Prove, Strict: o.Strict, Bench: o.Bench}
 }
 
 func (o Options) logger() *slog.Logger { return cmp.Or(o.Logger, slog.New(slog.DiscardHandler)) }
@@ -73,6 +74,7 @@ func (o Options) verdictFlags() []string {
 	}
 	add(o.Out != "" && o.Out != ".", "--out="+o.Out)
 	add(o.Prove, "--prove")
+	add(o.Strict, "--strict")
 	add(o.Sanitize, "--sanitize")
 	add(o.WarpSize != 0, "--warp-size="+strconv.Itoa(o.WarpSize))
 	return flags

@@ -8,6 +8,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/handle"
 	"github.com/gpujob/gpujob/internal/suite"
+	"github.com/gpujob/gpujob/internal/suite/interruptible"
 	"github.com/gpujob/gpujob/internal/suite/outputs"
 	"github.com/gpujob/gpujob/pipeline"
 	"github.com/gpujob/gpujob/report"
@@ -74,7 +75,12 @@ func (p *Pool) Prepare(ctx context.Context, jobs *pipeline.Suite, schedule Sched
 	}
 	options.Reports = outputs.Reports(schedule.Reports)
 	b := &Batch{suite: handle.Value(jobs)}
-	b.run = b.suite.Prepare(p.devices.Runners, options)
+	run, err := interruptible.Do(ctx, func() *suite.Run { return b.suite.Prepare(p.devices.Runners, options) })
+	if err != nil {
+		b.run, b.cannotRun = &suite.Run{}, true
+		return b
+	}
+	b.run = run
 
 	var obstacles diag.List
 	for _, file := range options.Reports {

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"strings"
 	"text/tabwriter"
 
@@ -114,10 +116,15 @@ func unlistedMismatches(check *result.Check) int64 {
 }
 
 func worstError(check *result.Check) string {
-	if check.MaxAbsError <= 0 {
+	// A report from before WorstMismatch has only the largest errors of all.
+	worst := cmp.Or(check.WorstMismatch, &result.ErrorSize{Absolute: check.MaxAbsError, Relative: check.MaxRelError, ULP: check.MaxULPError})
+	switch {
+	case worst.Absolute <= 0:
 		return ""
+	case worst.Relative == math.MaxFloat64 || worst.Relative == 0:
+		return fmt.Sprintf("worst error: %.4g absolute, %d ULP", worst.Absolute, worst.ULP)
 	}
-	return fmt.Sprintf("worst error: %.4g absolute, %.4g relative, %d ULP", check.MaxAbsError, check.MaxRelError, check.MaxULPError)
+	return fmt.Sprintf("worst error: %.4g absolute, %.4g relative, %d ULP", worst.Absolute, worst.Relative, worst.ULP)
 }
 
 func actual(m result.Mismatch) string {
@@ -154,6 +161,9 @@ func describeBench(b *result.Bench) string {
 	}
 	if b.PeakShare > 0 {
 		text += fmt.Sprintf(" (%.0f%% of peak)", 100*b.PeakShare)
+	}
+	if b.PeakShare > 1 {
+		text += ", which suggests a cache, too large a `bytes`, or work left out"
 	}
 	if b.Flops > 0 {
 		text += ", " + bench.WithUnit(b.Flops, "FLOP/s")

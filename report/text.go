@@ -204,6 +204,7 @@ func (t *Text) Summary(r *result.Report) error {
 	for _, path := range r.PassedOver {
 		t.line("", "passed over, as it is not a job: "+path)
 	}
+	t.warnings(distinctWarnings(r.Jobs))
 	t.problems(r.Problems)
 	for _, note := range r.Notes {
 		t.line("", note)

@@ -43,5 +43,6 @@ const (
 	CodeNothingChecked Code = "nothing_checked" // every checked array of the run is empty
 	CodeChangedInput   Code = "changed_input"   // expected values come from an input that an unchecked launch changed
 	CodeRestrictAlias  Code = "restrict_alias"  // one buffer goes to two __restrict__ parameters, and is written
+	CodeAbovePeak      Code = "above_peak"      // a benchmark's bandwidth is more than the device has
 	CodeSignedOverflow Code = "signed_overflow" // found by the sanitizer
 )

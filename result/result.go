@@ -42,6 +42,7 @@ type Report struct {
 	Seconds     float64   `json:"seconds"`
 	Shard       *Shard    `json:"shard,omitempty"`
 	Interrupted bool      `json:"interrupted,omitempty"`
+	Unfinished  bool      `json:"unfinished,omitempty"`  // it was written during the run, which is still going or was killed
 	Problems    []Problem `json:"problems,omitempty"`    // those that belong to no job
 	Notes       []string  `json:"notes,omitempty"`       // such as flaky jobs, and devices unlike their twins
 	PassedOver  []string  `json:"passed_over,omitempty"` // YAML files that are not jobs
@@ -100,6 +101,7 @@ type Job struct {
 	Seconds    float64          `json:"seconds"`
 	Modules    []Module         `json:"modules,omitempty"`
 	Steps      []Step           `json:"steps"`
+	Empty      bool             `json:"empty,omitempty"` // all of its checks were of empty arrays
 	Warnings   []Warning        `json:"warnings,omitempty"`
 	Updated    []string         `json:"updated,omitempty"` // golden files that --update changed
 	Command    string           `json:"command,omitempty"` // for a shell: it repeats a job that did not pass

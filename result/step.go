@@ -49,6 +49,8 @@ type Check struct {
 	MaxAbsError float64 `json:"max_abs_error"`
 	MaxRelError float64 `json:"max_rel_error"`
 	MaxULPError uint64  `json:"max_ulp_error"`
+	// WorstMismatch is the largest errors among the finite elements that failed.
+	WorstMismatch *ErrorSize `json:"worst_mismatch,omitempty"`
 
 	LikelyCause string        `json:"likely_cause,omitempty"`
 	Map         *MismatchMap  `json:"map,omitempty"`
@@ -92,4 +94,11 @@ type Bench struct {
 	Bandwidth     float64   `json:"bandwidth,omitempty"`  // bytes a second
 	PeakShare     float64   `json:"peak_share,omitempty"` // of the device's peak bandwidth
 	Flops         float64   `json:"flops,omitempty"`      // a second
+}
+
+// ErrorSize is how far actual values are from expected ones.
+type ErrorSize struct {
+	Absolute float64 `json:"absolute"`
+	Relative float64 `json:"relative"` // the largest float64 where 0 was expected
+	ULP      uint64  `json:"ulp"`
 }

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -97,6 +99,58 @@ steps:
 		t.Fatal(err)
 	}
 	if err := command.Wait(); command.ProcessState.ExitCode() != result.ExitFailed {
+		t.Errorf("the command ended with %v", err)
+	}
+}
+
+func TestAKilledRunLeavesWhatHadEndedAndNoPass(t *testing.T) {
+	folder := t.TempDir()
+	const passes = "buffers: {y: {type: i32, init: [1]}}\nsteps: [{verify: {y: 1}}]\n"
+	job := testenv.Write(t, folder, "jobs.yaml", passes)
+	reports := map[string]string{"--json": "r.json", "--junit": "r.xml", "--html": "r.html"}
+	run := func() *exec.Cmd {
+		command := exec.Command("gpujob", "run", job, "--device", "cpu")
+		for flag, name := range reports {
+			command.Args = append(command.Args, flag, filepath.Join(folder, name))
+		}
+		testenv.Must(t, command.Start())
+		return command
+	}
+	killOnce := func(what string, holds func(*result.Report) bool) {
+		command := run()
+		eventually(t, what, func() bool {
+			got, err := report.Read(filepath.Join(folder, "r.json"))
+			return err == nil && got.Unfinished && holds(got)
+		})
+		testenv.Must(t, command.Process.Kill())
+		_ = command.Wait() // it was killed
+		for _, name := range reports {
+			if text, _ := os.ReadFile(filepath.Join(folder, name)); !bytes.Contains(text, []byte("the run has not ended")) {
+				t.Errorf("%s does not say that the run has not ended:\n%.2000s", name, text)
+			}
+		}
+		if exec.Command("gpujob", "report", filepath.Join(folder, "r.json")).Run() == nil {
+			t.Error("the report reads as passed")
+		}
+	}
+	testenv.Must(t, run().Wait())
+	testenv.Write(t, folder, "jobs.yaml", strings.Replace(passes, "verify: {y: 1}", "exec: {command: [sleep, '600']}, verify: {y: 1}", 1))
+	killOnce("the earlier report was withdrawn", func(r *result.Report) bool { return len(r.Jobs) == 0 })
+	testenv.Write(t, folder, "jobs.yaml", strings.Replace(endlessSuite, "{y: 1}", "{y: 2}", 1))
+	killOnce("the failure was written", func(r *result.Report) bool { return len(r.Jobs) == 1 && r.Jobs[0].Status == result.Failed })
+}
+
+func TestASignalActsWhileJobsLoad(t *testing.T) {
+	folder := t.TempDir()
+	pipe := filepath.Join(folder, "jobs.yaml") // which takes as long to read as the test likes
+	testenv.Must(t, syscall.Mkfifo(pipe, 0o600))
+	command := exec.Command("gpujob", "run", pipe, "--device", "cpu")
+	testenv.Must(t, command.Start())
+	writer, err := os.OpenFile(pipe, os.O_WRONLY, 0)
+	testenv.Must(t, err)
+	defer writer.Close()
+	testenv.Must(t, command.Process.Signal(syscall.SIGTERM))
+	if err := command.Wait(); command.ProcessState.ExitCode() != result.ExitInterrupted {
 		t.Errorf("the command ended with %v", err)
 	}
 }

@@ -46,7 +46,7 @@ func (e *Exec) Read(r *planner.Reader, entry yamldoc.Entry) string {
 
 // Effects is the arrays in `out`. Any word of the command may be a file that the program reads.
 func (e *Exec) Effects() plan.Effects {
-	var effects plan.Effects
+	effects := plan.Effects{External: true}
 	for _, name := range e.Out {
 		effects.Writes = append(effects.Writes, plan.Write{Array: name})
 	}

@@ -152,8 +152,29 @@ func (l *Launch) Compile(s *play.Step) (play.Compiled, error) {
 	if err != nil {
 		return play.Compiled{}, err
 	}
+	l.warnOfAliases(s, signature.Params)
 	c := &launcher{written: l, step: s, signature: signature, bound: bound, next: launchWork{pos: l.Pos}}
 	return play.Compiled{Reads: bound.Reads, Run: c.run}, nil
+}
+
+// IsConst reports whether the kernel takes its nth argument as a pointer to const.
+func (l *Launch) IsConst(s *play.Step, nth int) bool {
+	params := s.Image(l.Module).Kernels[l.Kernel.Text].Params
+	return nth < len(params) && params[nth].PointsToConst()
+}
+
+func (l *Launch) warnOfAliases(s *play.Step, params []device.Param) {
+	for n, arg := range l.Args {
+		for k, earlier := range l.Args[:n] {
+			if !params[k].Restrict || !params[n].Restrict || arg.Pointer == nil || earlier.Pointer == nil {
+				continue
+			}
+			if name := arg.Pointer.Array; name != "" && name == earlier.Pointer.Array && (!params[k].PointsToConst() || !params[n].PointsToConst()) {
+				s.Warn(diag.At(arg.Pos, "%s goes to the __restrict__ parameters %s and %s, and is written", name, params[k].Name, params[n].Name).
+					WithCode(result.CodeRestrictAlias).WithHint("if they overlap, the result is undefined, and may change with the compiler"))
+			}
+		}
+	}
 }
 
 // launcher keeps a launch from one pass of a loop to the next, since packing it afresh would slow a short kernel.

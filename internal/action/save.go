@@ -39,7 +39,9 @@ func (v *Save) Read(r *planner.Reader, entry yamldoc.Entry) string {
 }
 
 // Effects is the files, which someone else will judge.
-func (v *Save) Effects() plan.Effects { return plan.Effects{Saves: v.Paths, Checks: true} }
+func (v *Save) Effects() plan.Effects {
+	return plan.Effects{Saves: v.Paths, Checks: true, External: true}
+}
 
 // Compile has no formula to compile.
 func (v *Save) Compile(s *play.Step) (play.Compiled, error) {

@@ -44,7 +44,7 @@ func (a *app) checkCommand() *cobra.Command {
 		if mistakes != nil {
 			return mistakes
 		}
-		jobs, err := chosen.find(paths)
+		jobs, err := chosen.find(command.Context(), paths)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"os"
 	"regexp"
 	"strconv"
@@ -12,6 +14,7 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/play"
+	"github.com/gpujob/gpujob/internal/suite/interruptible"
 	"github.com/gpujob/gpujob/internal/worker"
 	"github.com/gpujob/gpujob/pipeline"
 )
@@ -66,8 +69,17 @@ type jobChoice struct {
 	pipeline.Selection
 }
 
-func (c jobChoice) find(paths []string) (*pipeline.Suite, error) {
-	return pipeline.Find(paths, c.Options, c.Selection)
+// find returns no suite if the context ends first.
+func (c jobChoice) find(ctx context.Context, paths []string) (*pipeline.Suite, error) {
+	type outcome struct {
+		suite *pipeline.Suite
+		err   error
+	}
+	found, interrupted := interruptible.Do(ctx, func() outcome {
+		suite, err := pipeline.Find(paths, c.Options, c.Selection)
+		return outcome{suite, err}
+	})
+	return found.suite, cmp.Or(interrupted, found.err)
 }
 
 func (f *selectionFlags) parse() (jobChoice, error) {

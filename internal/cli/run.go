@@ -50,6 +50,7 @@ func (f *runFlags) addPlaying(command *cobra.Command) {
 	flags.BoolVar(&f.schedule.FailFast, "fail-fast", false, "begin no job after one has not passed")
 	flags.BoolVar(&f.schedule.Spread, "spread", false, "share the jobs among the devices, each run once")
 	flags.IntVar(&f.schedule.ExpectDevices, "expect-devices", 0, "exit with 3 if fewer than this `number` of devices work")
+	flags.BoolVar(&f.options.Strict, "strict", false, "add every check that needs no instructions: --prove, three seeds, and on cpu the sanitizer at both warp sizes")
 	flags.BoolVar(&f.options.Prove, "prove", false, "fail a step whose checks would pass if its kernel did nothing")
 	flags.BoolVar(&f.toolchain.config.Toolchain.Sanitize, "sanitize", false, "on cpu: find out-of-bounds accesses and data races")
 	flags.IntVar(&f.toolchain.config.WarpSize, "warp-size", 0, "on cpu: be a GPU with warps of this `size`, 32 (the default) or 64")
@@ -85,11 +86,12 @@ func (a *app) playingCommand(command *cobra.Command, bench bool) *cobra.Command 
 	command.Args, command.ValidArgsFunction = needs("job files or folders", 1, math.MaxInt), completeFiles("yaml", "yml")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if f.list {
-			return a.list(f, paths)
+			return a.list(command.Context(), f, paths)
 		}
 		r := report.New()
 		publisher, err := f.reports.publisher(a, command.Flags(), paths)
 		if err == nil {
+			publisher.withdrawEarlier()
 			err = a.run(command.Context(), f, command.Flags(), paths, publisher, r)
 		}
 		r.Problems = append(r.Problems, diag.Problems(err)...)
@@ -121,6 +123,9 @@ func (f *runFlags) parse(flags *pflag.FlagSet) (jobChoice, error) {
 	if f.options.Update && f.schedule.Repeats != 1 {
 		problems = append(problems, diag.New(diag.Job, "--update cannot go with --repeat, which changes the seed"))
 	}
+	if f.options.Update && f.options.Strict {
+		problems = append(problems, diag.New(diag.Job, "--update cannot go with --strict, which plays a job several times"))
+	}
 	o, config := &f.options, f.toolchain.config
 	o.Device = cmp.Or(o.Device, os.Getenv("GPUJOB_DEVICE"), worker.Auto)
 	o.Toolkit, o.CompilerOptions, o.Include = config.Toolchain.Toolkit, config.Toolchain.Options, config.Toolchain.Include
@@ -140,7 +145,10 @@ func (a *app) run(ctx context.Context, f *runFlags, flags *pflag.FlagSet, paths 
 		return err
 	}
 	defer pool.Close()
-	jobs, err := selection.find(paths)
+	jobs, err := selection.find(ctx, paths)
+	if jobs == nil { // the report will say that the run was interrupted
+		return nil
+	}
 	if err != nil {
 		r.PassedOver = jobs.PassedOver()
 		return err
@@ -150,16 +158,24 @@ func (a *app) run(ctx context.Context, f *runFlags, flags *pflag.FlagSet, paths 
 	p.drop(func(file outputs.Report) bool { return batch.Reads(file.Path) })
 	progress := a.startProgress(batch.Size())
 	defer progress.close()
-	*r = *batch.Run(ctx, func(job *result.Job) { progress.advance(func() { p.job(job) }) })
+	interim := p.startInterim()
+	defer interim.stop()
+	*r = *batch.Run(ctx, func(job *result.Job) {
+		interim.add(job)
+		progress.advance(func() { p.job(job) })
+	})
 	return nil
 }
 
-func (a *app) list(f *runFlags, paths []string) error {
+func (a *app) list(ctx context.Context, f *runFlags, paths []string) error {
 	selection, err := f.selection.parse()
 	if err != nil {
 		return err
 	}
-	jobs, err := selection.find(paths)
+	jobs, err := selection.find(ctx, paths)
+	if jobs == nil {
+		return err
+	}
 	problems := append(diag.All(jobs.Err()), diag.All(err)...)
 	for _, job := range jobs.Jobs() {
 		fmt.Fprintf(a.stdout, "%s\t%s\n", diag.PrintableLine(job.Name()), diag.PrintableLine(job.File()))

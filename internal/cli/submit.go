@@ -52,7 +52,7 @@ func (a *app) submitCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		switch {
 		case s.runFlags.list:
-			return a.list(&s.runFlags, paths)
+			return a.list(command.Context(), &s.runFlags, paths)
 		case s.flags.Changed("collect"):
 			return s.collectEarlier(command.Context())
 		}
@@ -107,6 +107,7 @@ func (s *submitter) submitSuite(ctx context.Context, paths []string) {
 	p, err := s.reports.publisher(s.app, s.flags, paths)
 	vetted := &slurm.Vetted{}
 	if err == nil {
+		p.withdrawEarlier()
 		vetted, err = s.vet(ctx, paths, p)
 	}
 	showInvalid(vetted, p)
@@ -146,7 +147,10 @@ func (s *submitter) vet(ctx context.Context, paths []string, p *publisher) (*slu
 	if problems != nil {
 		return &slurm.Vetted{}, problems.Err()
 	}
-	jobs, err := selection.find(paths)
+	jobs, err := selection.find(ctx, paths)
+	if jobs == nil {
+		return &slurm.Vetted{}, err
+	}
 	if err != nil {
 		return &slurm.Vetted{PassedOver: jobs.PassedOver()}, err
 	}

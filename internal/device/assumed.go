@@ -66,3 +66,10 @@ func sharedKiB(arch string) int64 {
 	}
 	return 227
 }
+
+// Portable returns the same device with the launch limits of both vendors' GPUs.
+func (i Info) Portable() Info {
+	nvidia, _ := Assumed("sm_90") // a known architecture
+	i.ID, i.MaxBlock, i.MaxGrid, i.IsPortable = i.ID+" under --strict", nvidia.MaxBlock, nvidia.MaxGrid, true
+	return i
+}

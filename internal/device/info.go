@@ -30,6 +30,7 @@ type Info struct {
 	MaxThreads    int64 // in a block
 	MaxBlock      Dim3
 	MaxGrid       Dim3
+	IsPortable    bool    // it has the limits of both vendors
 	CacheBytes    int64   // the last-level cache
 	PeakBandwidth float64 // bytes a second; 0 if unknown
 

@@ -4,6 +4,7 @@ import (
 	"github.com/gpujob/gpujob/internal/array/contents"
 	"github.com/gpujob/gpujob/internal/array/fill"
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/result"
@@ -66,7 +67,14 @@ func (s *Step) Note(text string) { note(&s.report, text) }
 func (s *Step) Fail(err error) { record(&s.report, err) }
 
 // CountAsCheck says that the action has checked something. A job that checks nothing is skipped, and does not pass.
-func (s *Step) CountAsCheck() { s.run.end.Checked = true }
+func (s *Step) CountAsCheck() { s.run.end.Checked, s.run.checkedSomething = true, true }
+
+// Warn says that the step's pass may mean little.
+func (s *Step) Warn(warning *diag.Error) {
+	if failures := s.run.warn(warning); failures != nil {
+		s.Fail(failures)
+	}
+}
 
 // Launch is what a step's report and checks are told of its kernel.
 type Launch interface {

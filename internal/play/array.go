@@ -29,14 +29,17 @@ type array struct {
 
 // storage is device memory. `swap` exchanges it between buffers.
 type storage struct {
-	start    device.Pointer
-	shape    dtype.Shape
-	readOnly bool
-	poisoned bool // it began as poison, and the host has not filled it since
+	start     device.Pointer
+	shape     dtype.Shape
+	readOnly  bool
+	pointedAt bool // the host has put its address in memory
+	exposed   bool // under --strict: code has had its address, not as a pointer to const
+	poisoned  bool // it began as poison, and the host has not filled it since
 
 	allocation device.Pointer // a buffer's, guard bands included
 	guards     [2]guard
 
+	given    *contents.Array // what the host last stored, until a check has judged the array; nil if that was not kept
 	cached   *contents.Array // the host's copy of the contents
 	cachedAt int             // the generation in which that copy is good
 }

@@ -63,20 +63,56 @@ func (r *run) playTimed(s *Step) error {
 		}
 		if !slices.ContainsFunc(operations, func(o operation) bool { return o.timed }) {
 			note(&s.report, "nothing was launched, so nothing was timed")
+			if limits := s.Bench; limits.MaxTime > 0 || limits.MinBandwidth > 0 || limits.MinFlops > 0 {
+				s.Fail(diag.Place(diag.New(diag.UnderTest, "nothing was launched, so the limits of bench were not met"), limits.Pos))
+			}
 			return nil
 		}
 		timing, err := r.measure(s, start, operations)
 		if err != nil {
 			return err
 		}
+		if err := r.checkTimed(s, start); err != nil || s.report.Status == result.Failed {
+			return err
+		}
 		timing.Name = r.timer.uniqueName(s.Name)
 		bench.Rate(&timing, bytes, flops, s.on.info.PeakBandwidth)
-		s.report.Benches, r.end.Checked = append(s.report.Benches, timing), true
+		s.report.Benches = append(s.report.Benches, timing)
+		s.CountAsCheck()
+		if timing.PeakShare > 1 {
+			s.Warn(diag.At(s.Bench.Pos, "the bandwidth is above the device's peak").WithCode(result.CodeAbovePeak).
+				WithHint("`bytes` may count more than the kernel moves, the data may stay in a cache, or the timed launches may skip work"))
+		}
 		if err := bench.Judge(timing, s.Bench); err != nil {
 			record(&s.report, diag.Place(err, s.Bench.Pos))
 		}
 		return nil
 	})
+}
+
+// checkTimed applies a step's checks to what the last sample left, since a kernel may work only on its first launch. The
+// checks inside a loop have lost their inputs by then, so such a loop is played once more from its start.
+func (r *run) checkTimed(s *Step, start *checkpoint) (err error) {
+	if r.options.Update {
+		return nil
+	}
+	first := s.report
+	s.report = result.Step{Status: result.Passed}
+	err = r.runChecks(s)
+	if err == nil && s.report.Status == result.Passed && slices.ContainsFunc(s.inner, (*Step).checksAnything) && !r.timer.recording() {
+		s.report.Checks = nil
+		if err = r.restore(start); err != nil {
+			return err
+		}
+		err = r.actAndCheck(s)
+	}
+	if s.report.Status == result.Failed {
+		s.report.Message = "after the timed launches, " + s.report.Message
+		s.Note("the first launch was right, and a timed one was not: does the kernel keep state that nothing resets?")
+	} else if err == nil {
+		s.report = first
+	}
+	return err
 }
 
 func (r *run) workOf(s *Step) (bytes, flops float64, err error) {

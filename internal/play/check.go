@@ -17,8 +17,9 @@ import (
 // check is one of a step's rules.
 type check struct {
 	*verify.Check
-	rule   *plan.Rule
-	before *contents.Array // the checked array when the step began, if that was cheap to keep
+	rule     *plan.Rule
+	evidence *verify.Evidence
+	before   *contents.Array // the checked array when the step began, if that was cheap to keep
 }
 
 // prepareChecks compiles the step's rules, if the shapes that its action leaves can be known beforehand. Otherwise any
@@ -38,14 +39,14 @@ func (s *Step) prepareChecks(job *plan.Job) error {
 // compileChecks compiles the step's rules for arrays that have these shapes after its action.
 func (s *Step) compileChecks(after map[string]formula.ArrayType) error {
 	s.checks = nil
-	for _, rule := range s.Verify {
+	for n, rule := range s.Verify {
 		scope, over := *s.scope, after[rule.Array.Text]
 		scope.Over = &over
 		compiled, err := verify.Compile(rule, &scope, s.hasAction())
 		if err != nil {
 			return err
 		}
-		s.checks = append(s.checks, &check{Check: compiled, rule: rule})
+		s.checks = append(s.checks, &check{Check: compiled, rule: rule, evidence: &s.evidence[n]})
 		if !s.checksWait {
 			s.checkReads = append(s.checkReads, compiled.Reads()...)
 		}
@@ -57,6 +58,12 @@ func (s *Step) compileChecks(after map[string]formula.ArrayType) error {
 func (r *run) keepStartingContents(s *Step) (err error) {
 	if err := r.refresh(&s.checkInputs, s.checkReads, s.willChange); err != nil {
 		return err
+	}
+	s.checkOutputs = s.checkOutputs[:0]
+	for name := range s.checkInputs.Arrays {
+		if a := r.arrays[name]; a.storage != nil && a.poisoned {
+			s.checkOutputs = append(s.checkOutputs, name)
+		}
 	}
 	for _, c := range s.checks {
 		a := r.arrays[c.rule.Array.Text]
@@ -82,13 +89,22 @@ func (r *run) runChecks(s *Step) error {
 			return diag.Place(err, c.rule.Array.Pos)
 		}
 	}
-	if s.depth == 0 { // let go of what may be large
-		s.checkInputs.Arrays = nil
-		for _, c := range s.checks {
-			c.before = nil
-		}
+	if s.Verify == nil || r.prover.dryRun {
+		return nil
 	}
-	return nil
+	defer func() { r.uncheckedLaunch = false }()
+	return r.warnOfChangedInputs(s)
+}
+
+// releaseInputs lets go of what may be large, once a top-level step has ended.
+func (s *Step) releaseInputs() {
+	s.checkInputs.Arrays, s.actionInputs.Arrays = nil, nil
+	for _, c := range s.checks {
+		c.before = nil
+	}
+	for _, inner := range s.inner {
+		inner.releaseInputs()
+	}
 }
 
 func (r *run) runCheck(s *Step, c *check) error {
@@ -99,7 +115,10 @@ func (r *run) runCheck(s *Step, c *check) error {
 	}
 	r.begin(Checking)
 	in := &verify.Inputs{Inputs: s.checkInputs, Before: c.before, WarpSize: s.on.info.WarpSize, Initialised: !a.poisoned}
-	in.Actual = actual
+	in.Actual, in.Outputs = actual, s.checkOutputs
+	if !r.prover.dryRun {
+		in.Evidence, a.given = c.evidence, nil
+	}
 	if launch := s.describeLaunch(); launch != nil {
 		block, grid := launch.Block, launch.Grid
 		in.BlockThreads = block[0] * block[1] * block[2]
@@ -110,7 +129,7 @@ func (r *run) runCheck(s *Step, c *check) error {
 	if err != nil {
 		return err
 	}
-	r.end.Checked = true
+	r.end.Checked, r.checkedSomething = true, r.checkedSomething || a.bytes() > 0
 	s.report.Checks = append(s.report.Checks, verdict)
 	if verdict.Status != result.Failed {
 		return nil

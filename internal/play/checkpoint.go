@@ -3,6 +3,7 @@ package play
 import (
 	"cmp"
 
+	"github.com/gpujob/gpujob/internal/array/contents"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
@@ -20,6 +21,7 @@ type savedArray struct {
 	storage  *storage
 	writes   uint64
 	poisoned bool
+	given    *contents.Array
 	copy     device.Pointer
 	bytes    int64
 }
@@ -51,7 +53,7 @@ func (r *run) saveInto(c *checkpoint, written *plan.Array) error {
 	if err := r.reach(a); err != nil {
 		return err
 	}
-	saved := savedArray{array: a, storage: a.storage, writes: a.writes, poisoned: a.poisoned, bytes: a.bytes()}
+	saved := savedArray{array: a, storage: a.storage, writes: a.writes, poisoned: a.poisoned, given: a.given, bytes: a.bytes()}
 	if saved.bytes == 0 || a.readOnly {
 		c.saved = append(c.saved, saved)
 		return nil
@@ -82,7 +84,7 @@ func (r *run) restoreMemory(c *checkpoint) error {
 func (r *run) restore(c *checkpoint) error {
 	for _, saved := range c.saved {
 		saved.array.storage, saved.array.writes = saved.storage, saved.writes
-		saved.storage.poisoned = saved.poisoned
+		saved.storage.poisoned, saved.storage.given = saved.poisoned, saved.given
 	}
 	r.scope.Arrays = c.shapes
 	r.layout++

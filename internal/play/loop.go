@@ -126,7 +126,7 @@ func (r *run) isDone(s *Step, until *untilCondition) (bool, error) {
 	if until.layout != r.layout {
 		*until = untilCondition{layout: r.layout}
 	}
-	r.end.Checked = true
+	s.CountAsCheck()
 	scope := r.scope
 	done, err := r.test(&until.compiled, s.For.Until, &scope)
 	if err != nil || !done {

@@ -41,6 +41,7 @@ type Options struct {
 	Dump        string // the folder for a failed step's arrays; empty for none
 	Update      bool
 	Prove       bool
+	Strict      bool // with Prove: guard what goes only to const pointers, and fail on most warnings
 	Bench       bool
 	Stepwise    bool // wait for every launch in a loop
 }
@@ -59,6 +60,7 @@ type End struct {
 	Updated  []string // golden files
 
 	Checked       bool // the job made a check, a call or a save
+	Empty         bool // all of its checks were of empty arrays
 	NeedsRestart  bool // the process must play no other job
 	PassUncertain bool // the fault or time-out that ended the job may belong to an earlier pass than the one named
 	TimedOut      bool
@@ -116,6 +118,10 @@ type run struct {
 	timer        timer
 	goldens      []golden
 	failed       bool
+
+	checkedSomething bool      // more than an empty array
+	uncheckedLaunch  bool      // one has run since the last check
+	doubtfulBuilds   diag.List // the modules' warnings that fail the job
 }
 
 // Play plays a job. Its last event is an End.
@@ -123,6 +129,9 @@ func (p *Player) Play(job *plan.Job, options Options, emit func(Event)) {
 	options.Timeout = cmp.Or(job.Timeout, options.Timeout, DefaultTimeout)
 	options.HostTimeout = cmp.Or(options.HostTimeout, DefaultHostTimeout)
 	r := &run{Player: p, job: job, options: options, scope: bind.Scope(job)}
+	if options.Strict && job.WarpSize != 64 { // which only AMD has
+		r.Player = p.withPortableLimits()
+	}
 
 	var problems diag.List
 	if err := r.playJob(emit); err != nil {
@@ -137,7 +146,8 @@ func (p *Player) Play(job *plan.Job, options Options, emit func(Event)) {
 			r.end.NeedsRestart = true
 		}
 	}
-	r.end.Problems = diag.Problems(problems.Err())
+	problems.Add(r.doubtfulBuilds.Err())
+	r.end.Problems, r.end.Empty = diag.Problems(problems.Err()), r.end.Checked && !r.checkedSomething
 	emit(Event{End: &r.end})
 }
 
@@ -184,7 +194,7 @@ func (r *run) prepare(emit func(Event)) (mistakes []error, _ error) {
 		err := awaitBuilds(r.modules)
 		if err == nil {
 			emit(Event{Modules: describeModules(r.job, r.modules[0])})
-			r.end.Warnings = r.modules[0].warnings()
+			r.doubtfulBuilds = r.warn(r.modules[0].warnings()...)
 			mistakes, err = precheck(r.job, r.modules, false)
 		}
 		problems.Add(err)

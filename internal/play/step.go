@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gpujob/gpujob/internal/array/fill"
+	"github.com/gpujob/gpujob/internal/array/verify"
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play/bind"
@@ -23,9 +24,12 @@ type Step struct {
 
 	compiled
 	actionInputs, checkInputs fill.Inputs
-	launch                    Launch // this pass's, if it has come to one
-	timed                     bool   // bench has timed it
+	checkOutputs              []string // those of the checks' inputs that began as poison
+	launch                    Launch   // this pass's, if it has come to one
+	timed                     bool     // bench has timed it
 	proof                     proof
+	group                     []*Step           // see groupForProof
+	evidence                  []verify.Evidence // for each rule, over all passes
 }
 
 // compiled is a step's formulas for one layout. All but the condition wait until the condition has held.
@@ -44,11 +48,18 @@ func (r *run) newSteps(written []*plan.Step, depth int) []*Step {
 	steps := make([]*Step, len(written))
 	for n, w := range written {
 		steps[n] = &Step{Step: w, run: r, on: r.targets[w.Device], effects: plan.EffectsOf(w), depth: depth, index: n}
+		steps[n].evidence = make([]verify.Evidence, len(w.Verify))
 		if w.For != nil {
 			steps[n].inner = r.newSteps(w.For.Steps, depth+1)
 		}
 	}
+	groupForProof(steps)
 	return steps
+}
+
+// checksAnything reports whether the step, or one inside it, judges an array.
+func (s *Step) checksAnything() bool {
+	return s.Verify != nil || s.For != nil && s.For.Until != nil || slices.ContainsFunc(s.inner, (*Step).checksAnything)
 }
 
 func (s *Step) hasAction() bool { return s.Action != nil || s.For != nil }
@@ -75,10 +86,17 @@ func (s *Step) describeLaunch() *result.Launch {
 func (r *run) playReported(s *Step) (*result.Step, error) {
 	began, generation := time.Now(), r.generation
 	r.batch = batch{size: 1}
-	err := r.play(s)
+	constants, err := r.keepConstInputs(s)
+	if err == nil {
+		err = r.play(s)
+	}
 	if err == nil {
 		err = r.synchronise()
 	}
+	if err == nil {
+		err = r.checkConstInputs(s, constants)
+	}
+	s.releaseInputs()
 	report := &s.report
 	report.Name, report.Line = s.Name, s.Pos.Line
 	if s.For == nil {
@@ -90,6 +108,7 @@ func (r *run) playReported(s *Step) (*result.Step, error) {
 	}
 	if err == nil {
 		r.concludeProof(s, report)
+		r.concludeEvidence(s, s)
 	}
 	r.takeWarnings(s, report, err)
 	r.board.Blame(r.job, report, err)
@@ -100,8 +119,13 @@ func (r *run) playReported(s *Step) (*result.Step, error) {
 
 // play plays a step, and leaves the verdict in its report. An error ends the job.
 func (r *run) play(s *Step) error {
-	s.report, s.launch = result.Step{Status: result.Passed}, nil
 	r.board.enter(s.depth, s.index)
+	if s.group != nil && r.options.Prove {
+		if err := r.proveGroup(s); err != nil {
+			return err
+		}
+	}
+	s.report, s.launch = result.Step{Status: result.Passed}, nil
 	r.begin(Filling)
 	if s.scope == nil || s.layout != r.layout {
 		scope := r.scope

@@ -13,6 +13,7 @@ import (
 type Values struct {
 	*fill.Recipe
 	array      *array
+	written    *plan.Values
 	repeatable bool // computing them again later gives the same bytes
 }
 
@@ -38,7 +39,7 @@ func compileValues(a *array, written *plan.Values, scope formula.Scope) (*Values
 	if err != nil {
 		return nil, err
 	}
-	return &Values{recipe, a, len(recipe.Reads()) == 0 && written.Form != plan.FromFile && !hasPointers(over.Type)}, nil
+	return &Values{recipe, a, written, len(recipe.Reads()) == 0 && written.Form != plan.FromFile && !hasPointers(over.Type)}, nil
 }
 
 // hasPointers matters since an address may change: by `swap`, or when a module is loaded again.
@@ -59,6 +60,13 @@ func (r *run) compute(v *Values, from *fill.Inputs) (*contents.Array, error) {
 	if err != nil {
 		return nil, err
 	}
+	if hasPointers(a.Type) {
+		forEachTarget(v.written, func(name string) {
+			if target := r.arrays[name]; target.storage != nil {
+				target.pointedAt = true
+			}
+		})
+	}
 	return &contents.Array{Type: a.Type, Shape: r.scope.Arrays[a.Name].Shape, Source: source}, nil
 }
 
@@ -75,7 +83,7 @@ func (r *run) store(a *array, from *contents.Array, repeatable bool) error {
 		from, repeatable = held, true
 	}
 	start := a.start
-	a.cached = nil
+	a.cached, a.given = nil, nil
 	if a.poisoned {
 		a.poisoned = false
 		r.listRegions()
@@ -83,7 +91,7 @@ func (r *run) store(a *array, from *contents.Array, repeatable bool) error {
 	}
 	err := r.do(nil, a.on, Setup, WorkFunc(func(device.Queue) error { return a.on.transfer.upload(start, from) }))
 	if err == nil && repeatable {
-		a.cached, a.cachedAt = from, r.generation
+		a.cached, a.cachedAt, a.given = from, r.generation, from
 	}
 	return err
 }

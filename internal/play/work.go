@@ -51,6 +51,7 @@ func (s *Step) Do(mode Mode, work Work) error { return s.run.do(s, s.on, mode, w
 func (r *run) do(s *Step, on *target, mode Mode, work Work) error {
 	isUnderTest := mode == Queued || mode == Call
 	if r.prover.dryRun && (isUnderTest || mode == Once) {
+		r.prover.leftOutLaunch = r.prover.leftOutLaunch || mode == Queued
 		return nil
 	}
 	if r.timer.recording() && !r.prover.dryRun && (isUnderTest || mode == Setup) {
@@ -61,6 +62,7 @@ func (r *run) do(s *Step, on *target, mode Mode, work Work) error {
 		r.runs++
 	}
 	if mode == Queued {
+		r.uncheckedLaunch = true
 		return r.enqueue(s, work)
 	}
 	if err := r.synchronise(); err != nil {

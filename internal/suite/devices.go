@@ -71,6 +71,7 @@ func (d *Devices) Await(ctx context.Context) error {
 		case slices.ContainsFunc(d.Runners, func(r *runner.Runner) bool { return r.Info.ID == opened.Info.ID }):
 			problems = append(problems, diag.New(diag.Job, "--device names %s twice", opened.Info.ID))
 		default:
+			opened.UseWorkersLike(d.config, d.log)
 			d.Runners = append(d.Runners, opened)
 		}
 	}
@@ -115,4 +116,7 @@ func (d *Devices) Close() {
 		}
 	}
 	closing.Wait()
+	for _, opened := range d.Runners {
+		opened.Close()
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/play"
 	"github.com/gpujob/gpujob/internal/suite/outputs"
 	"github.com/gpujob/gpujob/internal/suite/runner"
@@ -125,6 +127,24 @@ func (r *Run) Play(ctx context.Context, report *result.Report, finished func(*re
 		return cmp.Compare(position(a), position(b))
 	})
 	report.Jobs, report.Unlisted = r.jobs, r.unlisted
+	r.doubtEmptyRun(report)
+}
+
+// doubtEmptyRun is for a run in which every array that was checked is empty. A shard may be left with only such jobs.
+func (r *Run) doubtEmptyRun(report *result.Report) {
+	first := slices.IndexFunc(r.jobs, func(job result.Job) bool { return job.Empty })
+	if first < 0 || r.suite.Shard != nil || slices.ContainsFunc(r.jobs, func(job result.Job) bool { return !job.Empty && job.Status != result.Skipped }) {
+		return
+	}
+	job := &r.jobs[first]
+	doubt := diag.At(diag.Pos{File: job.File, Line: job.Line}, "the run checked no element: every checked array is empty").
+		WithCode(result.CodeNothingChecked).WithHint("does a count round down to 0?")
+	if r.options.Strict {
+		doubt.Class, doubt.Message = diag.UnderTest, "--strict: "+doubt.Message
+		report.Problems = append(report.Problems, diag.Problems(doubt)...)
+	} else {
+		job.Warnings = append(job.Warnings, diag.Warnings(diag.List{doubt})...)
+	}
 }
 
 // Unplayed lists the suite's jobs for a run that cannot take place. Invalid ones still have their errors.
@@ -240,6 +260,9 @@ func (r *Run) command(entry Entry, job *result.Job, task runner.Task) string {
 	}
 	if task.Plan != nil && job.Seed != task.Plan.Seed {
 		words = append(words, "--seed", fmt.Sprint(job.Seed))
+	}
+	if r.options.Strict && job.Device.ID == string(device.CPU) && !slices.ContainsFunc(r.options.Flags, func(flag string) bool { return strings.HasPrefix(flag, "--warp-size") }) {
+		words = append(words, fmt.Sprint("--warp-size=", job.Device.WarpSize))
 	}
 	return shellescape.QuoteCommand(append(words, r.options.Flags...))
 }

@@ -30,7 +30,7 @@ func (r *run) unwrittenCause(t *trial, sum *tally) string {
 	case sum.lastPassed < 0 && sum.lowest[0].Field != "":
 		return fmt.Sprintf("the field %s was never written", sum.lowest[0].Field)
 	case sum.lastPassed < 0:
-		return "nothing that was checked was ever written: does the kernel get this array, and does it reach its store?"
+		return "nothing that was checked was ever written: does the kernel get this array, and does it reach its store?" + r.mayHaveAdded()
 	case t.sorted:
 		return ""
 	case sum.lastPassed < first:
@@ -47,6 +47,14 @@ func (r *run) unwrittenCause(t *trial, sum *tally) string {
 		return "every mismatch is " + place + ", and was never written"
 	}
 	return ""
+}
+
+// mayHaveAdded is for floats, whose poison is a NaN that arithmetic passes on unchanged.
+func (r *run) mayHaveAdded() string {
+	if !r.over.Type.Kind.IsFloat() {
+		return ""
+	}
+	return " A sum that is added to poison stays poison, so if the kernel uses +=, give it an `init`"
 }
 
 func elements(count int64) string {
@@ -86,6 +94,9 @@ func (r *run) place(t *trial, sum *tally) string {
 	if threads, lanes := r.in.BlockThreads, int64(r.in.WarpSize); threads > 0 {
 		if lanes > 0 && threads%lanes == 0 {
 			every(lanes, "at lane %d of a warp, if thread i writes element i")
+		}
+		if lanes == 64 && threads%lanes == 0 && !sum.inLowerLanes && (first/lanes != sum.lastMismatch/lanes || count == lanes) {
+			groups = append(groups, group{count / 2, "in lanes 32 to 63 of a warp, which a kernel that assumes 32 lanes, or has a 32-bit mask, gets wrong"})
 		}
 		every(threads, "at thread %d of a block, if thread i writes element i")
 		if r.in.GridThreads == 0 || r.in.GridThreads >= count {

@@ -153,3 +153,31 @@ func TestRoundingAndFusing(t *testing.T) {
 		}
 	}
 }
+
+func TestTheUpperHalfOfAWideWarp(t *testing.T) {
+	upper := func(i int64) bool { return i%64 >= 32 }
+	for _, wrong := range []func(int64) float64{func(i int64) float64 { return -input(i) }, func(int64) float64 { return unset }} {
+		for _, lanes := range []int{32, 64} {
+			in := afterLaunch(dtype.F32, dtype.Shape{1024}, spoilt(upper, wrong))
+			in.WarpSize = lanes
+			if got := verdictOf(t, in, "equals: 'x[i]'").LikelyCause; strings.Contains(got, "lanes 32 to 63") != (lanes == 64) {
+				t.Errorf("with warps of %d, the cause is %q", lanes, got)
+			}
+		}
+	}
+}
+
+func TestASumAddedToPoisonIsNotCalledUnwritten(t *testing.T) {
+	for _, actual := range []string{"i32: #7FF57FF6 #7FF57FF7 #7FF57FF8", "f32: nan nan nan", "f32: P P P"} {
+		if got := verdictOf(t, inputsOf(written(actual)), "equals: i + 1").LikelyCause; !strings.Contains(got, "give it an `init`") {
+			t.Errorf("for %s, the cause is %q", actual, got)
+		}
+	}
+}
+
+func TestTheWorstErrorIsOfAnElementThatFailed(t *testing.T) {
+	got := verdictOf(t, inputsOf(written("f32: 1001 1.5"), written("f32: 1000 1")), "equals: 'x[i]', rtol: 0.01")
+	if got.WorstMismatch.Absolute != 0.5 || got.MaxAbsError != 1 {
+		t.Errorf("the worst mismatch is %+v, and the largest error %v", got.WorstMismatch, got.MaxAbsError)
+	}
+}

@@ -14,6 +14,7 @@ type comparison struct {
 	tolerance   tolerance
 	bits        bool
 	initialised bool
+	weighs      bool // it gathers Evidence
 }
 
 // errorSizes are the greatest errors among some pairs of finite values.
@@ -33,6 +34,9 @@ func (e *errorSizes) include(absolute, relative float64, ulps uint64) {
 }
 
 func (c *comparison) judge(b *block, actual, expected []byte, sum *tally) {
+	if c.weighs {
+		c.weigh(b, expected, &sum.evidence)
+	}
 	if l := &c.leaves[0]; l.Kind.Size() == c.size && bytes.Equal(actual, expected) &&
 		(!l.Kind.IsFloat() && l.Kind != dtype.Bool || l.isPlain(actual)) {
 		return
@@ -67,9 +71,10 @@ func (c *comparison) judgeFloats(b *block, l *leaf, sum *tally) {
 		}
 		actual, expected := b.actualFloats[k], b.expectedFloats[k]
 		if !isFinite(actual) || !isFinite(expected) {
-			if code == poison {
+			switch bothNaN := math.IsNaN(actual) && math.IsNaN(expected); {
+			case code == poison && (!c.initialised || !bothNaN):
 				b.mark(k, unwritten, l, 0)
-			} else if c.bits || !math.IsNaN(actual) || !math.IsNaN(expected) {
+			case !bothNaN || c.bits && code != expectedCode:
 				b.mark(k, wrong, l, 0)
 			}
 			continue
@@ -134,6 +139,7 @@ func (c *comparison) judgeIntegers(b *block, l *leaf, elements []byte, sum *tall
 			b.mark(k, wrong, l, float64(distance))
 		} else if !admitted {
 			b.mark(k, missed, l, float64(distance))
+			sum.worstMissed.include(float64(distance), relative, distance)
 			sum.integerMissed = true
 		}
 	}

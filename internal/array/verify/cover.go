@@ -63,9 +63,9 @@ func (c *cover) judge(b *block, elements []byte) {
 	size := c.array.Type.Size
 	for n := range c.leaves {
 		l := &c.leaves[n]
-		poison, canFail := l.poison, l.Kind == dtype.Bool || c.integers && l.Kind.Size() >= 4
+		canFail := l.Kind == dtype.Bool || c.integers && l.Kind.Size() >= 4
 		if l.Kind.IsFloat() {
-			poison, canFail = l.floatPoison(c.initialised), true
+			canFail = !c.initialised
 		}
 		if !canFail || l.Kind.Size() == size && l.isPlain(elements) {
 			continue
@@ -75,7 +75,7 @@ func (c *cover) judge(b *block, elements []byte) {
 		for k, code := range codes {
 			switch {
 			case named != nil && !named[k]:
-			case l.Kind != dtype.Bool && code == poison:
+			case l.Kind != dtype.Bool && code == l.poison:
 				b.mark(k, unwritten, l, 0)
 			case l.Kind != dtype.Bool || code <= 1:
 			case l.looksUnwritten(b, elements, k, code, c.initialised):

@@ -42,7 +42,7 @@ func (r *run) valueCause(t *trial, sum *tally) string {
 	if !q.takeProbes() {
 		return ""
 	}
-	ideas := []func() string{q.unchanged, q.transposed, q.shifted, q.rounding, q.scaled}
+	ideas := []func() string{q.unchanged, q.addedToPoison, q.transposed, q.shifted, q.rounding, q.scaled}
 	if t.sorted {
 		ideas = []func() string{q.rounding, q.scaled}
 	}
@@ -101,6 +101,28 @@ func (q *inquiry) unchanged() string {
 		return fmt.Sprintf("every mismatch is %s, and is %s", place, unchanged)
 	}
 	return "the wrong elements are " + unchanged + ": does the kernel store to them?"
+}
+
+// addedToPoison recognises += on an output: a float becomes some NaN, and an integer is off by the poison.
+func (q *inquiry) addedToPoison() string {
+	if q.in.Initialised || q.of != nil || q.sum.lastPassed >= 0 {
+		return ""
+	}
+	kind, offset := q.leaf.Kind, q.leaf.Offset
+	for _, p := range q.probes {
+		fits := math.IsNaN(q.value(p.actual))
+		if !kind.IsFloat() {
+			difference := codeAt(kind, p.actual[offset:]) - codeAt(kind, p.expected[offset:]) - uint64(q.leaf.poison)
+			fits = kind.Size() > 1 && difference<<(64-8*kind.Size()) == 0
+		}
+		if !fits {
+			return ""
+		}
+	}
+	if kind.IsFloat() {
+		return "every value is NaN, as this output's poison was: if the kernel reads it, as += does, give it an `init`"
+	}
+	return "the right values were added to this output's poison: the kernel reads it, so give it an `init`"
 }
 
 // explains reports whether an idea fits every probe that it has something to say about, and enough mismatches.

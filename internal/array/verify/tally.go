@@ -18,8 +18,10 @@ type tally struct {
 	verdicts [verdictCount]int64 // of the mismatches
 
 	worst         errorSizes
-	worstMissed   errorSizes // among the floats outside the tolerance
+	worstMissed   errorSizes // among those outside the tolerance
 	integerMissed bool
+	evidence      Evidence
+	inLowerLanes  bool // some mismatch has an index below 32, modulo 64
 
 	lowest                   []result.Mismatch
 	lastMismatch, lastPassed int64
@@ -59,7 +61,7 @@ func (t *tally) add(b *block, count int, describe func(k int) result.Mismatch) {
 		if t.stride != 1 && t.lastMismatch >= 0 {
 			t.stride = gcd(t.stride, index-t.lastMismatch)
 		}
-		t.lastMismatch = index
+		t.lastMismatch, t.inLowerLanes = index, t.inLowerLanes || index%64 < 32
 		t.chart.add(index, b.distances[k])
 		if len(t.lowest) < mostListed {
 			t.lowest = append(t.lowest, describe(k))
@@ -71,6 +73,8 @@ func (t *tally) merge(other *tally) {
 	t.checked += other.checked
 	t.lastPassed = max(t.lastPassed, other.lastPassed)
 	t.worst.include(other.worst.absolute, other.worst.relative, other.worst.ulps)
+	t.evidence.include(other.evidence)
+	t.inLowerLanes = t.inLowerLanes || other.inLowerLanes
 	if other.chart == nil {
 		return
 	}

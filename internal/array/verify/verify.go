@@ -5,6 +5,8 @@
 package verify
 
 import (
+	"math"
+
 	"github.com/gpujob/gpujob/internal/array/contents"
 	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/array/fill"
@@ -15,9 +17,13 @@ import (
 // Inputs is what a check runs on. Actual is the array after the action, and Random.Seed chooses a sample.
 type Inputs struct {
 	fill.Inputs
-	// Initialised says that the array did not start as poison, or has since been filled by the host. One-byte floats
-	// need it: their poison is a NaN that a kernel may also mean, and is otherwise taken as never written.
+	// Initialised says that the array did not start as poison, or has since been filled by the host. A float that looks
+	// like poison is then a NaN like any other.
 	Initialised bool
+	// Outputs names those of the Arrays that started as poison. No pass may rest on what is still poison in them.
+	Outputs []string
+	// Evidence, if it is not nil, gains what this run shows of how hard the rule is to pass.
+	Evidence *Evidence
 
 	// The rest only helps to explain a failure, and may be zero.
 	Before       *contents.Array // the checked array when the step began
@@ -62,6 +68,9 @@ func (c *Check) Run(in *Inputs) (result.Check, error) {
 		return result.Check{}, err
 	}
 	check, err := r.judge()
+	if err == nil && check.Status == result.Passed {
+		check, err = c.refuseUnwrittenInputs(in, check)
+	}
 	if err != nil {
 		return result.Check{}, diag.Place(err, c.rule.Array.Pos)
 	}
@@ -92,7 +101,7 @@ func (r *run) judge() (result.Check, error) {
 
 func (r *run) judgeEquals() (result.Check, error) {
 	compared := &comparison{leaves: r.leaves, size: r.compared.Size, initialised: r.in.Initialised,
-		tolerance: r.settings.tolerance, bits: r.rule.Bits}
+		tolerance: r.settings.tolerance, bits: r.rule.Bits, weighs: r.in.Evidence != nil}
 	t := &trial{shape: r.over.Shape, selection: r.where, comparison: compared,
 		actual: plainSide(r.in.Actual.Source), expected: r.expected}
 	if r.of == nil {
@@ -156,6 +165,9 @@ func (r *run) try(t *trial) (result.Check, error) {
 	if err != nil {
 		return result.Check{}, err
 	}
+	if t.comparison != nil && t.comparison.weighs {
+		r.in.Evidence.include(sum.evidence)
+	}
 	check := result.Check{
 		Status: result.Failed, Checked: sum.checked, Sampled: t.selection.sample != nil,
 		Mismatches: sum.mismatches(), NeverWritten: sum.verdicts[unwritten],
@@ -167,6 +179,9 @@ func (r *run) try(t *trial) (result.Check, error) {
 	case sum.mismatches() > sum.verdicts[missed] || sum.mismatches() > r.settings.outliers:
 		check.Summary, check.First = r.failureSummary(t, sum), sum.lowest
 		check.LikelyCause = r.likelyCause(t, sum)
+		if worst := sum.worstMissed; t.comparison != nil {
+			check.WorstMismatch = &result.ErrorSize{Absolute: min(worst.absolute, math.MaxFloat64), Relative: min(worst.relative, math.MaxFloat64), ULP: worst.ulps}
+		}
 		if !t.once {
 			check.Map, check.Errors = &sum.chart.MismatchMap, sum.chart.errorDecades()
 		}

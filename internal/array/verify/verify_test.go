@@ -118,7 +118,7 @@ func TestPoisonFailsEveryRuleInAFloatArray(t *testing.T) {
 	}
 }
 
-func TestOneByteNaNPassesInAnInitialisedArray(t *testing.T) {
+func TestANaNLikePoisonPassesInAnInitialisedArray(t *testing.T) {
 	in := inputsOf(written("f8e4m3fnuz: nan nan"))
 	if got := verdictOf(t, in, "equals: nan"); !strings.Contains(got.LikelyCause, "`init`") {
 		t.Errorf("the cause is %q", got.LikelyCause)
@@ -129,8 +129,8 @@ func TestOneByteNaNPassesInAnInitialisedArray(t *testing.T) {
 		if got := outcome(verdictOf(t, in, rule)); got != "pass 0 0" {
 			t.Errorf("%s: %s", rule, got)
 		}
-		if got := outcome(verdictOf(t, wide, rule)); got != "fail 1 1" {
-			t.Errorf("%s on poison that was copied: %s", rule, got)
+		if got := outcome(verdictOf(t, wide, rule)); got != "pass 0 0" {
+			t.Errorf("%s on a NaN with poison's bits: %s", rule, got)
 		}
 	}
 }
@@ -334,8 +334,9 @@ func TestAFailureInFull(t *testing.T) {
 			{Index: 5, Coordinates: []int64{1, 2}, Actual: "nan", Expected: "5", ActualBits: "0x7fc00000", ExpectedBits: "0x40a00000"},
 		},
 		MaxAbsError: 1000, MaxRelError: 1000.0 / 3, MaxULPError: 0x447ac000 - 0x40400000,
-		Map:    &result.MismatchMap{Rows: 2, Columns: 3, RowsPerCell: 1, ColumnsPerCell: 1, Mismatches: []int64{0, 1, 0, 1, 1, 1}},
-		Errors: []result.ErrorDecade{{Exponent: -1, Count: 1}, {Exponent: 3, Count: 1}},
+		WorstMismatch: &result.ErrorSize{Absolute: 1000, Relative: 1000.0 / 3, ULP: 0x447ac000 - 0x40400000},
+		Map:           &result.MismatchMap{Rows: 2, Columns: 3, RowsPerCell: 1, ColumnsPerCell: 1, Mismatches: []int64{0, 1, 0, 1, 1, 1}},
+		Errors:        []result.ErrorDecade{{Exponent: -1, Count: 1}, {Exponent: 3, Count: 1}},
 	}
 	if diff := cmp.Diff(want, verdictOf(t, inputsOf(actual), "equals: i")); diff != "" {
 		t.Error(diff)

@@ -26,7 +26,7 @@ tags: [t]
 params: {N: {cpu: 4}}
 matrix: {M: [1, 2], case: [{K: 1}], exclude: M == 1}
 types: {pair: {a: f32, b: {type: i8, count: 2}}}
-requires: {device: [cpu], memory: 1GiB}
+requires: {device: [cpu], memory: 1GiB, warp_size: 32}
 seed: 1
 timeout: 1s
 known_failure: {cpu: reason}

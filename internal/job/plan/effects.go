@@ -14,6 +14,7 @@ type Effects struct {
 	Launches bool        // that code is a kernel, so --prove asks whether the step's checks would miss it
 	Passes   []*Argument // what that code is given
 	Checks   bool        // the action counts as a check, with no `verify`
+	External bool        // something outside the job sees its arrays, so that other random values might not do
 	Opens    []string    // paths that it may read
 	Saves    []Name      // paths that it writes, relative to --out
 }
@@ -38,7 +39,8 @@ func EffectsOf(steps ...*Step) Effects {
 		all = Effects{
 			Writes: append(all.Writes, e.Writes...), Swaps: append(all.Swaps, e.Swaps...), Unloads: append(all.Unloads, e.Unloads...),
 			RunsCode: all.RunsCode || e.RunsCode, Launches: all.Launches || e.Launches, Passes: append(all.Passes, e.Passes...),
-			Checks: all.Checks || e.Checks, Opens: append(all.Opens, e.Opens...), Saves: append(all.Saves, e.Saves...),
+			Checks: all.Checks || e.Checks, External: all.External || e.External,
+			Opens: append(all.Opens, e.Opens...), Saves: append(all.Saves, e.Saves...),
 		}
 	}
 	return all

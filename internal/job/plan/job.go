@@ -17,6 +17,8 @@ type Job struct {
 	Pos          diag.Pos
 	Params       []Param
 	Seed         uint64
+	HasSeed      bool          // the job gives it
+	WarpSize     int           // what it requires; 0 for any
 	Timeout      time.Duration // 0: the default
 	KnownFailure string        // the reason, if the job is known to fail on this device
 	Skip         string        // the reason not to play it on this device; all that follows may then be empty

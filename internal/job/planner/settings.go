@@ -37,6 +37,7 @@ func (r *Reader) identify() {
 
 func (r *Reader) settings() {
 	if seed, ok := r.constant(r.root.Get("seed"), "`seed`"); ok {
+		r.job.HasSeed = true
 		whole, isWhole := seed.Whole()
 		switch {
 		case seed.Kind == dtype.U64:
@@ -73,6 +74,14 @@ func (r *Reader) skipReason() string {
 	}
 	if isDropped {
 		return "the matrix excludes it: " + r.input.Exclude.Text
+	}
+	if lanes, ok := r.WholeConstant(requires.Get("warp_size"), "`warp_size`", 0); ok {
+		r.job.WarpSize = int(lanes)
+		if lanes != 32 && lanes != 64 {
+			r.Fail(requires.Get("warp_size").Pos(), "`warp_size` must be 32 or 64, not %d", lanes)
+		} else if r.device().WarpSize != r.job.WarpSize && !r.standIn {
+			return fmt.Sprintf("requires warps of %d, and the device's have %d", lanes, r.target.WarpSize)
+		}
 	}
 	if least, ok := r.memory(requires.Get("memory")); ok && least > r.device().Memory && !r.standIn {
 		return fmt.Sprintf("requires %s of memory, and the device has %s", humanize.IBytes(uint64(least)), humanize.IBytes(uint64(r.target.Memory)))

@@ -12,6 +12,11 @@ const axes = "xyz"
 
 // size sets a launch's block, grid and shared memory, and holds them to the device's and the kernel's limits.
 func (l *Launch) size(launch *device.Launch, resources *device.Resources, in *fill.Inputs) (err error) {
+	const mostStaticOnNVIDIA = 48 << 10
+	if l.target.IsPortable && resources.SharedBytes > mostStaticOnNVIDIA {
+		return diag.At(l.written.Kernel.Pos, "%s has %d bytes of static shared memory, and %s takes NVIDIA's limit of %d",
+			l.written.Kernel.Text, resources.SharedBytes, l.target.ID, mostStaticOnNVIDIA).WithHint("more must be dynamic shared memory")
+	}
 	if launch.Block, err = l.blockSize(resources, in); err != nil {
 		return err
 	}
@@ -63,7 +68,7 @@ func (l *Launch) gridSize(block device.Dim3, in *fill.Inputs) (grid device.Dim3,
 			grid[axis] = (grid[axis]-1)/block[axis] + 1
 		}
 		most := l.target.MaxGrid[axis]
-		if l.target.Kind == device.HIP { // it counts an axis's threads in 32 bits
+		if l.target.Kind == device.HIP || l.target.IsPortable { // HIP counts an axis's threads in 32 bits
 			most = min(most, math.MaxUint32/block[axis])
 		}
 		if grid[axis] < 0 || grid[axis] > most {

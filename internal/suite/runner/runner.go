@@ -29,6 +29,8 @@ type Runner struct {
 	client Worker
 	Info   device.Info
 	Device result.Device
+	// Strict says how to get the further workers that --strict needs on cpu.
+	Strict StrictWorkers
 }
 
 // Open waits for the client's device. The runner then owns the client.
@@ -37,7 +39,7 @@ func Open(ctx context.Context, client Worker) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Runner{client, info, result.Device{
+	return &Runner{client: client, Info: info, Device: result.Device{
 		ID: info.ID, Name: info.Name, Arch: info.Arch, Host: Host(), PCI: info.PCI, UUID: info.UUID, Driver: info.Driver,
 		WarpSize: info.WarpSize,
 	}}, nil
@@ -49,8 +51,11 @@ func Host() string {
 	return name
 }
 
-// Close ends the worker.
-func (r *Runner) Close() { r.client.Close() }
+// Close ends the workers.
+func (r *Runner) Close() {
+	r.client.Close()
+	r.Strict.close()
+}
 
 // Task is a job made ready for one device.
 type Task struct {
@@ -121,6 +126,16 @@ func (r *Runner) Run(ctx context.Context, t Task, options Options) result.Job {
 	if t.Err != nil {
 		return t.Unplayed(r.Device, "")
 	}
+	if options.Strict {
+		return r.runStrictly(ctx, t, options)
+	}
+	return r.runOnce(ctx, t, options)
+}
+
+func (r *Runner) runOnce(ctx context.Context, t Task, options Options) result.Job {
+	if t.Err != nil {
+		return t.Unplayed(r.Device, "")
+	}
 	if t.Plan.Skip != "" {
 		return t.Unplayed(r.Device, t.Plan.Skip)
 	}
@@ -131,7 +146,7 @@ func (r *Runner) Run(ctx context.Context, t Task, options Options) result.Job {
 	job := t.describe(r.Device)
 	job.Seed, job.Modules, job.Output, job.Updated = seeded.Seed, outcome.Modules, outcome.Output, outcome.Updated
 	job.Steps, job.Problems = append(job.Steps, outcome.Steps...), outcome.Problems
-	job.Warnings = diag.Warnings(outcome.Warnings)
+	job.Warnings, job.Empty = diag.Warnings(outcome.Warnings), outcome.Empty
 	for _, module := range job.Modules {
 		job.Device.Compiler = cmp.Or(job.Device.Compiler, module.Compiler)
 	}

@@ -42,6 +42,10 @@ func (a *attempt) read(path string) {
 	if a.damage != nil {
 		return
 	}
+	if a.result.Unfinished {
+		a.result = nil
+		return
+	}
 	r, problems := a.result, len(a.result.Problems)
 	r.Problems = slices.DeleteFunc(r.Problems, isTerminated)
 	r.Interrupted = r.Interrupted || len(r.Problems) < problems || slices.ContainsFunc(r.Jobs, isCutOff)

@@ -27,19 +27,15 @@ func putNumPyOnPath(t *testing.T) {
 	t.Setenv("PATH", filepath.Dir(testenv.NumPy(t))+string(os.PathListSeparator)+os.Getenv("PATH"))
 }
 
-func TestEveryJobPassesAndCanFail(t *testing.T) {
-	gpujob(t, 0, "run", ".", "--device", "cpu", "--prove", "--skip", "numpy")
-}
-
-func TestTheSanitizerRaisesNoFalseAlarmAtEitherWarpSize(t *testing.T) {
-	for _, size := range []string{"32", "64"} {
-		gpujob(t, 0, "run", ".", "--sanitize", "--warp-size", size, "--tag", "gallery", "--skip", "numpy")
+func TestEveryJobPassesStrictlyWithNoWarning(t *testing.T) {
+	if output := gpujob(t, 0, "run", ".", "--device", "cpu", "--strict", "--skip", "numpy"); strings.Contains(output, "warning") {
+		t.Error(output)
 	}
 }
 
 func TestTheJobWithAReferenceInNumPy(t *testing.T) {
 	putNumPyOnPath(t)
-	gpujob(t, 0, "run", "numpy_reference.yaml", "--device", "cpu", "--prove", "--sanitize")
+	gpujob(t, 0, "run", "numpy_reference.yaml", "--device", "cpu", "--strict")
 }
 
 func TestEachJobNoticesAPlantedBug(t *testing.T) {

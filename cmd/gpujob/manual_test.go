@@ -63,6 +63,9 @@ func playTranscript(t *testing.T, folder, cache, transcript string, wantStatus i
 	if status := command.ProcessState.ExitCode(); status != wantStatus {
 		t.Fatalf("%s: exit status %d, want %d\n%s", lines[0], status, wantStatus, output)
 	}
+	if strings.Contains(string(output), "warning:") && !strings.Contains(transcript, "warning:") {
+		t.Errorf("%s gives a warning:\n%s", lines[0], output)
+	}
 	for _, line := range lines[1:] {
 		if !strings.Contains(string(output), line) {
 			t.Errorf("%s does not print %q:\n%s", lines[0], line, output)

@@ -245,7 +245,7 @@ func (c *launcher) Describe() *result.Launch {
 	return &result.Launch{
 		Kernel: c.written.Kernel.Text, Module: c.written.Module,
 		Grid: c.next.Grid, Block: c.next.Block, DynamicSharedBytes: c.next.Shared,
-		Via: string(c.next.Via), EntryPoint: c.kernel.EntryPoint(c.next.Via), Args: c.bound.Arguments(),
+		Via: string(c.next.Via), EntryPoint: c.kernel.EntryPoint(&c.next.Launch), Args: c.bound.Arguments(),
 		Registers: figure(uses.Registers), SharedBytes: figure(uses.SharedBytes), LocalBytes: figure(uses.LocalBytes),
 	}
 }

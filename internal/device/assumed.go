@@ -5,6 +5,7 @@ import (
 	"math"
 	"regexp"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -43,8 +44,24 @@ func Assumed(arch string) (Info, error) {
 		return Info{}, diag.New(diag.Job, "unknown architecture %q", arch).
 			WithHint("name an AMD one such as gfx90a, an NVIDIA one such as sm_90, or cpu")
 	}
+	info.Has, info.PitchAlignment = assumedFeatures(info), 256
+	if info.Kind != HIP {
+		info.PitchAlignment = 512
+	}
 	info.MaxShared = sharedKiB(info.Arch) << 10
 	return info, nil
+}
+
+func assumedFeatures(info Info) Feature {
+	has := Managed | Cooperative | Textures
+	generation, _ := strconv.Atoi(strings.TrimRight(strings.TrimPrefix(info.Arch, "sm_"), "af"))
+	switch {
+	case generation >= 90:
+		has |= Clusters | TensorMaps
+	case strings.HasPrefix(info.Arch, "gfx94") || strings.HasPrefix(info.Arch, "gfx95") || info.Arch == "gfx9-4-generic":
+		has &^= Textures // these have no image instructions
+	}
+	return has
 }
 
 // sharedKiB is the most shared memory that a block can have, by the vendors' tables.

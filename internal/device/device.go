@@ -19,6 +19,8 @@ type Options struct {
 	Toolkit  string // take the runtime from this folder alone
 	WarpSize int    // cpu only; 0 is 32
 	Sanitize bool   // cpu only
+	// Concurrent asks that work on different queues really overlap, which makes a GPU slower to open.
+	Concurrent bool
 }
 
 // Device is an open device. Its methods, and those of what they return, may be called from any goroutine, one at a time;
@@ -26,7 +28,7 @@ type Options struct {
 type Device interface {
 	// Info does not wait for the context, which is made in the background so that compiling can begin.
 	Info() Info
-	// Allocate returns memory aligned to 256 bytes. Kernels and copies take every kind alike.
+	// Allocate returns memory aligned to 256 bytes. Queues take every kind alike, and kernels every kind but HostMemory.
 	Allocate(bytes int64, kind Memory) (Pointer, error)
 	// Free may be called while the default queue still has work that uses the memory, but not while another queue has.
 	Free(Pointer) error
@@ -43,6 +45,14 @@ type Device interface {
 	// NewQueue returns a queue whose work only events put in order with that of other queues.
 	NewQueue() (Queue, error)
 	NewEvent() (Event, error)
+	// NewGraph returns a graph with nothing in it yet.
+	NewGraph() (Graph, error)
+	// EntryPoint names the runtime's function that Enqueue calls for a copy or a fill, such as "hipMemcpy2DAsync".
+	EntryPoint(*Operation) string
+
+	// NewImageArray and NewView need the feature Textures.
+	NewImageArray(ImageLayout) (ImageArray, error)
+	NewView(*ViewOptions) (View, error)
 
 	Close() error
 }
@@ -56,6 +66,8 @@ const (
 	PinnedMemory         // the host's, which the device reaches over its bus
 	ManagedMemory        // moves to whoever uses it; needs the feature Managed
 	FineMemory           // AMD's fine-grained memory; without the feature FineGrained, it is DeviceMemory
+	HostMemory           // pageable; its Pointer is the host's own address, as those of pinned and managed memory are
+	PoolMemory           // from the stream-ordered allocator
 )
 
 // Queue does work in order. The vendors call it a stream.
@@ -66,25 +78,19 @@ type Queue interface {
 
 	// These may return before their work is done.
 	Copy(to, from Pointer, bytes int64) error
-	CopyRows(Rows) error
 	Clear(at Pointer, bytes int64) error
 	Launch(*Launch) error
+	Enqueue(*Operation) error
 	// Record makes the event happen when the queue has done the work that it has now.
 	Record(Event) error
 	// After holds the queue's later work until the event, as it was last recorded, has happened.
 	After(Event) error
 
+	// Handle is the queue as a library's code takes a stream.
+	Handle() uint64
 	// Wait returns when the queue is idle and what kernels printed has reached C's standard output.
 	Wait() error
 	Close() error
-}
-
-// Rows is a strided copy: Count rows of Width bytes. A pitch is the bytes from one row's start to the next, and is at
-// least Width.
-type Rows struct {
-	To, From           Pointer
-	ToPitch, FromPitch int64
-	Width, Count       int64
 }
 
 // Event marks a point in a queue's work.
@@ -104,8 +110,10 @@ type Module interface {
 // Kernel is a kernel of a loaded module.
 type Kernel interface {
 	Resources() Resources
-	// EntryPoint names the runtime's function that launches this kernel in that way, such as "hipLaunchByPtr".
-	EntryPoint(Via) string
+	// EntryPoint names the runtime's function that makes a launch of this kernel, such as "hipLaunchByPtr".
+	EntryPoint(*Launch) string
+	// Resident is how many blocks of a launch the device can hold at once. It reads Block, Shared and Cluster.
+	Resident(*Launch) (int64, error)
 }
 
 // Library is a loaded shared library.
@@ -115,6 +123,10 @@ type Library interface {
 	// Call runs an extern "C" function and returns its int result. It then waits for the device; an error that the
 	// function left pending is returned as the code's fault.
 	Call(function string, args []Scalar) (int32, error)
+	// Start is Call without the waits before and after, for a function that only queues work. It may be used in a capture.
+	Start(function string, args []Scalar) (int32, error)
+	// Callback is for an Operation's Callback. It only calls the function, and may be used from any thread.
+	Callback(function string, args []Scalar) (int32, error)
 	// Close fails if the library stays in memory.
 	Close() error
 }
@@ -134,9 +146,10 @@ const (
 	ViaExtra         Via = "extra"
 	ViaLaunchKernel  Via = "launch_kernel"
 	ViaSetupArgument Via = "setup_argument"
+	ViaExt           Via = "ext" // hipExtModuleLaunchKernel; on other devices, as ViaParams
 )
 
-// Launch is one run of a kernel. Its extents are positive and inside Info's limits.
+// Launch is one run of a kernel. Unless it is Unchecked, its extents are positive and inside Info's limits.
 type Launch struct {
 	Kernel      Kernel
 	Via         Via
@@ -144,6 +157,9 @@ type Launch struct {
 	Shared      int64    // dynamic bytes; the device opts in above its default limit
 	Args        []byte   // each at its parameter's offset, without padding after the last
 	Buffers     []Region // the job's buffers, for a device that can check accesses or name a fault's address
+	Cooperative bool     // only with ViaParams, and the feature Cooperative
+	Cluster     Dim3     // zero for none; only with ViaParams, and the feature Clusters
+	Unchecked   bool     // the runtime is meant to refuse it, with the code "refused", so the device must not do so first
 	Seed        uint64   // for a device that chooses the order of blocks and warps; it differs from launch to launch
 }
 

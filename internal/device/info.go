@@ -1,6 +1,9 @@
 package device
 
-import "path"
+import (
+	"path"
+	"strings"
+)
 
 // Kind is a family of devices.
 type Kind string
@@ -23,16 +26,17 @@ type Info struct {
 	UUID     string
 	Driver   string // the runtime and its version
 
-	WarpSize      int
-	ComputeUnits  int
-	Memory        int64
-	MaxShared     int64 // static and dynamic bytes for each block, after opting in
-	MaxThreads    int64 // in a block
-	MaxBlock      Dim3
-	MaxGrid       Dim3
-	IsPortable    bool    // it has the limits of both vendors
-	CacheBytes    int64   // the last-level cache
-	PeakBandwidth float64 // bytes a second; 0 if unknown
+	WarpSize       int
+	ComputeUnits   int
+	Memory         int64
+	MaxShared      int64 // static and dynamic bytes for each block, after opting in
+	MaxThreads     int64 // in a block
+	MaxBlock       Dim3
+	MaxGrid        Dim3
+	IsPortable     bool    // it has the limits of both vendors
+	PitchAlignment int64   // the bytes to which the runtime rounds a pitch up
+	CacheBytes     int64   // the last-level cache
+	PeakBandwidth  float64 // bytes a second; 0 if unknown
 
 	Has Feature // the set of them
 }
@@ -45,7 +49,31 @@ const (
 	Managed     Feature = 1 << iota // ManagedMemory
 	FineGrained                     // FineMemory that differs from DeviceMemory
 	Overlap                         // the work of two queues can run at the same time
+	Textures                        // and surfaces
+	Cooperative                     // launches
+	Clusters
+	TensorMaps
+	Peer // a kernel can reach another device's memory
 )
+
+// FeatureNames has the features that a job can require.
+var FeatureNames = []struct {
+	Name string
+	Feature
+}{
+	{"textures", Textures}, {"managed", Managed}, {"cooperative", Cooperative}, {"clusters", Clusters}, {"tensor_maps", TensorMaps}, {"peer", Peer},
+}
+
+// String lists those of the features that a job can require.
+func (f Feature) String() string {
+	var names []string
+	for _, named := range FeatureNames {
+		if f&named.Feature != 0 {
+			names = append(names, named.Name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
 
 // Dim3 is an extent on the x, y and z axes.
 type Dim3 [3]int64

@@ -33,6 +33,7 @@ type Config struct {
 	Device      string   // "auto", "gpu", "cpu", "hip:1"; empty for a worker that only compiles or lists
 	Peers       []string // the further devices of a job that has several
 	WarpSize    int
+	Concurrent  bool // see device.Options
 	Toolchain   toolchain.Options
 	HostTimeout time.Duration
 }

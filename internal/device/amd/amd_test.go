@@ -188,7 +188,7 @@ func play(options device.Options, image *device.Image, vias ...device.Via) (coun
 		if _, err := stopwatch.Time(queue, func() error { return queue.Launch(&launch) }); err != nil {
 			return 0, nil, err
 		}
-		entryPoints = append(entryPoints, kernel.EntryPoint(via))
+		entryPoints = append(entryPoints, kernel.EntryPoint(&device.Launch{Via: via}))
 	}
 	err = cmp.Or(queue.CopyIn(buffer, host), queue.Clear(buffer, 4), queue.Copy(buffer, global, 4), queue.CopyOut(host, buffer), queue.Wait())
 	return host[0], entryPoints, err

@@ -1,6 +1,7 @@
 package amd
 
 import (
+	"errors"
 	"math"
 
 	"github.com/gpujob/gpujob/hip"
@@ -17,7 +18,8 @@ type kernel struct {
 
 func (k *kernel) Resources() device.Resources { return k.resources }
 
-func (k *kernel) EntryPoint(via device.Via) string {
+func (k *kernel) EntryPoint(launch *device.Launch) string {
+	via := launch.Via
 	switch via {
 	case device.ViaLaunchKernel:
 		return "hipLaunchKernel"
@@ -50,3 +52,5 @@ func (k *kernel) launch(stream hip.Stream, launch *device.Launch) error {
 func narrow(d device.Dim3) hip.Dim3 {
 	return hip.Dim3{X: uint32(d[0]), Y: uint32(d[1]), Z: uint32(d[2])}
 }
+
+func (k *kernel) Resident(*device.Launch) (int64, error) { return 0, errors.ErrUnsupported }

@@ -46,10 +46,6 @@ func (s stream) Copy(to, from device.Pointer, bytes int64) error {
 	return s.Stream.Copy(hip.DevicePtr(to), hip.DevicePtr(from), bytes)
 }
 
-func (s stream) CopyRows(r device.Rows) error {
-	return s.Copy2D(hip.DevicePtr(r.To), r.ToPitch, hip.DevicePtr(r.From), r.FromPitch, r.Width, r.Count)
-}
-
 func (s stream) Clear(at device.Pointer, bytes int64) error {
 	return s.Memset(hip.DevicePtr(at), 0, bytes)
 }

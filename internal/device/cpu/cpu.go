@@ -59,7 +59,6 @@ func describe(options device.Options) (device.Info, error) {
 		return info, diag.New(diag.Machine, "cannot tell how much memory this machine has: %v", err)
 	}
 	info.Name, info.Driver = processorName(), "gpujob's GPU model"
-	info.Has = device.Managed
 	info.ComputeUnits, info.Memory = runtime.GOMAXPROCS(0), int64(system.Totalram)*int64(system.Unit)
 	return info, nil
 }

@@ -131,8 +131,8 @@ type kernel struct {
 	entry     uintptr
 }
 
-func (k *kernel) Resources() device.Resources { return k.signature.Resources }
-func (*kernel) EntryPoint(device.Via) string  { return "gpujob_launch" }
+func (k *kernel) Resources() device.Resources    { return k.signature.Resources }
+func (*kernel) EntryPoint(*device.Launch) string { return "gpujob_launch" }
 
 func (h *host) launch(l *device.Launch) error {
 	if h.fault != nil {

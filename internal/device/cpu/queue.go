@@ -41,15 +41,6 @@ func (q queue) Copy(to, from device.Pointer, bytes int64) error {
 	return q.CopyIn(to, source)
 }
 
-func (q queue) CopyRows(r device.Rows) error {
-	for row := range r.Count {
-		if err := q.Copy(r.To+device.Pointer(row*r.ToPitch), r.From+device.Pointer(row*r.FromPitch), r.Width); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (q queue) Clear(at device.Pointer, bytes int64) error {
 	target, err := q.bytes(at, bytes)
 	clear(target)

@@ -30,7 +30,7 @@ func testArguments(r rig) {
 		r.launch(launch)
 		clear(launch.Args) // the device keeps nothing of them
 		r.expect(string(via), sum, 1334)
-		if launch.Kernel.EntryPoint(via) == "" {
+		if launch.Kernel.EntryPoint(launch) == "" {
 			r.Errorf("%s has no entry point", via)
 		}
 	}

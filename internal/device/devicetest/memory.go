@@ -74,9 +74,10 @@ func testCopies(r rig) {
 
 func testRows(r rig) {
 	from, to := r.ints(1, 2, 3, 4, 5, 6, 7, 8, 9), r.ints(0, 0, 0, 0, 0, 0, 0, 0, 0)
-	testenv.Must(r, r.queue.CopyRows(device.Rows{To: to + 4, From: from + 16, ToPitch: 16, FromPitch: 12, Width: 8, Count: 2}))
-	testenv.Must(r, r.queue.CopyRows(device.Rows{To: to, From: from, ToPitch: 16, FromPitch: 12, Width: 8}))
-	r.expect("after CopyRows", to, 0, 5, 6, 0, 0, 8, 9, 0, 0)
+	testenv.Must(r, r.queue.Enqueue(&device.Operation{Copy: &device.Copy{
+		To: device.Place{Start: to + 4, Pitch: 16}, From: device.Place{Start: from + 16, Pitch: 12}, Box: device.Box{Rank: 2, Width: 8, Height: 2, Depth: 1},
+	}}))
+	r.expect("after a copy of rows", to, 0, 5, 6, 0, 0, 8, 9, 0, 0)
 }
 
 // testMemory gives a kind of memory to a kernel and to each kind of copy.

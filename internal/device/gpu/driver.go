@@ -34,7 +34,6 @@ type Stream interface {
 	CopyIn(to device.Pointer, from []byte) error
 	CopyOut(to []byte, from device.Pointer) error
 	Copy(to, from device.Pointer, bytes int64) error
-	CopyRows(device.Rows) error
 	Clear(at device.Pointer, bytes int64) error
 	// Launch is given only what fits the kernel's Resources and the device's shared memory.
 	Launch(*device.Launch) error

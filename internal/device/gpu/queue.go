@@ -56,13 +56,6 @@ func (q *queue) Copy(to, from device.Pointer, bytes int64) error {
 	return q.gpu.explain(q.stream.Copy(to, from, bytes), "copy")
 }
 
-func (q *queue) CopyRows(rows device.Rows) error {
-	if rows.Width == 0 || rows.Count == 0 {
-		return nil
-	}
-	return q.gpu.explain(q.stream.CopyRows(rows), "copy")
-}
-
 func (q *queue) Clear(at device.Pointer, bytes int64) error {
 	if bytes == 0 {
 		return nil

@@ -79,16 +79,12 @@ func (l *Library) Functions() *dynlib.Functions { return l.handle.Functions() }
 // Call runs a function. Then, on the same thread, it asks `const char* gpujob_pending_error(void)`, which the
 // libraries that gpujob builds export, and returns any text but NULL as the code's fault.
 func (l *Library) Call(function string, args []device.Scalar) (int32, error) {
-	address := l.address(function)
-	if address == 0 {
-		return 0, l.unknown(function)
-	}
-	if len(args) > maxArgs {
-		return 0, diag.New(diag.Job, "a call takes at most %d arguments, not %d", maxArgs, len(args))
-	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	result := call(address, args)
+	result, err := l.Callback(function, args)
+	if err != nil {
+		return 0, err
+	}
 	dynlib.FlushOutput()
 	if ask := l.address(pendingError); ask != 0 {
 		if text, _, _ := purego.SyscallN(ask); text != 0 {
@@ -96,6 +92,23 @@ func (l *Library) Call(function string, args []device.Scalar) (int32, error) {
 		}
 	}
 	return result, nil
+}
+
+// Start is Call, which waits for nothing here.
+func (l *Library) Start(function string, args []device.Scalar) (int32, error) {
+	return l.Call(function, args)
+}
+
+// Callback only runs a function.
+func (l *Library) Callback(function string, args []device.Scalar) (int32, error) {
+	address := l.address(function)
+	if address == 0 {
+		return 0, l.unknown(function)
+	}
+	if len(args) > maxArgs {
+		return 0, diag.New(diag.Job, "a call takes at most %d arguments, not %d", maxArgs, len(args))
+	}
+	return call(address, args), nil
 }
 
 // Pending is the fault of a function that returned without collecting one of the runtime's errors.

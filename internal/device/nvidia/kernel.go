@@ -1,6 +1,8 @@
 package nvidia
 
 import (
+	"errors"
+
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/driver/cuda"
 )
@@ -16,7 +18,8 @@ type kernel struct {
 func (k *kernel) Resources() device.Resources { return k.resources }
 
 // EntryPoint answers for the latest launch, since setup_argument has a twin only for a flat grid.
-func (k *kernel) EntryPoint(via device.Via) string {
+func (k *kernel) EntryPoint(launch *device.Launch) string {
+	via := launch.Via
 	if via == device.ViaSetupArgument && k.function.CanLaunchGrid(k.lastGrid) {
 		return "cuLaunchGrid"
 	}
@@ -47,3 +50,5 @@ func (k *kernel) launch(stream cuda.Stream, launch *device.Launch) error {
 func narrow(d device.Dim3) cuda.Dim3 {
 	return cuda.Dim3{X: uint32(d[0]), Y: uint32(d[1]), Z: uint32(d[2])}
 }
+
+func (k *kernel) Resident(*device.Launch) (int64, error) { return 0, errors.ErrUnsupported }

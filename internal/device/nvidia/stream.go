@@ -28,10 +28,6 @@ func (s *stream) Copy(to, from device.Pointer, bytes int64) error {
 	return s.Stream.Copy(cuda.Pointer(to), cuda.Pointer(from), bytes)
 }
 
-func (s *stream) CopyRows(r device.Rows) error {
-	return s.Copy2D(cuda.Pointer(r.To), r.ToPitch, cuda.Pointer(r.From), r.FromPitch, r.Width, r.Count)
-}
-
 func (s *stream) Clear(at device.Pointer, bytes int64) error {
 	return s.Stream.Clear(cuda.Pointer(at), bytes)
 }

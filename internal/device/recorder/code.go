@@ -81,7 +81,10 @@ type kernel string
 func (kernel) Resources() device.Resources {
 	return device.Resources{Registers: Registers, LocalBytes: device.Unknown}
 }
-func (kernel) EntryPoint(via device.Via) string { return "recorder's " + string(via) }
+func (kernel) EntryPoint(launch *device.Launch) string { return "recorder's " + string(launch.Via) }
+
+// Resident is as if the device held four threads.
+func (kernel) Resident(launch *device.Launch) (int64, error) { return 4 / launch.Block[0], nil }
 
 // module is a loaded module or library.
 type module struct {
@@ -125,5 +128,17 @@ func (m *module) Close() error             { return m.Unload() }
 
 func (m *module) Call(function string, args []device.Scalar) (int32, error) {
 	m.device.record("call " + function)
+	return m.device.apply(function, device.Pointer(args[0].Bits), int32(args[1].Bits))
+}
+
+func (m *module) Start(function string, args []device.Scalar) (int32, error) {
+	m.device.record("start " + function)
+	return 0, m.device.enqueue(func() error {
+		_, err := m.Callback(function, args)
+		return err
+	})
+}
+
+func (m *module) Callback(function string, args []device.Scalar) (int32, error) {
 	return m.device.apply(function, device.Pointer(args[0].Bits), int32(args[1].Bits))
 }

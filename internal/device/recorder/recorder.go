@@ -3,7 +3,6 @@
 package recorder
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -31,6 +30,7 @@ type Device struct {
 // New returns the device cuda:ordinal. No two ordinals share an address.
 func New(ordinal int) *Device {
 	info, _ := device.Assumed("sm_90") // a known architecture
+	info.Has = device.Overlap
 	info.ID, info.CacheBytes = fmt.Sprintf("cuda:%d", ordinal), 0
 	return &Device{info: info, memory: map[device.Pointer][]byte{}, next: device.Pointer(ordinal+1) << 40}
 }
@@ -108,8 +108,11 @@ func (d *Device) AllocateHost(bytes int) ([]byte, error) { return make([]byte, b
 // Queue returns the only queue.
 func (d *Device) Queue() device.Queue { return d }
 
-// NewQueue fails, since the device has one queue.
-func (d *Device) NewQueue() (device.Queue, error) { return nil, errors.ErrUnsupported }
+// NewQueue returns the same queue, in which every order that events can ask for holds already.
+func (d *Device) NewQueue() (device.Queue, error) { return d, nil }
+
+// Handle is that of the null stream.
+func (d *Device) Handle() uint64 { return 0 }
 
 // Close does nothing.
 func (d *Device) Close() error { return nil }
@@ -126,15 +129,8 @@ func (d *Device) CopyOut(to []byte, from device.Pointer) error {
 
 // Copy is queued.
 func (d *Device) Copy(to, from device.Pointer, bytes int64) error {
-	return d.CopyRows(device.Rows{To: to, From: from, Width: bytes, Count: 1})
-}
-
-// CopyRows is queued.
-func (d *Device) CopyRows(rows device.Rows) error {
 	return d.enqueue(func() error {
-		for n := range rows.Count {
-			copy(d.at(rows.To)[n*rows.ToPitch:], d.at(rows.From)[n*rows.FromPitch:][:rows.Width])
-		}
+		copy(d.at(to)[:bytes], d.at(from)[:bytes])
 		return nil
 	})
 }

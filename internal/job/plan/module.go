@@ -12,6 +12,7 @@ type ModuleKind string
 const (
 	Source  ModuleKind = "source"
 	IR      ModuleKind = "ir"
+	Asm     ModuleKind = "asm" // AMD assembly
 	Binary  ModuleKind = "binary"
 	Library ModuleKind = "library"
 )

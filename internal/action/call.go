@@ -2,6 +2,7 @@ package action
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/device"
@@ -56,7 +57,7 @@ func readReturns(r *planner.Reader, n *yamldoc.Node, call diag.Pos) *plan.Formul
 
 // Effects is whatever the function does. Its result is a check.
 func (c *Call) Effects() plan.Effects {
-	return plan.Effects{RunsCode: true, Passes: c.Args, Checks: true}
+	return plan.Effects{RunsCode: true, Passes: c.Args, Checks: true, Overlaps: true}
 }
 
 // Compile compiles the arguments and the expected result.
@@ -79,16 +80,21 @@ type invocation struct {
 	expected int32
 }
 
+// open is for Call work.
+func (c *Call) open(s *play.Step) (device.Library, error) {
+	library, err := s.Library(c.Module)
+	if err == nil && !library.Has(c.Function.Text) {
+		err = diag.At(c.Function.Pos, "the library %s has no function %q", c.Module, c.Function.Text).
+			WithHint(`a function must be declared extern "C" to be called`)
+	}
+	return library, err
+}
+
 func (c *invocation) Do(queue device.Queue) error {
-	library, err := c.step.Library(c.Module)
+	library, err := c.open(c.step)
 	if err != nil {
 		return err
 	}
-	if !library.Has(c.Function.Text) {
-		return diag.At(c.Function.Pos, "the library %s has no function %q", c.Module, c.Function.Text).
-			WithHint(`a function must be declared extern "C" to be called`)
-	}
-	c.step.CountAsCheck()
 	returned, err := library.Call(c.Function.Text, c.args)
 	if err != nil {
 		if diag.ClassOf(err) != diag.UnderTest || queue.Wait() != nil {
@@ -96,6 +102,12 @@ func (c *invocation) Do(queue device.Queue) error {
 		}
 		c.step.Fail(diag.Place(err, c.step.Pos)) // a pending error that left the device sound
 	}
+	c.judge(returned)
+	return nil
+}
+
+func (c *invocation) judge(returned int32) {
+	c.step.CountAsCheck()
 	outcome := fmt.Sprintf("%s returned %d", c.Function.Text, returned)
 	switch {
 	case c.Returns == nil:
@@ -104,7 +116,17 @@ func (c *invocation) Do(queue device.Queue) error {
 	default:
 		c.step.Fail(diag.Place(diag.New(diag.UnderTest, "%s, and must return %d", outcome, c.expected), c.Function.Pos))
 	}
-	return nil
+}
+
+// on returns the arguments with a queue's handle for `stream`, which is otherwise the null stream.
+func (c *invocation) on(queue device.Queue) []device.Scalar {
+	args := slices.Clone(c.args)
+	for n, written := range c.Args {
+		if written.IsStream {
+			args[n].Bits = queue.Handle()
+		}
+	}
+	return args
 }
 
 func (c *invocation) Repeat() play.Work {

@@ -13,6 +13,10 @@ import (
 var Kinds = []planner.Kind{
 	kind[Write]("write"),
 	kind[Launch]("launch"),
+	kind[Copy]("copy"),
+	kind[Memset]("memset"),
+	kind[Together]("together"),
+	kind[Compile]("compile"),
 	kind[Call]("call"),
 	kind[Exec]("exec"),
 	kind[Unload]("unload"),

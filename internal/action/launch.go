@@ -34,20 +34,23 @@ func (l *Launch) Read(r *planner.Reader, entry yamldoc.Entry) string {
 		return ""
 	}
 	l.Pos, l.ArgsPos = entry.Key.Pos(), entry.Key.Pos()
-	r.Bench(n.Find("bench"))
-	l.Kernel, _ = r.Name(n.Get("kernel"))
-	l.Block = r.Extents(n.Find("block"), 1)
-	const gridHint = "`grid` counts blocks, and `threads` is the total"
-	if grid := r.AtMostOne(n, gridHint, "grid", "threads"); grid.Key == nil {
-		r.Needs(entry, "`grid` or `threads`", gridHint)
-	} else {
-		l.Grid, l.InThreads = r.Extents(grid, 0), grid.Key.Text == "threads"
+	if bench := n.Find("bench"); bench.Key != nil {
+		r.Bench(bench)
 	}
+	l.Kernel, _ = r.Name(n.Get("kernel"))
+	leastThreads := int64(1)
+	if l.Unchecked = r.ExpectsRefusal(); l.Unchecked {
+		leastThreads = 0
+	}
+	l.Block = r.Extents(n.Find("block"), leastThreads)
+	l.UsesResident = r.WithVariable(plan.Resident, func() { l.readGrid(r, entry) })
 	l.Shared = r.WholeScalar(n.Get("shared"), "`shared`", 0)
 	if args := n.Find("args"); args.Key != nil {
-		l.ArgsPos, l.Args = args.Key.Pos(), r.KernelArguments(args.Value)
+		l.ArgsPos = args.Key.Pos()
+		l.UsesResident = r.WithVariable(plan.Resident, func() { l.Args = r.KernelArguments(args.Value) }) || l.UsesResident
 	}
 	l.readVia(r, n)
+	l.readGroups(r, n)
 	for _, limit := range n.Get("at_most").Pairs() {
 		most, _ := r.WholeConstant(limit.Value, "`"+limit.Key.Text+"`", 0)
 		l.AtMost = append(l.AtMost, Limit{limit.Key.Text, most, limit.Value.Pos()})
@@ -58,9 +61,34 @@ func (l *Launch) Read(r *planner.Reader, entry yamldoc.Entry) string {
 	return l.Kernel.Text
 }
 
+func (l *Launch) readGrid(r *planner.Reader, entry yamldoc.Entry) {
+	const hint = "`grid` counts blocks, and `threads` is the total"
+	if grid := r.AtMostOne(entry.Value, hint, "grid", "threads"); grid.Key == nil {
+		r.Needs(entry, "`grid` or `threads`", hint)
+	} else {
+		l.Grid, l.InThreads = r.Extents(grid, 0), grid.Key.Text == "threads"
+	}
+}
+
+// readGroups reads the keys that make blocks run at the same time.
+func (l *Launch) readGroups(r *planner.Reader, n *yamldoc.Node) {
+	needs := func(entry yamldoc.Entry, feature device.Feature) {
+		if r.Uses(feature, entry.Key.Pos()); l.Via != device.ViaParams {
+			r.Fail(entry.Key.Pos(), "`%s` has a launch call of its own, so it cannot go with `via: %s`", entry.Key.Text, l.Via)
+		}
+	}
+	if l.Cooperative = r.Flag(n.Find("cooperative"), false); l.Cooperative {
+		needs(n.Find("cooperative"), device.Cooperative)
+	}
+	if cluster := n.Find("cluster"); cluster.Key != nil {
+		l.Cluster = r.Extents(cluster, 1)
+		needs(cluster, device.Clusters)
+	}
+}
+
 func (l *Launch) readVia(r *planner.Reader, n *yamldoc.Node) {
 	via, ok := r.Choice(n.Find("via"),
-		string(device.ViaParams), string(device.ViaExtra), string(device.ViaLaunchKernel), string(device.ViaSetupArgument))
+		string(device.ViaParams), string(device.ViaExtra), string(device.ViaLaunchKernel), string(device.ViaSetupArgument), string(device.ViaExt))
 	l.Via = device.Via(via)
 	offsets := n.Find("offsets")
 	if !r.Is(offsets.Value, yamldoc.List) {
@@ -147,14 +175,21 @@ func (l *Launch) checkLimits(uses *device.Resources, target *device.Info) (excee
 
 // Compile fits the arguments to the kernel's parameters.
 func (l *Launch) Compile(s *play.Step) (play.Compiled, error) {
-	signature := s.Image(l.Module).Kernels[l.Kernel.Text]
-	bound, err := bind.CompileLaunch(&l.Launch, signature, s.Target(), s.Scope())
+	c, err := l.compile(s)
 	if err != nil {
 		return play.Compiled{}, err
 	}
+	return play.Compiled{Reads: c.bound.Reads, Run: c.run}, nil
+}
+
+func (l *Launch) compile(s *play.Step) (*launcher, error) {
+	signature := s.Image(l.Module).Kernels[l.Kernel.Text]
+	bound, err := bind.CompileLaunch(&l.Launch, signature, s.Target(), s.Scope())
+	if err != nil {
+		return nil, err
+	}
 	l.warnOfAliases(s, signature.Params)
-	c := &launcher{written: l, step: s, signature: signature, bound: bound, next: launchWork{pos: l.Pos}}
-	return play.Compiled{Reads: bound.Reads, Run: c.run}, nil
+	return &launcher{written: l, step: s, signature: signature, bound: bound, next: launchWork{pos: l.Pos}}, nil
 }
 
 // IsConst reports whether the kernel takes its nth argument as a pointer to const.
@@ -175,96 +210,4 @@ func (l *Launch) warnOfAliases(s *play.Step, params []device.Param) {
 			}
 		}
 	}
-}
-
-// launcher keeps a launch from one pass of a loop to the next, since packing it afresh would slow a short kernel.
-type launcher struct {
-	written   *Launch
-	step      *play.Step
-	signature *device.Signature
-	bound     *bind.Launch
-
-	kernel *play.Kernel // nil until next has been set
-	moves  int          // the step's, when it was
-	next   launchWork
-}
-
-func (c *launcher) run() error {
-	if err := c.evaluate(); err != nil {
-		return err
-	}
-	c.step.SetLaunch(c)
-	if c.written.AtMost != nil {
-		c.judgeLimits()
-	}
-	if slices.Contains(c.next.Grid[:], 0) {
-		return nil
-	}
-	c.next.Seed = c.step.NextSeed()
-	return c.step.Do(play.Queued, &c.next)
-}
-
-func (c *launcher) evaluate() error {
-	s, moves := c.step, c.step.Moves()
-	if c.kernel != nil && c.moves == moves {
-		return c.bound.Update(&c.next.Launch, &c.kernel.Uses, s.Inputs())
-	}
-	kernel, err := s.Kernel(c.written.Module, c.signature)
-	if err != nil {
-		return err
-	}
-	if err := c.bound.Evaluate(&c.next.Launch, &kernel.Uses, s.Inputs()); err != nil {
-		return err
-	}
-	c.kernel, c.moves = kernel, moves
-	c.next.Kernel, c.next.Via, c.next.Buffers = kernel.Kernel, c.written.Via, s.Buffers()
-	return nil
-}
-
-func (c *launcher) judgeLimits() {
-	exceeded, unchecked := c.written.checkLimits(&c.kernel.Uses, c.step.Target())
-	if exceeded != nil {
-		c.step.Fail(exceeded)
-	}
-	for _, text := range unchecked {
-		c.step.Note(text)
-	}
-	if len(unchecked) < len(c.written.AtMost) {
-		c.step.CountAsCheck()
-	}
-}
-
-func (c *launcher) Describe() *result.Launch {
-	figure := func(value int64) *int64 {
-		if value == device.Unknown {
-			return nil
-		}
-		return &value
-	}
-	uses := c.kernel.Uses
-	return &result.Launch{
-		Kernel: c.written.Kernel.Text, Module: c.written.Module,
-		Grid: c.next.Grid, Block: c.next.Block, DynamicSharedBytes: c.next.Shared,
-		Via: string(c.next.Via), EntryPoint: c.kernel.EntryPoint(&c.next.Launch), Args: c.bound.Arguments(),
-		Registers: figure(uses.Registers), SharedBytes: figure(uses.SharedBytes), LocalBytes: figure(uses.LocalBytes),
-	}
-}
-
-// launchWork is a launch with its values.
-type launchWork struct {
-	device.Launch
-	pos diag.Pos
-}
-
-func (w *launchWork) Do(queue device.Queue) error {
-	if err := queue.Launch(&w.Launch); err != nil {
-		return diag.Place(err, w.pos)
-	}
-	return nil
-}
-
-func (w *launchWork) Repeat() play.Work {
-	again := *w
-	again.Args = slices.Clone(w.Args)
-	return &again
 }

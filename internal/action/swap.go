@@ -1,6 +1,9 @@
 package action
 
 import (
+	"reflect"
+	"slices"
+
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/job/planner"
 	"github.com/gpujob/gpujob/internal/job/yamldoc"
@@ -28,8 +31,19 @@ func (w *Swap) Read(r *planner.Reader, entry yamldoc.Entry) string {
 		r.Incomplete()
 		return ""
 	}
+	if x, y := r.ArrayOf(a), r.ArrayOf(b); x != nil && y != nil && !r.Unreachable() && !liesAlike(x, y) {
+		r.Fail(entry.Value.Pos(), "%s and %s lie in different ways, so they cannot be swapped", a, b).
+			Hint("give them one `memory`; with gaps or `memory: array`, also one shape and the same strides")
+	}
 	w.Buffers = plan.Swap{a, b}
 	return a + ", " + b
+}
+
+func liesAlike(a, b *plan.Array) bool {
+	if a.Strides == nil && b.Strides == nil && a.Image == nil && b.Image == nil {
+		return a.Memory == b.Memory
+	}
+	return a.Memory == b.Memory && slices.Equal(a.Shape, b.Shape) && slices.Equal(a.Strides, b.Strides) && reflect.DeepEqual(a.Image, b.Image)
 }
 
 // Effects is the swap.

@@ -27,6 +27,7 @@ type Image struct {
 
 // Signature describes a kernel.
 type Signature struct {
+	SyncsGrid bool   // its source shows that it does
 	Name      string // as in the source, with any template arguments
 	Symbol    string // what the device looks up
 	Params    []Param

@@ -13,8 +13,9 @@ import (
 
 // ArrayType is what a formula knows of an array before it has contents.
 type ArrayType struct {
-	Type  *dtype.Type
-	Shape dtype.Shape
+	Type    *dtype.Type
+	Shape   dtype.Shape
+	Strides []int64 // in elements; nil if it lies in row-major order with no gaps
 }
 
 // Scope is what the names in an expanded formula may mean.

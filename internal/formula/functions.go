@@ -43,6 +43,8 @@ func listFunctions() map[string]function {
 		"from_bits":   {"type, x", (*compiler).fromBits},
 		"sizeof":      {"type", (*compiler).sizeof},
 		"len":         {"array", (*compiler).length},
+		"stride":      {"array, axis", (*compiler).stride},
+		"pitch":       {"array", (*compiler).pitch},
 		"sum":         {"array", (*compiler).reduce},
 		"any":         {"array", (*compiler).reduce},
 		"all":         {"array", (*compiler).reduce},

@@ -21,15 +21,26 @@ func Parse(text string, locate func(offset int) diag.Pos) (*Expr, error) {
 	return e, nil
 }
 
-// ParseLoop reads "k in range(N)" as the variable and range's one to three arguments.
-func ParseLoop(text string, locate func(offset int) diag.Pos) (variable string, bounds []*Expr, err error) {
+// Loop is the head of a `for`.
+type Loop struct {
+	Variable string
+	Values   []*Expr // range's one to three arguments, or the items of a list
+	IsList   bool
+}
+
+// ParseLoop reads "k in range(N)" or "k in [1, 10, N]".
+func ParseLoop(text string, locate func(offset int) diag.Pos) (Loop, error) {
 	p := parser{text: text, locate: locate, next: scan(text, 0)}
-	name, bounds := p.loop()
-	p.end()
-	if p.err != nil {
-		return "", nil, p.err
+	var loop Loop
+	variable := p.loopVariable()
+	if loop.IsList = p.accept("["); loop.IsList {
+		loop.Values = p.items()
+	} else {
+		loop.Values = p.rangeBounds()
 	}
-	return name.text, bounds, nil
+	loop.Variable = variable.text
+	p.end()
+	return loop, p.err
 }
 
 // parser reads by recursive descent. After its first mistake it sees only the end of the text, and so unwinds.
@@ -331,30 +342,52 @@ func (p *parser) argument() *Expr {
 	return p.make(Generator, variable, append([]*Expr{body}, bounds...)...)
 }
 
+const loopForm = "write k in range(N), k in range(first, end) or k in range(first, end, step)"
+
 func (p *parser) loop() (variable token, bounds []*Expr) {
-	const form = "write k in range(N), k in range(first, end) or k in range(first, end, step)"
+	variable = p.loopVariable()
+	return variable, p.rangeBounds()
+}
+
+func (p *parser) loopVariable() (variable token) {
 	switch p.next.text {
 	case "i", "actual", "null", "device":
 		p.fail(diag.At(p.locate(p.next.offset), "%q is reserved, and cannot be a loop's variable", p.next.text).
 			WithHint("choose another name, such as k"))
 	}
 	if p.next.kind != nameToken {
-		p.unexpected("a variable's name", form)
+		p.unexpected("a variable's name", loopForm)
 	}
 	variable = p.take()
-	for _, word := range []string{"in", "range"} {
-		if !p.accept(word) {
-			p.unexpected(`"`+word+`"`, form)
-		}
+	if !p.accept("in") {
+		p.unexpected(`"in"`, loopForm)
+	}
+	return variable
+}
+
+// items reads the rest of a list.
+func (p *parser) items() (items []*Expr) {
+	for more := true; more; more = p.accept(",") && p.next.text != "]" {
+		items = append(items, p.expression())
+	}
+	if !p.accept("]") {
+		p.unexpected(`"," or "]"`, "write k in [1, 10, 100]")
+	}
+	return items
+}
+
+func (p *parser) rangeBounds() (bounds []*Expr) {
+	if !p.accept("range") {
+		p.unexpected(`"range"`, loopForm)
 	}
 	call := p.last
 	if p.next.text != "(" {
-		p.unexpected(`"("`, form)
-		return variable, nil
+		p.unexpected(`"("`, loopForm)
+		return nil
 	}
 	bounds = p.arguments()
 	if len(bounds) < 1 || len(bounds) > 3 {
-		p.fail(diag.At(p.locate(call.offset), "range takes 1 to 3 arguments, and has %d", len(bounds)).WithHint(form))
+		p.fail(diag.At(p.locate(call.offset), "range takes 1 to 3 arguments, and has %d", len(bounds)).WithHint(loopForm))
 	}
-	return variable, bounds
+	return bounds
 }

@@ -63,12 +63,15 @@ func TestLongestFormulas(t *testing.T) {
 }
 
 func TestParseLoop(t *testing.T) {
-	if variable, bounds, err := formula.ParseLoop("in in range(N - 1, -1, -1)", locate); err != nil || variable != "in" || len(bounds) != 3 {
-		t.Errorf("got %q, %d bounds, %v", variable, len(bounds), err)
+	if loop, err := formula.ParseLoop("in in range(N - 1, -1, -1)", locate); err != nil || loop.Variable != "in" || len(loop.Values) != 3 {
+		t.Errorf("got %+v, %v", loop, err)
+	}
+	if loop, err := formula.ParseLoop("n in [1, min(2, N), 3,]", locate); err != nil || !loop.IsList || len(loop.Values) != 3 {
+		t.Errorf("got %+v, %v", loop, err)
 	}
 	for _, m := range []mistake{{"@3", "k in range(N)"}, {"k @= 0", `"in"`}, {"k in range@", `"("`}, {"k in @range(1, 2, 3, 4)", "has 4"}, {"k in range(2)@:", "operator"}} {
 		m.check(t, func(text string) error {
-			_, _, err := formula.ParseLoop(text, locate)
+			_, err := formula.ParseLoop(text, locate)
 			return err
 		})
 	}

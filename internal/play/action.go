@@ -7,6 +7,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/play/bind"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -55,6 +56,32 @@ func (s *Step) Fetch(array string) (*contents.Array, error) { return s.run.actua
 // Store gives an array new contents, of its own type and shape.
 func (s *Step) Store(array string, from *contents.Array) error {
 	return s.run.store(s.run.arrays[array], from, false)
+}
+
+// Snapshot returns an array's contents in a form that nothing can change.
+func (s *Step) Snapshot(array string) (*contents.Array, error) {
+	return s.run.snapshot(s.run.arrays[array])
+}
+
+// IsImage reports whether an array has `memory: array`.
+func (s *Step) IsImage(array string) bool { return s.run.arrays[array].Image != nil }
+
+// Storage says where an array lies, for work that is about to read it or, if written is set, to write it.
+func (s *Step) Storage(array string, written bool) (bind.Storage, error) {
+	start, err := s.run.address(array)
+	if err != nil {
+		return bind.Storage{}, err
+	}
+	a := s.run.arrays[array]
+	if written && !s.run.prover.dryRun {
+		a.given = nil
+	}
+	return bind.Storage{Memory: a.Memory, Start: device.Pointer(start), Image: a.image, ElementSize: int64(a.Type.Size)}, nil
+}
+
+// EntryPoint names the runtime's function for a copy or a fill.
+func (s *Step) EntryPoint(operation *device.Operation) string {
+	return s.on.device.EntryPoint(operation)
 }
 
 // Swap exchanges the memory, and so the shapes, of two buffers.

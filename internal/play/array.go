@@ -8,6 +8,7 @@ import (
 	"github.com/gpujob/gpujob/internal/array/fill"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play/bind"
 	"github.com/gpujob/gpujob/result"
@@ -38,6 +39,9 @@ type storage struct {
 
 	allocation device.Pointer // a buffer's, guard bands included
 	guards     [2]guard
+	gaps       []byte            // for a buffer with strides: what they must hold, repeated from its start
+	image      device.ImageArray // for `memory: array`; start is then only the way in and out of it
+	views      map[string]device.View
 
 	given    *contents.Array // what the host last stored, until a check has judged the array; nil if that was not kept
 	cached   *contents.Array // the host's copy of the contents
@@ -45,6 +49,13 @@ type storage struct {
 }
 
 func (a *array) bytes() int64 { return a.shape.Count() * int64(a.Type.Size) }
+
+// span is the bytes of its memory, with any gaps.
+func (a *array) span() int64 { return a.layout().Span() * int64(a.Type.Size) }
+
+func (a *array) layout() formula.ArrayType {
+	return formula.ArrayType{Type: a.Type, Shape: a.shape, Strides: a.Strides}
+}
 
 // createArrays allocates the buffers and gives every array its initial contents.
 func (r *run) createArrays() error {
@@ -68,26 +79,33 @@ func (r *run) createArrays() error {
 }
 
 func (r *run) allocate(a *array, ordinal int) error {
-	if a.Shape.Count() > a.on.info.Memory/int64(a.Type.Size) {
+	if a.ArrayType().Span() > a.on.info.Memory/int64(a.Type.Size) {
 		return diag.New(diag.Machine, "out of memory: %s has %d elements of %d bytes, and %s has %s", a.Name,
-			a.Shape.Count(), a.Type.Size, a.on.info.ID, humanize.IBytes(uint64(a.on.info.Memory))).WithCode(result.CodeOutOfMemory).
+			a.ArrayType().Span(), a.Type.Size, a.on.info.ID, humanize.IBytes(uint64(a.on.info.Memory))).WithCode(result.CodeOutOfMemory).
 			WithHint("requires: {memory: ...} skips the job on a device that is too small")
 	}
 	a.storage = &storage{shape: a.Shape}
 	before, after := guardBytes(a.Type, ordinal, 0), guardBytes(a.Type, ordinal, 1)
 	lead := dtype.RoundUp(len(before), alignment)
-	allocation, err := a.on.device.Allocate(int64(lead+len(after))+a.bytes(), device.DeviceMemory)
+	allocation, err := a.on.device.Allocate(int64(lead+len(after))+a.span(), a.Memory)
 	if err != nil {
 		return err
 	}
 	a.allocation, a.start = allocation, allocation+device.Pointer(lead)
-	a.guards = [2]guard{{a.start - device.Pointer(len(before)), before}, {a.start + device.Pointer(a.bytes()), after}}
+	a.guards = [2]guard{{a.start - device.Pointer(len(before)), before}, {a.start + device.Pointer(a.span()), after}}
 	for _, g := range a.guards {
 		if err := a.on.queue.CopyIn(g.start, g.bytes); err != nil {
 			return err
 		}
 	}
-	return nil
+	switch {
+	case a.Image != nil:
+		a.image, err = a.on.device.NewImageArray(*a.Image)
+	case a.Strides != nil:
+		a.gaps = guardBytes(a.Type, ordinal, 2)
+		err = a.on.queue.CopyIn(a.start, a.untouched())
+	}
+	return err
 }
 
 func (r *run) listRegions() {
@@ -95,7 +113,7 @@ func (r *run) listRegions() {
 	for _, written := range r.job.Arrays {
 		if a := r.arrays[written.Name]; a.module == nil {
 			r.regions = append(r.regions,
-				device.Region{Name: a.Name, Start: a.start, Bytes: a.bytes(), ElementSize: a.Type.Size})
+				device.Region{Name: a.Name, Start: a.start, Bytes: a.span(), ElementSize: a.Type.Size})
 			if a.poisoned {
 				r.regions[len(r.regions)-1].Poison = a.Type.Poison()
 			}
@@ -136,7 +154,7 @@ func (r *run) initialise(a *array) error {
 func (r *run) poison(a *array) error {
 	whole := &contents.Array{Type: a.Type, Shape: a.Shape, Source: fill.Poison(a.Type)}
 	sent := whole
-	if a.bytes() > smallArray && a.on.info.Kind != device.CPU {
+	if a.bytes() > smallArray && a.on.info.Kind != device.CPU && a.Strides == nil && a.Image == nil {
 		sent = &contents.Array{Type: a.Type, Shape: dtype.Shape{min(contents.Block, a.shape.Count())}, Source: whole.Source}
 	}
 	if err := r.store(a, sent, true); err != nil {
@@ -159,6 +177,9 @@ func (r *run) poison(a *array) error {
 
 func (r *run) address(name string) (uint64, error) {
 	a := r.arrays[name]
+	if a == nil {
+		return r.viewHandle(name)
+	}
 	if a.storage == nil {
 		if err := r.load(a.module); err != nil {
 			return 0, err

@@ -53,7 +53,7 @@ func (r *run) saveInto(c *checkpoint, written *plan.Array) error {
 	if err := r.reach(a); err != nil {
 		return err
 	}
-	saved := savedArray{array: a, storage: a.storage, writes: a.writes, poisoned: a.poisoned, given: a.given, bytes: a.bytes()}
+	saved := savedArray{array: a, storage: a.storage, writes: a.writes, poisoned: a.poisoned, given: a.given, bytes: a.span()}
 	if saved.bytes == 0 || a.readOnly {
 		c.saved = append(c.saved, saved)
 		return nil
@@ -64,6 +64,9 @@ func (r *run) saveInto(c *checkpoint, written *plan.Array) error {
 	}
 	saved.copy = at
 	c.saved = append(c.saved, saved)
+	if err := a.imageCopy(a.on.queue, false); err != nil {
+		return err
+	}
 	return a.on.queue.Copy(saved.copy, a.start, saved.bytes)
 }
 
@@ -73,6 +76,9 @@ func (r *run) restoreMemory(c *checkpoint) error {
 	for _, saved := range c.saved {
 		if saved.copy != 0 {
 			if err := saved.array.on.queue.Copy(saved.storage.start, saved.copy, saved.bytes); err != nil {
+				return err
+			}
+			if err := saved.storage.imageCopy(saved.array.on.queue, true); err != nil {
 				return err
 			}
 		}

@@ -66,6 +66,11 @@ func (r *run) checkGuards(s *Step, report *result.Step) error {
 		if a.module != nil {
 			continue
 		}
+		if a.gaps != nil {
+			if err := a.checkGaps(s, report); err != nil {
+				return err
+			}
+		}
 		for side, g := range a.guards {
 			found = append(found[:0], g.bytes...)
 			clear(found)
@@ -91,7 +96,7 @@ func describeDamage(a *array, side int, found []byte) string {
 			first, last = min(first, n), n
 		}
 	}
-	where, base := "past the end", a.shape.Count()
+	where, base := "past the end", a.layout().Span()
 	if side == 0 {
 		where, base = "before the start", -int64(len(found)/a.Type.Size)
 	}

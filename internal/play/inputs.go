@@ -27,6 +27,14 @@ func (r *run) onDevice(a *array) (*contents.Array, error) {
 	if err := r.reach(a); err != nil {
 		return nil, err
 	}
+	if a.Strides != nil {
+		return a.gather()
+	}
+	if a.image != nil {
+		if err := a.imageCopy(a.on.queue, false); err != nil {
+			return nil, err
+		}
+	}
 	return a.on.transfer.stream(a.start, a.Type, a.shape), nil
 }
 

@@ -72,6 +72,9 @@ func (s *Step) passes(written *bind.Numbers) (iter.Seq[int64], error) {
 		}
 		bounds[n] = bound
 	}
+	if s.For.IsList {
+		return slices.Values(bounds), nil
+	}
 	if len(bounds) == 1 {
 		bounds = []int64{0, bounds[0]}
 	}

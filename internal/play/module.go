@@ -32,10 +32,11 @@ type Kernel struct {
 type moduleSet struct {
 	on     *target
 	byName map[string]*module
+	build  Builder
 }
 
 func startBuilds(job *plan.Job, on *target, build Builder) moduleSet {
-	set := moduleSet{on, make(map[string]*module, len(job.Modules))}
+	set := moduleSet{on, make(map[string]*module, len(job.Modules)), build}
 	for _, written := range job.Modules {
 		m := &module{Module: written, on: on, image: sync.OnceValues(func() (*device.Image, error) {
 			image, err := build(written, on.info)
@@ -128,6 +129,17 @@ func (s *Step) module(name string) *module { return s.run.modules[s.Device].byNa
 
 // Image returns a built module.
 func (s *Step) Image(module string) *device.Image { return s.run.modules[s.Device].image(module) }
+
+// Build builds a module that is not among the job's.
+func (s *Step) Build(module *plan.Module) error {
+	if err := s.run.synchronise(); err != nil {
+		return err
+	}
+	s.run.begin(Compiling)
+	defer s.run.begin(Filling)
+	_, err := s.run.build(module, s.on.info)
+	return err
+}
 
 // Kernel returns a kernel, and loads its module if need be.
 func (s *Step) Kernel(module string, signature *device.Signature) (*Kernel, error) {

@@ -15,6 +15,8 @@ package play
 
 import (
 	"cmp"
+	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -103,6 +105,7 @@ type run struct {
 	modules []moduleSet // one for each device that the job uses
 	arrays  map[string]*array
 	regions []device.Region
+	held    []io.Closer // views, queues, events and graphs, in the order of their making
 	scope   formula.Scope
 
 	layout     int // counts the swaps that changed shapes, after which formulas are compiled again
@@ -184,6 +187,9 @@ func (r *run) prepare(emit func(Event)) (mistakes []error, _ error) {
 	if r.job.Devices() > len(r.targets) {
 		return nil, diag.New(diag.Machine, "the job needs %d devices, and was given %d", r.job.Devices(), len(r.targets))
 	}
+	if err := checkNeeds(r.job, &r.targets[0].info); err != nil {
+		return nil, err
+	}
 	r.begin(Compiling)
 	for _, on := range r.targets[:r.job.Devices()] {
 		r.modules = append(r.modules, startBuilds(r.job, on, r.build))
@@ -232,6 +238,9 @@ func (r *run) begin(activity Activity) {
 // release frees what the job holds on the device.
 func (r *run) release() error {
 	var problems diag.List
+	for _, held := range slices.Backward(r.held) {
+		problems.Add(held.Close())
+	}
 	for _, set := range r.modules {
 		for _, m := range set.byName {
 			problems.Add(m.unload())
@@ -240,6 +249,9 @@ func (r *run) release() error {
 	for _, a := range r.arrays {
 		if a.storage != nil && a.allocation != 0 {
 			problems.Add(a.on.device.Free(a.allocation))
+		}
+		if a.storage != nil && a.image != nil {
+			problems.Add(a.image.Close())
 		}
 	}
 	return problems.Err()

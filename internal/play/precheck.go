@@ -8,6 +8,7 @@ import (
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play/bind"
+	"github.com/gpujob/gpujob/result"
 )
 
 // Prechecker is an Action that can find mistakes once the modules are built, before any step is played.
@@ -31,8 +32,17 @@ type Precheck struct {
 // Image returns a built module.
 func (p *Precheck) Image(module string) *device.Image { return p.modules.image(module) }
 
+// Build builds a module that is not among the job's.
+func (p *Precheck) Build(module *plan.Module) error {
+	_, err := p.modules.build(module, *p.Target)
+	return err
+}
+
 // Check builds a job's modules for a device that need not be there, and checks the job against them.
 func Check(job *plan.Job, info device.Info, build Builder) (warnings diag.List, _ error) {
+	if err := checkNeeds(job, &info); err != nil {
+		return nil, err
+	}
 	modules := slices.Repeat([]moduleSet{startBuilds(job, &target{info: info}, build)}, job.Devices())
 	if err := awaitBuilds(modules); err != nil {
 		return nil, err
@@ -43,6 +53,18 @@ func Check(job *plan.Job, info device.Info, build Builder) (warnings diag.List, 
 		problems.Add(err)
 	}
 	return modules[0].warnings(), problems.Err()
+}
+
+// checkNeeds refuses a job that uses what the device lacks, and does not say so in `requires`.
+func checkNeeds(job *plan.Job, info *device.Info) error {
+	var problems diag.List
+	for _, need := range job.Needs {
+		if info.Has&need.Feature == 0 {
+			problems.Add(diag.Place(diag.New(diag.Machine, "%s lacks the feature %s", info.ID, need.Feature).
+				WithHint("`requires: {features: [%s]}` skips the job on such a device", need.Feature), need.Pos))
+		}
+	}
+	return problems.Err()
 }
 
 // precheck returns the mistakes of each top-level step, and those of the globals.
@@ -107,7 +129,11 @@ func (c *prechecker) action(step *plan.Step, certain bool) {
 		if !c.reshaped {
 			known.Scope = &c.scope
 		}
-		c.problems.Add(action.Precheck(known))
+		err := action.Precheck(known)
+		if step.Fails != nil && step.Fails.Cause == result.CodeCompile && known.NoRun {
+			_, err = meet(step.Fails, err, "")
+		}
+		c.problems.Add(err)
 	}
 	_, reshaped := bind.Swapped(c.scope.Arrays, effects.Swaps...)
 	c.reshaped = c.reshaped || reshaped

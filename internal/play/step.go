@@ -26,7 +26,8 @@ type Step struct {
 	actionInputs, checkInputs fill.Inputs
 	checkOutputs              []string // those of the checks' inputs that began as poison
 	launch                    Launch   // this pass's, if it has come to one
-	timed                     bool     // bench has timed it
+	streams                   *Streams
+	timed                     bool // bench has timed it
 	proof                     proof
 	group                     []*Step           // see groupForProof
 	evidence                  []verify.Evidence // for each rule, over all passes
@@ -48,6 +49,9 @@ func (r *run) newSteps(written []*plan.Step, depth int) []*Step {
 	steps := make([]*Step, len(written))
 	for n, w := range written {
 		steps[n] = &Step{Step: w, run: r, on: r.targets[w.Device], effects: plan.EffectsOf(w), depth: depth, index: n}
+		if w.Fails != nil || w.Prints != nil { // neither is met by a kernel that does nothing, so they need no proof
+			steps[n].effects.Launches = false
+		}
 		steps[n].evidence = make([]verify.Evidence, len(w.Verify))
 		if w.For != nil {
 			steps[n].inner = r.newSteps(w.For.Steps, depth+1)
@@ -63,7 +67,7 @@ func (s *Step) checksAnything() bool {
 }
 
 func (s *Step) hasAction() bool { return s.Action != nil || s.For != nil }
-func (s *Step) runsCode() bool  { return s.effects.RunsCode || s.For != nil }
+func (s *Step) runsCode() bool  { return s.effects.RunsCode || s.effects.Launches || s.For != nil }
 
 // writes reports whether the host gives an array new contents in this step.
 func (s *Step) writes(a *array) bool {
@@ -215,6 +219,9 @@ func (r *run) act(s *Step) error {
 	}
 	if err := r.refresh(&s.actionInputs, s.action.Reads, protect); err != nil {
 		return err
+	}
+	if s.Fails != nil && !s.Fails.RuinsDevice() && !r.prover.dryRun {
+		return r.actAndFail(s)
 	}
 	return s.action.Run()
 }

@@ -66,7 +66,7 @@ func (s *Step) classifyPointers(onlyConst map[string]bool) {
 	if s.Action != nil {
 		passer, knows := s.Action.(ConstPasser)
 		for n, arg := range s.effects.Passes {
-			note(arg, knows && passer.IsConst(s, n))
+			note(arg, knows && passer.IsConst(s, n) || arg.Pointer != nil && arg.Pointer.ReadOnly)
 		}
 	}
 	for _, inner := range s.inner {

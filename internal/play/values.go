@@ -82,14 +82,25 @@ func (r *run) store(a *array, from *contents.Array, repeatable bool) error {
 		}
 		from, repeatable = held, true
 	}
-	start := a.start
+	to := a.storage
 	a.cached, a.given = nil, nil
 	if a.poisoned {
 		a.poisoned = false
 		r.listRegions()
 		r.moves++ // so that launches take the new list
 	}
-	err := r.do(nil, a.on, Setup, WorkFunc(func(device.Queue) error { return a.on.transfer.upload(start, from) }))
+	err := r.do(nil, a.on, Setup, WorkFunc(func(queue device.Queue) error {
+		if a.Strides != nil {
+			return a.scatter(to.start, from)
+		}
+		if err := a.on.transfer.upload(to.start, from); err != nil || to.image == nil {
+			return err
+		}
+		if err := to.imageCopy(queue, true); err != nil {
+			return err
+		}
+		return queue.Wait()
+	}))
 	if err == nil && repeatable {
 		a.cached, a.cachedAt, a.given = from, r.generation, from
 	}

@@ -102,9 +102,10 @@ func (t *Toolchain) build(request *backend.Request) (*device.Image, error) {
 func compile(compiler backend.Backend, request *backend.Request) (entry *cache.Entry, keep bool, err error) {
 	watch := cache.NewWatch(true)
 	output, err := inScratch(request, func() (*backend.Output, error) {
-		if err := prepare(compiler, request, false); err != nil {
+		if err := prepare(compiler, request, request.Module.AllKernels); err != nil {
 			return nil, err
 		}
+		wantAllKernels(request)
 		watchRequest(watch, request)
 		return compiler.Build(request)
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play"
@@ -23,6 +24,21 @@ type Outcome struct {
 
 // Play plays a job on the client's device. Whatever happens to the worker is part of the outcome.
 func (c *Client) Play(ctx context.Context, job *plan.Job, options play.Options) Outcome {
+	// Few jobs need more than one hardware queue, and the others take long to make.
+	if c.info.Kind == device.CUDA && !c.config.Concurrent && plan.EffectsOf(job.Steps...).Overlaps {
+		c.Close()
+		c.config.Concurrent = true
+	}
+	outcome := c.playUntilCertain(ctx, job, options)
+	for n := range outcome.Steps {
+		if play.JudgeEnded(job.Steps[n], &outcome.Steps[n]) {
+			outcome.Checked, outcome.Empty = true, false
+		}
+	}
+	return outcome
+}
+
+func (c *Client) playUntilCertain(ctx context.Context, job *plan.Job, options play.Options) Outcome {
 	options.HostTimeout = c.config.HostTimeout
 	options.Stepwise = options.Stepwise || options.Update // a second attempt must not write golden files
 	outcome := c.attempt(ctx, job, options)

@@ -17,6 +17,7 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
+	"github.com/gpujob/gpujob/result"
 )
 
 const (
@@ -113,7 +114,7 @@ func (l *Library) Callback(function string, args []device.Scalar) (int32, error)
 
 // Pending is the fault of a function that returned without collecting one of the runtime's errors.
 func Pending(function, text string) error {
-	return diag.New(diag.UnderTest, "%s left an error pending: %s", function, text)
+	return diag.New(diag.UnderTest, "%s left an error pending: %s", function, text).WithCode(result.CodeRefused)
 }
 
 func (l *Library) address(function string) uintptr {

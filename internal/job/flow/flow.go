@@ -44,7 +44,7 @@ func Check(job *plan.Job) diag.List {
 // MayCheck reports whether some step checks something, or has a mistake that could hide a check.
 func MayCheck(steps []*plan.Step) bool {
 	for step := range plan.Walk(steps) {
-		if step.Verify != nil || step.Bench != nil || step.Incomplete || step.For != nil && step.For.Until != nil {
+		if step.Verify != nil || step.Bench != nil || step.Fails != nil || step.Prints != nil || step.Incomplete || step.For != nil && step.For.Until != nil {
 			return true
 		}
 	}
@@ -103,6 +103,9 @@ func (a *analysis) act(effects plan.Effects, runs plan.Certainty) {
 	for _, write := range effects.Writes {
 		a.of(write.Array.Text).written = true
 		a.notePointers(a.of(write.Array.Text), write.Values)
+		if to := a.of(write.Array.Text); write.From != "" {
+			to.targets = append(to.targets, a.of(write.From).targets...)
+		}
 	}
 	for _, pair := range effects.Swaps {
 		a.storage[pair[0]], a.storage[pair[1]] = a.of(pair[1]), a.of(pair[0])

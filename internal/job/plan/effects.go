@@ -11,7 +11,8 @@ type Effects struct {
 	Swaps    []Swap      // buffers that exchange their memory
 	Unloads  []string    // modules whose globals lose their contents
 	RunsCode bool        // the code under test runs, and may write any array that it has ever been able to reach
-	Launches bool        // that code is a kernel, so --prove asks whether the step's checks would miss it
+	Launches bool        // the device does what is under test, such as a kernel or a copy, so --prove asks whether the checks would miss it
+	Overlaps bool        // it may use several streams
 	Passes   []*Argument // what that code is given
 	Checks   bool        // the action counts as a check, with no `verify`
 	External bool        // something outside the job sees its arrays, so that other random values might not do
@@ -23,6 +24,7 @@ type Effects struct {
 type Write struct {
 	Array  Name
 	Values *Values
+	From   string // the array that a copy takes them from
 }
 
 // Swap is the names of two buffers.
@@ -39,7 +41,7 @@ func EffectsOf(steps ...*Step) Effects {
 		all = Effects{
 			Writes: append(all.Writes, e.Writes...), Swaps: append(all.Swaps, e.Swaps...), Unloads: append(all.Unloads, e.Unloads...),
 			RunsCode: all.RunsCode || e.RunsCode, Launches: all.Launches || e.Launches, Passes: append(all.Passes, e.Passes...),
-			Checks: all.Checks || e.Checks, External: all.External || e.External,
+			Checks: all.Checks || e.Checks, External: all.External || e.External, Overlaps: all.Overlaps || e.Overlaps,
 			Opens: append(all.Opens, e.Opens...), Saves: append(all.Saves, e.Saves...),
 		}
 	}

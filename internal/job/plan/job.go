@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
+	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
 )
@@ -24,8 +25,26 @@ type Job struct {
 	Skip         string        // the reason not to play it on this device; all that follows may then be empty
 	Types        map[string]*dtype.Type
 	Arrays       []*Array // each after those that its Init reads
+	Views        []*View
 	Modules      []*Module
+	Needs        []Need // the features that it uses
 	Steps        []*Step
+}
+
+// Need is a use of a feature that only some devices have.
+type Need struct {
+	Feature device.Feature
+	Pos     diag.Pos
+}
+
+// View is a texture or a surface of a buffer.
+type View struct {
+	Name    string
+	Pos     diag.Pos
+	Buffer  string
+	Format  device.Format
+	Surface bool
+	device.Sampling
 }
 
 // Param is a param's value, for reports.
@@ -62,8 +81,17 @@ type Array struct {
 	Symbol string  // a global's name in its module
 	Device int     // which of the job's devices holds it
 
+	Memory  device.Memory
+	Strides []int64             // in elements; nil for row-major order with no gaps
+	Image   *device.ImageLayout // for `memory: array`
+
 	Reads      []Read `msgpack:"-"` // by Init
 	Incomplete bool   // a mistake hides part of its declaration
+}
+
+// ArrayType is the array as formulas know it.
+func (a *Array) ArrayType() formula.ArrayType {
+	return formula.ArrayType{Type: a.Type, Shape: a.Shape, Strides: a.Strides}
 }
 
 // Form says which part of a Values is set.
@@ -97,9 +125,11 @@ type FieldValues struct {
 
 // Pointer is an address in an array.
 type Pointer struct {
-	Array   string   // empty for null
-	Offset  *Formula // in elements; may be nil
-	Untyped bool     // written ptr(A): the parameter's element type is not checked
+	Array    string   // empty for null
+	Offset   *Formula // in elements; may be nil
+	Untyped  bool     // written ptr(A): the parameter's element type is not checked
+	View     string   // an argument that is not the array's address, but the handle of this view of it
+	ReadOnly bool     // that view is a texture
 }
 
 // File is an array in a file.

@@ -34,10 +34,11 @@ type Module struct {
 	Offline bool // compiler: offline
 	Runtime bool // compiler: runtime, written out, so that no other compiler may step in
 
-	Kernels []Name       // those that the job launches, each once
-	Globals []Name       // the symbols of its globals
-	Vias    []device.Via // the ways in which it launches them
-	Fields  []Field      // those of its struct arguments, whose places the compiler is asked for
+	AllKernels bool         // every kernel that is no template is wanted
+	Kernels    []Name       // those that the job launches, each once
+	Globals    []Name       // the symbols of its globals
+	Vias       []device.Via // the ways in which it launches them
+	Fields     []Field      // those of its struct arguments, whose places the compiler is asked for
 }
 
 // Field is a field of a struct that a job passes to a kernel.

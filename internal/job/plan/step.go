@@ -25,6 +25,8 @@ type Step struct {
 
 	Bench  *Bench
 	Verify []*Rule
+	Fails  *Fails
+	Prints *Prints
 
 	Runs       Certainty
 	Reads      []Read `msgpack:"-"` // by its own formulas, and not by those of a loop's inner steps
@@ -61,19 +63,34 @@ type Launch struct {
 	ArgsPos   diag.Pos // of `args`, or else Pos
 	Via       device.Via
 	Offsets   []*Formula
+
+	Cooperative  bool
+	Cluster      []*Formula
+	UsesResident bool // the grid or an argument has the variable Resident
+	Unchecked    bool // the runtime is meant to refuse it
+}
+
+// Resident names the blocks of a launch that the device can hold at once. It follows the loops' variables.
+const Resident = "resident"
+
+// Region is the part of an array that a copy or a memset takes. What the job leaves out is nil.
+type Region struct {
+	Array Name
+	At    []*Formula
 }
 
 // Argument is a pointer, a scalar or, with neither, a struct of Members. A list inside a struct is a struct too, since
 // both are laid out alike.
 type Argument struct {
-	Text    string // as written
-	Pos     diag.Pos
-	Pointer *Pointer
-	Scalar  *Formula
-	Cast    dtype.Kind // of a typed scalar, whose Scalar includes the cast; always set in a struct and in a call
-	Field   string     // its key, if it is in a mapping
-	Members []*Argument
-	IsList  bool // Members were written as a list
+	Text     string // as written
+	Pos      diag.Pos
+	Pointer  *Pointer
+	Scalar   *Formula
+	Cast     dtype.Kind // of a typed scalar, whose Scalar includes the cast; always set in a struct and in a call
+	IsStream bool       // it is a null Pointer that stands for the operation's stream
+	Field    string     // its key, if it is in a mapping
+	Members  []*Argument
+	IsList   bool // Members were written as a list
 }
 
 // MemberPath returns the path of the nth member of an argument that has this path, which is empty for a whole argument.
@@ -87,7 +104,8 @@ func (a *Argument) MemberPath(path string, nth int) string {
 // For repeats steps. The step's own If and Verify cannot see its variable.
 type For struct {
 	Variable string
-	Bounds   []*Formula // range's one to three arguments
+	Bounds   []*Formula // range's one to three arguments, or the values of a list
+	IsList   bool
 	Until    *Formula
 	Steps    []*Step
 

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"github.com/gpujob/gpujob/internal/array/dtype"
+	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/job/yamldoc"
@@ -63,8 +64,14 @@ func (r *Reader) simpleArgument(arg *plan.Argument, n *node, place argumentPlace
 	if f == nil {
 		return
 	}
+	if r.handle(arg, f.Expr, place) {
+		return
+	}
 	arg.Pointer = r.pointer(f.Expr, n)
 	if arg.Pointer != nil {
+		if a := r.ArrayOf(arg.Pointer.Array); a != nil && a.Memory == device.HostMemory && place != ofFunction && !r.dormant {
+			r.Fail(arg.Pos, "%s is pageable host memory, which a kernel cannot reach", a.Name).Hint("give it `memory: pinned`, or `copy` it to the device")
+		}
 		if offset, ok := r.Known(arg.Pointer.Offset); ok {
 			if _, isWhole := offset.Whole(); !isWhole {
 				r.Fail(arg.Pos, "a pointer's offset is a whole number of elements, not %s", offset)
@@ -91,4 +98,17 @@ func (r *Reader) simpleArgument(arg *plan.Argument, n *node, place argumentPlace
 	case place == ofFunction && arg.Cast.IsFloat() && arg.Cast.Size() < dtype.F32.Size():
 		r.Fail(arg.Pos, "a `call` cannot pass %s by value", arg.Cast).Hint("pass f32, or its bits as an integer")
 	}
+}
+
+// handle reads an argument that is the name of a view, or a call's `stream`.
+func (r *Reader) handle(arg *plan.Argument, e *formula.Expr, place argumentPlace) bool {
+	switch view := r.viewNamed(e.Text); {
+	case e.Op != formula.Name:
+		return false
+	case view != nil:
+		arg.Pointer = &plan.Pointer{Array: view.Buffer, View: view.Name, ReadOnly: !view.Surface}
+	case e.Text == "stream" && place == ofFunction && r.declared[e.Text].what == "":
+		arg.Pointer, arg.IsStream = &plan.Pointer{}, true
+	}
+	return arg.Pointer != nil
 }

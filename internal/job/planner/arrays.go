@@ -3,7 +3,6 @@ package planner
 import (
 	"github.com/gpujob/gpujob/internal/array/arrayfile"
 	"github.com/gpujob/gpujob/internal/array/dtype"
-	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/job/yamldoc"
 )
@@ -86,7 +85,8 @@ func (r *arrayReader) arrayHeader(a *array) *plan.Array {
 		return nil
 	}
 	made.Type, made.Shape = a.element, shape
-	r.layouts[0][a.name] = formula.ArrayType{Type: made.Type, Shape: shape}
+	r.placement(a.Value, made)
+	r.layouts[0][a.name] = made.ArrayType()
 	return made
 }
 

@@ -12,7 +12,7 @@ func (r *Reader) Bench(entry yamldoc.Entry) { r.current.Bench = r.readBench(entr
 func (r *Reader) readBench(entry yamldoc.Entry) *plan.Bench {
 	n := entry.Value
 	if !n.Is(yamldoc.Mapping) {
-		if r.Is(n, yamldoc.Scalar) && r.flag(entry, false) {
+		if r.Is(n, yamldoc.Scalar) && r.Flag(entry, false) {
 			return &plan.Bench{Pos: entry.Key.Pos()}
 		}
 		return nil

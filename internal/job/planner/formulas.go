@@ -28,12 +28,14 @@ type formulaReader struct {
 
 // stepScope is what surrounds the step being planned.
 type stepScope struct {
-	lets        []map[string]*formula.Expr // outermost first; nil for a name whose formula is wrong
-	variables   []string                   // of the enclosing loops
-	dormant     bool                       // an `if` that is always false, or an empty range, keeps the step from running
-	conditional bool                       // an `if` may keep it from running
-	guarded     bool                       // in a loop, its formulas may go unevaluated on the first pass
-	checking    bool                       // the `verify` after an action is being planned
+	lets           []map[string]*formula.Expr // outermost first; nil for a name whose formula is wrong
+	variables      []string                   // of the enclosing loops
+	dormant        bool                       // an `if` that is always false, or an empty range, keeps the step from running
+	conditional    bool                       // an `if` may keep it from running
+	guarded        bool                       // in a loop, its formulas may go unevaluated on the first pass
+	expectsRefusal bool
+	extras         []string // built-in variables that follow the loops' own
+	checking       bool     // the `verify` after an action is being planned
 }
 
 // Unreachable reports whether the step being read never runs on this device, so that its values need make no sense.
@@ -43,6 +45,31 @@ func (r *formulaReader) Unreachable() bool { return r.dormant }
 func (r *formulaReader) noteReads(reads []formula.Read) {
 	for _, read := range reads {
 		r.reads = append(r.reads, plan.Read{Read: read, InCheck: r.checking, MayWait: len(r.variables) > 0 && r.guarded})
+	}
+}
+
+// NoteRead says that the step's action reads an array's contents.
+func (r *formulaReader) NoteRead(array plan.Name) {
+	r.noteReads([]formula.Read{{Array: array.Text, Pos: array.Pos}})
+}
+
+// WithVariable lets the formulas that read reads use a built-in variable, unless the job has that name itself. It reports whether any did.
+func (r *formulaReader) WithVariable(name string, read func()) bool {
+	first := len(r.pending)
+	if r.declared[name].what != "" {
+		read()
+		return false
+	}
+	r.extras = []string{name}
+	read()
+	r.extras = nil
+	return slices.ContainsFunc(r.pending[first:], func(f *plan.Formula) bool { return contains(f.Expr, isName(name)) })
+}
+
+// Hold reports the mistakes that check finds with the arrays' shapes, if the step is sure to run and has been read whole.
+func (r *Reader) Hold(check func(*formula.Scope) error) {
+	if !r.dormant && !r.conditional && !r.current.Incomplete && len(r.mistakes) == 0 && !r.input.HasMistakes {
+		r.compile("", func(scope *formula.Scope) ([]formula.Read, error) { return nil, check(scope) })
 	}
 }
 
@@ -132,7 +159,7 @@ func branches(e *formula.Expr) bool {
 }
 
 func (r *formulaReader) scope(shapes layout) *formula.Scope {
-	return &formula.Scope{Arrays: shapes, Types: r.job.Types, Variables: r.variables, Dormant: r.dormant || r.conditional}
+	return &formula.Scope{Arrays: shapes, Types: r.job.Types, Variables: slices.Concat(r.variables, r.extras), Dormant: r.dormant || r.conditional}
 }
 
 // compile runs a check in each layout that the arrays may have, until it passes in one. over is the array whose

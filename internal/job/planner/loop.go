@@ -16,16 +16,18 @@ func (r *Reader) loop(step *plan.Step, n *node) string {
 		r.Incomplete()
 		return ""
 	}
-	variable, bounds, err := formula.ParseLoop(text, locate)
+	head, err := formula.ParseLoop(text, locate)
 	if !r.add(err) {
 		r.Incomplete()
 		return ""
 	}
 	outer := r.stepScope
-	known := r.loopBounds(step.For, bounds, header)
-	fixed := len(known) == len(bounds)
+	variable := head.Variable
+	step.For.IsList = head.IsList
+	known := r.loopBounds(step.For, head.Values, header)
+	fixed := len(known) == len(head.Values)
 	r.guarded = len(r.variables) > 0 && (r.guarded || !fixed)
-	r.dormant = r.dormant || fixed && isEmptyRange(known)
+	r.dormant = r.dormant || fixed && !head.IsList && isEmptyRange(known)
 	if r.declareVariable(plan.Name{Text: variable, Pos: locate(0)}) {
 		defer delete(r.declared, variable)
 	}
@@ -49,9 +51,11 @@ func (r *Reader) loopBounds(loop *plan.For, bounds []*formula.Expr, header *node
 		value, isKnown := r.Known(f)
 		switch whole, isWhole := value.Whole(); {
 		case !isKnown:
+		case !isWhole && loop.IsList:
+			r.Fail(bound.Pos, "a loop goes through whole numbers, not %s", value)
 		case !isWhole:
 			r.Fail(bound.Pos, "range takes whole numbers, not %s", value)
-		case n == 2 && whole == 0:
+		case n == 2 && whole == 0 && !loop.IsList:
 			r.Fail(bound.Pos, "the step of a range cannot be 0")
 		default:
 			known = append(known, whole)

@@ -29,7 +29,7 @@ type module struct {
 	passedBy  bool // a step that never runs on this device names it
 }
 
-var kindKeys = []string{"source", "code", "ir", "binary", "library"}
+var kindKeys = []string{"source", "code", "ir", "asm", "binary", "library"}
 
 func (r *moduleReader) planModules() {
 	r.modules = map[string]*module{}
@@ -86,11 +86,11 @@ func (r *moduleReader) checkOneKind(mapping *node) {
 	if mapping.Get(text) == nil {
 		text = "code"
 	}
-	r.AtMostOne(mapping, hint, text, "ir", "binary", "library")
+	r.AtMostOne(mapping, hint, text, "ir", "asm", "binary", "library")
 }
 
 func (r *moduleReader) moduleKind(m *module, keys *node) {
-	for _, kind := range []plan.ModuleKind{plan.Source, plan.IR, plan.Binary, plan.Library} {
+	for _, kind := range []plan.ModuleKind{plan.Source, plan.IR, plan.Asm, plan.Binary, plan.Library} {
 		for _, item := range keys.Get(string(kind)).Elements() {
 			if file, ok := r.location(item); ok {
 				r.checkModuleFile(file.Text, item)
@@ -110,7 +110,7 @@ func (r *moduleReader) moduleKind(m *module, keys *node) {
 	case len(keys.Get("variants").Elements()) > 0:
 		m.unmatched = true
 	default:
-		r.Needs(m.entry, "one of `source`, `code`, `ir`, `binary` and `library`", "for example, source: kernels.hip")
+		r.Needs(m.entry, "one of `source`, `code`, `ir`, `asm`, `binary` and `library`", "for example, source: kernels.hip")
 	}
 	if globals := keys.Find("globals"); m.Kind == plan.Library && len(globals.Value.Pairs()) > 0 {
 		r.Fail(globals.Key.Pos(), "a library has no `globals`: its variables are its own").Hint("reach them through a function that it exports")
@@ -166,7 +166,7 @@ func (r *moduleReader) moduleOptions(m *module, keys *node) {
 			m.Options = append(m.Options, option)
 		}
 	}
-	m.NoFMA, m.Whole = !r.flag(keys.Find("fma"), true), !r.flag(keys.Find("extract"), true)
+	m.NoFMA, m.Whole = !r.Flag(keys.Find("fma"), true), !r.Flag(keys.Find("extract"), true)
 	compiler, _ := r.Choice(keys.Find("compiler"), "runtime", "offline")
 	m.Offline, m.Runtime = compiler == "offline", compiler == "runtime" && keys.Get("compiler") != nil
 }
@@ -196,6 +196,25 @@ func (r *moduleReader) bindGlobal(a *array) {
 
 // ModuleNamed returns the module that a scalar names, or nil.
 func (r *moduleReader) ModuleNamed(n *node) *plan.Module {
+	if m := r.findModule(n); m != nil {
+		return r.use(m)
+	}
+	return nil
+}
+
+// ModuleToBuild returns a copy of the module that a scalar names, for a step that builds it itself; or nil.
+func (r *moduleReader) ModuleToBuild(n *node) *plan.Module {
+	m := r.findModule(n)
+	if m == nil {
+		return nil
+	}
+	m.passedBy, m.used = true, m.used || m.unmatched && !r.dormant
+	own := m.Module
+	own.Kernels, own.Globals, own.Vias, own.Fields = nil, nil, nil, nil
+	return &own
+}
+
+func (r *moduleReader) findModule(n *node) *module {
 	name, ok := r.Name(n)
 	if !ok {
 		return nil
@@ -204,9 +223,8 @@ func (r *moduleReader) ModuleNamed(n *node) *plan.Module {
 	if m == nil {
 		mistake := r.unknown(name, "module", slices.Collect(maps.Keys(r.modules)))
 		mistake.Hint = r.dollarHint(name.Text, mistake.Hint)
-		return nil
 	}
-	return r.use(m)
+	return m
 }
 
 func (r *moduleReader) use(m *module) *plan.Module {

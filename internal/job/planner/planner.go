@@ -58,7 +58,7 @@ func Plan(input Input) Result {
 	}
 	if steps := r.root.Find("steps"); r.job.Skip == "" && r.Is(steps.Value, yamldoc.List) && !flow.MayCheck(r.job.Steps) {
 		r.Fail(steps.Key.Pos(), "the job checks nothing, so a wrong kernel would pass").
-			Hint("add `verify` to a step; `save`, `call`, `until`, `at_most` and `bench` count too")
+			Hint("add `verify` to a step; `save`, `call`, `until`, `at_most`, `bench`, `fails`, `prints` and `compile` count too")
 	}
 	if r.gap != nil && len(r.mistakes) == 0 && !input.HasMistakes {
 		r.Fail(r.gap.Pos(), PassedOver)
@@ -85,7 +85,9 @@ func read(input Input, swaps swapsByStep) *Reader {
 		r.planModules()
 		r.planArrays()
 		r.bindGlobals()
+		r.planViews()
 		r.job.Steps = r.steps(r.root.Get("steps"))
+		r.checkRuinIsLast(r.job.Steps)
 		r.finishModules()
 	}
 	r.job.Params = r.paramValues()

@@ -71,8 +71,8 @@ func (r *Reader) ruleKeys(rule *plan.Rule, n *node) {
 	rule.Holds, rule.Of, rule.Where = r.Formula(n.Get("holds")), r.Formula(n.Get("of")), r.Formula(n.Get("where"))
 	rule.Atol, rule.Rtol, rule.ULP = r.Formula(n.Get("atol")), r.Formula(n.Get("rtol")), r.Formula(n.Get("ulp"))
 	rule.Outliers, rule.Sample = r.Formula(n.Get("outliers")), r.Formula(n.Get("sample"))
-	rule.Bits, rule.Unordered = r.flag(n.Find("bits"), false), r.flag(n.Find("unordered"), false)
-	golden := r.flag(n.Find("golden"), false)
+	rule.Bits, rule.Unordered = r.Flag(n.Find("bits"), false), r.Flag(n.Find("unordered"), false)
+	golden := r.Flag(n.Find("golden"), false)
 	if n.Damaged {
 		r.incomplete++
 	}

@@ -3,11 +3,13 @@ package planner
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
+	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/yamldoc"
 )
@@ -83,10 +85,31 @@ func (r *Reader) skipReason() string {
 			return fmt.Sprintf("requires warps of %d, and the device's have %d", lanes, r.target.WarpSize)
 		}
 	}
+	if missing := r.features(requires.Get("features")); missing != 0 && !r.standIn {
+		return fmt.Sprintf("requires %s, which %s lacks", missing, r.target.Arch)
+	}
+	if count, ok := r.WholeConstant(requires.Get("devices"), "`devices`", 1); ok && count > 1 && !r.standIn {
+		r.deviceUses++
+		return fmt.Sprintf("requires %d devices, and a job is given one", count)
+	}
 	if least, ok := r.memory(requires.Get("memory")); ok && least > r.device().Memory && !r.standIn {
 		return fmt.Sprintf("requires %s of memory, and the device has %s", humanize.IBytes(uint64(least)), humanize.IBytes(uint64(r.target.Memory)))
 	}
 	return ""
+}
+
+// features returns those of a list that the device lacks.
+func (r *Reader) features(list *node) (missing device.Feature) {
+	var names []string
+	for _, named := range device.FeatureNames {
+		names = append(names, named.Name)
+	}
+	for _, item := range list.Elements() {
+		if name, ok := r.Choice(yamldoc.Entry{Key: &node{Text: "features"}, Value: item}, names...); ok {
+			missing |= device.FeatureNames[slices.Index(names, name)].Feature &^ r.device().Has
+		}
+	}
+	return missing
 }
 
 // comparesText reports whether `exclude` uses a param that is not a number.

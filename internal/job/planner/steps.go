@@ -7,6 +7,7 @@ import (
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/job/yamldoc"
+	"github.com/gpujob/gpujob/result"
 )
 
 // Reader reads steps. Each kind of action reads its own keys with it.
@@ -15,6 +16,7 @@ type Reader struct {
 	input   Input
 	swaps   swapsByStep
 	current *plan.Step
+	keys    *node // of the step whose action is being read
 
 	family   string
 	tags     []string
@@ -36,6 +38,9 @@ type Kind struct {
 
 // Incomplete notes that part of the step could not be read, so that nothing is concluded from what it seems not to do.
 func (r *Reader) Incomplete() { r.current.Incomplete = true }
+
+// Beside returns a key of the step that belongs to its action.
+func (r *Reader) Beside(key string) yamldoc.Entry { return r.keys.Find(key) }
 
 // Mapping reports whether an action's value is a mapping.
 func (r *Reader) Mapping(n *node) bool {
@@ -80,10 +85,12 @@ func (r *Reader) step(n *node) *plan.Step {
 	outerScope, outerStep := r.stepScope, r.current
 	defer func() { r.stepScope, r.current = outerScope, outerStep }()
 	step := &plan.Step{Pos: n.Pos(), Timeout: r.duration(n.Find("timeout")), Incomplete: n.Damaged}
-	r.current = step
+	r.current, r.keys = step, n
 	r.let(n.Get("let"))
 	step.If = r.condition(n.Get("if"))
 	step.Runs = r.certainty()
+	step.Fails, step.Prints = r.fails(n.Find("fails")), r.prints(n.Find("prints"))
+	r.expectsRefusal = r.expectsRefusal || step.Fails != nil && step.Fails.Cause == result.CodeRefused
 	action := r.AtMostOne(n, "a step has one action; begin the next with a dash", ActionKeys(r.input.Kinds)...)
 	r.checkStepKeys(n, action)
 
@@ -100,6 +107,7 @@ func (r *Reader) step(n *node) *plan.Step {
 		step.Name = action.Key.Text + " " + r.action(step, action)
 	}
 	step.Reads = append(step.Reads, r.takeReads()...)
+	r.checkExpectations(step)
 	if name, ok := r.Text(n.Get("name")); ok {
 		step.Name = name
 	}
@@ -137,6 +145,7 @@ func (r *Reader) checkStepKeys(n *node, action yamldoc.Entry) {
 	r.onlyBeside(n, "for", "steps")
 	r.onlyBeside(n, "steps", "for")
 	r.onlyBeside(n, "until", "for")
+	r.onlyBeside(n, "via", "together")
 	if bench := n.Find("bench"); bench.Key != nil && n.Get("launch") != nil {
 		r.Fail(bench.Key.Pos(), "a launch's `bench` belongs inside `launch`").Hint("indent it to the depth of `kernel`")
 	} else {

@@ -223,7 +223,8 @@ func (r *paramReader) single(entry yamldoc.Entry) (string, bool) {
 // flagWords has 1 and 0 since those are what a param that is true or false comes to.
 var flagWords = map[string]bool{"true": true, "false": false, "1": true, "0": false}
 
-func (r *paramReader) flag(entry yamldoc.Entry, absent bool) bool {
+// Flag reads true or false.
+func (r *paramReader) Flag(entry yamldoc.Entry, absent bool) bool {
 	if entry.Key == nil {
 		return absent
 	}

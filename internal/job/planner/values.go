@@ -141,6 +141,9 @@ func (r *arrayReader) pointer(e *formula.Expr, n *node) *plan.Pointer {
 	if !ok {
 		return nil
 	}
+	if a := r.ArrayOf(pointer.Array); a != nil && a.Image != nil {
+		r.Fail(n.Pos(), "%s has `memory: array`, and so no address", a.Name).Hint("pass a texture or a surface of it, from `views`")
+	}
 	if offset != nil {
 		pointer.Offset = &plan.Formula{Text: n.Text, Pos: n.Pos(), Expr: offset}
 		if pointer.Array == "" {

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"strings"
@@ -108,14 +109,14 @@ func (a *argument) packPointer(to []byte, in *fill.Inputs) error {
 	if err != nil {
 		return err
 	}
-	if count := a.array.Shape.Count(); offset < 0 || offset > count {
+	if count := a.array.Span(); offset < 0 || offset > count {
 		return diag.At(a.Pos, "the offset %d lies outside %s, which has %d elements", offset, a.Pointer.Array, count)
 	}
 	a.last = dtype.Int(offset)
 	if in == nil {
 		return nil
 	}
-	start, err := in.Address(a.Pointer.Array)
+	start, err := in.Address(cmp.Or(a.Pointer.View, a.Pointer.Array))
 	binary.LittleEndian.PutUint64(to, start+uint64(offset)*uint64(a.array.Type.Size))
 	return err
 }
@@ -129,6 +130,10 @@ func (a *argument) String() string {
 		return fmt.Sprintf("%s(%s)", a.kind, a.kind.Format(stored[:]))
 	case a.Pointer == nil:
 		return "{" + strings.Join(describe(a.members), ", ") + "}"
+	case a.IsStream:
+		return "stream"
+	case a.Pointer.View != "":
+		return a.Pointer.View
 	case a.Pointer.Array == "":
 		return "null"
 	case a.last.IsTrue():

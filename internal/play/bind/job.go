@@ -14,7 +14,7 @@ import (
 func Scope(job *plan.Job) formula.Scope {
 	arrays := make(map[string]formula.ArrayType, len(job.Arrays))
 	for _, array := range job.Arrays {
-		arrays[array.Name] = formula.ArrayType{Type: array.Type, Shape: array.Shape}
+		arrays[array.Name] = array.ArrayType()
 	}
 	return formula.Scope{Arrays: arrays, Types: job.Types}
 }

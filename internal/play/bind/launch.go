@@ -3,6 +3,8 @@
 package bind
 
 import (
+	"slices"
+
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/gpujob/gpujob/internal/array/fill"
@@ -20,6 +22,7 @@ type Launch struct {
 	signature   *device.Signature
 	target      *device.Info
 	grid, block []*number
+	cluster     []*number
 	shared      *number
 	offsets     []*number
 	arguments   []*argument
@@ -39,11 +42,19 @@ func CompileLaunch(written *plan.Launch, signature *device.Signature, target *de
 		return nil, diag.At(written.Pos, "the launch has %s for %s", english.Plural(len(written.Offsets), "offset", ""),
 			english.Plural(len(written.Args), "argument", ""))
 	}
+	if signature.SyncsGrid && !written.Cooperative {
+		return nil, diag.At(written.Kernel.Pos, "%s syncs the whole grid, which only a cooperative launch can", written.Kernel.Text).
+			WithHint("add `cooperative: true`; `grid: resident` gives as many blocks as that allows")
+	}
+	if written.UsesResident {
+		wider := *scope
+		wider.Variables, scope = append(slices.Clip(scope.Variables), plan.Resident), &wider
+	}
 	c := compiler{scope: scope}
 	l := &Launch{
 		written: written, signature: signature, target: target,
 		grid: c.numbers(written.Grid, "the grid"), block: c.numbers(written.Block, "the block"),
-		shared: c.number(written.Shared, "shared"), offsets: c.numbers(written.Offsets, "the offset"),
+		shared: c.number(written.Shared, "shared"), offsets: c.numbers(written.Offsets, "the offset"), cluster: c.numbers(written.Cluster, "the cluster"),
 	}
 	size := 0
 	for n, param := range signature.Params {
@@ -55,7 +66,7 @@ func CompileLaunch(written *plan.Launch, signature *device.Signature, target *de
 		}
 	}
 	l.packed, l.Reads = make([]byte, size), c.reads
-	l.fixedSize = allConstant(l.grid...) && allConstant(l.block...) && l.shared.isConstant
+	l.fixedSize = allConstant(l.grid...) && allConstant(l.block...) && allConstant(l.cluster...) && l.shared.isConstant && !written.UsesResident
 	return l, c.problems.Err()
 }
 
@@ -63,20 +74,21 @@ func (l *Launch) parameter(n int) parameter {
 	return parameter{l.signature.Params[n], l.written.Kernel.Text, n + 1}
 }
 
-// Evaluate sets the launch's extents, shared memory and arguments, which last until the next call. Grid may have an
+// Evaluate takes a launch that has its Kernel, and sets its extents, shared memory and arguments, which last until the next call. Grid may have an
 // extent of 0, and there is then nothing to launch.
 func (l *Launch) Evaluate(launch *device.Launch, resources *device.Resources, in *fill.Inputs) error {
-	launch.Args = l.packed
-	if err := l.size(launch, resources, in); err != nil {
+	launch.Args, launch.Via, launch.Cooperative, launch.Unchecked = l.packed, l.written.Via, l.written.Cooperative, l.written.Unchecked
+	in, err := l.size(launch, resources, in)
+	if err != nil {
 		return err
 	}
 	return l.pack(l.arguments, in)
 }
 
 // Update is Evaluate for a launch that it has set before, if no array has moved since.
-func (l *Launch) Update(launch *device.Launch, resources *device.Resources, in *fill.Inputs) error {
+func (l *Launch) Update(launch *device.Launch, resources *device.Resources, in *fill.Inputs) (err error) {
 	if !l.fixedSize {
-		if err := l.size(launch, resources, in); err != nil {
+		if in, err = l.size(launch, resources, in); err != nil {
 			return err
 		}
 	}
@@ -101,7 +113,8 @@ func (l *Launch) pack(arguments []*argument, in *fill.Inputs) error {
 func (l *Launch) CheckConstants() error {
 	var problems diag.List
 	if l.fixedSize {
-		problems.Add(l.size(&device.Launch{}, &l.signature.Resources, nil))
+		_, err := l.size(&device.Launch{}, &l.signature.Resources, nil)
+		problems.Add(err)
 	}
 	for n, offset := range l.offsets {
 		if offset.isConstant {

@@ -42,6 +42,12 @@ func prototype(s *device.Signature) string {
 func (p parameter) accept(a *argument) error {
 	a.offset = p.Offset
 	switch {
+	case a.Pointer != nil && a.Pointer.View != "":
+		// The handle is an integer on NVIDIA, and on AMD a pointer to a struct.
+		if p.Size != a.size || p.Kind.IsFloat() || p.Kind == dtype.Struct || p.Pointee != dtype.None {
+			return diag.At(a.Pos, "%s takes no texture or surface object, and %s is one", p, a.Text)
+		}
+		return nil
 	case a.Pointer != nil:
 		return p.acceptPointer(a)
 	case p.Kind == dtype.Ptr:

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gpujob/gpujob/internal/array/fill"
 	"github.com/gpujob/gpujob/internal/device"
@@ -10,32 +11,81 @@ import (
 
 const axes = "xyz"
 
-// size sets a launch's block, grid and shared memory, and holds them to the device's and the kernel's limits.
-func (l *Launch) size(launch *device.Launch, resources *device.Resources, in *fill.Inputs) (err error) {
+// size sets a launch's extents and shared memory, and holds them to the device's and the kernel's limits. It returns the
+// inputs with any value of `resident`. A launch that has no Kernel is only being checked.
+func (l *Launch) size(launch *device.Launch, resources *device.Resources, in *fill.Inputs) (_ *fill.Inputs, err error) {
+	if launch.Block, err = l.blockSize(resources, in); err != nil {
+		return in, err
+	}
+	if launch.Shared, err = l.sharedSize(resources, in); err != nil {
+		return in, err
+	}
+	if l.cluster != nil {
+		if launch.Cluster, err = extents(l.cluster, 1, in); err != nil {
+			return in, err
+		}
+	}
+	var resident int64
+	if (l.written.UsesResident || l.written.Cooperative) && launch.Kernel != nil {
+		if resident, err = launch.Kernel.Resident(launch); err != nil {
+			return in, diag.Place(err, l.written.Pos)
+		}
+	}
+	if l.written.UsesResident {
+		wider := *in
+		wider.Variables, in = append(slices.Clip(in.Variables), resident), &wider
+	}
+	if launch.Grid, err = l.gridSize(launch.Block, in); err != nil || l.written.Unchecked {
+		return in, err
+	}
+	for axis, n := range l.cluster {
+		if launch.Grid[axis]%launch.Cluster[axis] != 0 {
+			return in, diag.At(n.written.Pos, "the grid has %d blocks along %c, which is no multiple of the cluster's %d", launch.Grid[axis], axes[axis], launch.Cluster[axis])
+		}
+	}
+	if blocks := float64(launch.Grid[0]) * float64(launch.Grid[1]) * float64(launch.Grid[2]); l.written.Cooperative && launch.Kernel != nil && blocks > float64(resident) {
+		return in, diag.At(l.grid[0].written.Pos, "a cooperative launch has all its blocks at once: these are %.0f, and %s holds %d", blocks, l.target.ID, resident).
+			WithHint("write `grid: resident`, or min(resident, ...), and let the kernel stride over its work")
+	}
+	return in, nil
+}
+
+// extents evaluates up to three numbers, and holds them only to what a runtime can be given.
+func extents(numbers []*number, least int64, in *fill.Inputs) (all device.Dim3, err error) {
+	all = device.Dim3{1, 1, 1}
+	for axis, n := range numbers {
+		if all[axis], err = n.whole(in); err != nil {
+			return all, err
+		}
+		if all[axis] < least || all[axis] > math.MaxUint32 {
+			return all, diag.At(n.written.Pos, "%s is %d, and must be from %d to 2^32 - 1", n.role, all[axis], least)
+		}
+	}
+	return all, nil
+}
+
+func (l *Launch) sharedSize(resources *device.Resources, in *fill.Inputs) (int64, error) {
 	const mostStaticOnNVIDIA = 48 << 10
+	if l.written.Unchecked {
+		bytes, err := extents([]*number{l.shared}, 0, in)
+		return bytes[0], err
+	}
 	if l.target.IsPortable && resources.SharedBytes > mostStaticOnNVIDIA {
-		return diag.At(l.written.Kernel.Pos, "%s has %d bytes of static shared memory, and %s takes NVIDIA's limit of %d",
+		return 0, diag.At(l.written.Kernel.Pos, "%s has %d bytes of static shared memory, and %s takes NVIDIA's limit of %d",
 			l.written.Kernel.Text, resources.SharedBytes, l.target.ID, mostStaticOnNVIDIA).WithHint("more must be dynamic shared memory")
 	}
-	if launch.Block, err = l.blockSize(resources, in); err != nil {
-		return err
+	bytes, err := l.shared.whole(in)
+	if static := max(resources.SharedBytes, 0); err == nil && bytes != 0 && (bytes < 0 || bytes > l.target.MaxShared-static) {
+		err = diag.At(l.written.Shared.Pos, "shared is %d bytes beside the kernel's own %d, and %s has %d for a block",
+			bytes, static, l.target.ID, l.target.MaxShared)
 	}
-	if launch.Grid, err = l.gridSize(launch.Block, in); err != nil {
-		return err
-	}
-	launch.Shared, err = l.shared.whole(in)
-	if err != nil || launch.Shared == 0 {
-		return err
-	}
-	static := max(resources.SharedBytes, 0)
-	if launch.Shared < 0 || launch.Shared > l.target.MaxShared-static {
-		return diag.At(l.written.Shared.Pos, "shared is %d bytes beside the kernel's own %d, and %s has %d for a block",
-			launch.Shared, static, l.target.ID, l.target.MaxShared)
-	}
-	return nil
+	return bytes, err
 }
 
 func (l *Launch) blockSize(resources *device.Resources, in *fill.Inputs) (block device.Dim3, err error) {
+	if l.written.Unchecked {
+		return extents(l.block, 0, in)
+	}
 	block = device.Dim3{1, 1, 1}
 	for axis, n := range l.block {
 		if block[axis], err = n.whole(in); err != nil {
@@ -65,10 +115,12 @@ func (l *Launch) gridSize(block device.Dim3, in *fill.Inputs) (grid device.Dim3,
 			return grid, err
 		}
 		if l.written.InThreads && grid[axis] > 0 {
-			grid[axis] = (grid[axis]-1)/block[axis] + 1
+			grid[axis] = (grid[axis]-1)/max(block[axis], 1) + 1
 		}
 		most := l.target.MaxGrid[axis]
-		if l.target.Kind == device.HIP || l.target.IsPortable { // HIP counts an axis's threads in 32 bits
+		if l.written.Unchecked {
+			most = math.MaxUint32
+		} else if l.target.Kind == device.HIP || l.target.IsPortable { // HIP counts an axis's threads in 32 bits
 			most = min(most, math.MaxUint32/block[axis])
 		}
 		if grid[axis] < 0 || grid[axis] > most {

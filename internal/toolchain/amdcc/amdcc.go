@@ -49,11 +49,13 @@ func (b *Backend) Platform(request *backend.Request) kernelsource.Platform {
 	platform := kernelsource.Platform{Kind: device.HIP, Macros: b.Macros(request)}
 	if gpucc.IsOffline(request.Module) {
 		path, _ := findHipcc(request.Toolkit)
-		platform.Provides = gpucc.OfflineProvides(hipccHeaders(), includeFolders(path))
+		folders := includeFolders(path)
+		platform.Provides = gpucc.OfflineProvides(hipccHeaders(folders), folders)
 		return platform
 	}
 	found, _ := findHiprtc(request.Toolkit)
-	platform.Provides = gpucc.RuntimeProvides(hiprtcHeaders(), includeFolders(found.path))
+	folders := includeFolders(found.path)
+	platform.Provides = gpucc.RuntimeProvides(hiprtcHeaders(folders), folders)
 	return platform
 }
 

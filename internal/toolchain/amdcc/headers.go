@@ -28,16 +28,28 @@ func cudaParts(halfHeaders []string) []headers.Part {
 		headers.CUDAFP8(),
 		headers.TensorMap(),
 		headers.Groups(),
+		headers.CUDAFunctional(),
 		headers.Constants("math_constants.h"),
 	}
 }
 
-func hiprtcHeaders() headers.Set {
-	return gpucc.Freestanding(include, []headers.Part{{Header: "cuda_spelling.h"}}, cudaParts(headers.HalfHeaders))
+func hasHipCUB(folders []string) bool { return backend.FindHeader("hipcub/hipcub.hpp", folders) != "" }
+
+// hiprtcHeaders has no CUB beside a toolkit's hipCUB, which hipRTC cannot read: such a module is left to hipcc.
+func hiprtcHeaders(folders []string) headers.Set {
+	parts := cudaParts(headers.HalfHeaders)
+	if !hasHipCUB(folders) {
+		parts = append(parts, headers.Collectives()...)
+	}
+	return gpucc.Freestanding(include, []headers.Part{{Header: "cuda_spelling.h"}}, parts)
 }
 
-func hipccHeaders() headers.Set {
-	parts := slices.Insert(cudaParts([]string{"cuda_fp16.h"}), 0, headers.Part{Header: "cuda_spelling.h"})
+func hipccHeaders(folders []string) headers.Set {
+	collectives := headers.Collectives()
+	if hasHipCUB(folders) {
+		collectives = []headers.Part{headers.CUB().FromToolkit()}
+	}
+	parts := slices.Concat([]headers.Part{{Header: "cuda_spelling.h"}}, cudaParts([]string{"cuda_fp16.h"}), collectives)
 	return gpucc.Hosted(include, device.HIP, parts)
 }
 

@@ -80,7 +80,7 @@ func newHipcc(request *backend.Request, targets []device.Info, product []string)
 		}
 		return result, err
 	}
-	return &gpucc.Compiler{Name: name, Headers: hipccHeaders(), Repairs: repairs(), Run: run}, nil
+	return &gpucc.Compiler{Name: name, Headers: hipccHeaders(includeFolders(path)), Repairs: repairs(), Run: run}, nil
 }
 
 func libraryCompiler(request *backend.Request, targets []device.Info, linker string) (*gpucc.Compiler, error) {

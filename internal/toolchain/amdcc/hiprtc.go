@@ -90,7 +90,7 @@ func newHiprtc(request *backend.Request, product backend.Product) (*gpucc.Compil
 		}
 		return result, err
 	}
-	return &gpucc.Compiler{Name: name, Headers: hiprtcHeaders(), Repairs: repairs(), Run: run}, nil
+	return &gpucc.Compiler{Name: name, Headers: hiprtcHeaders(includeFolders(found.path)), Repairs: repairs(), Run: run}, nil
 }
 
 // versionIn returns " 6.3.42134" for a library whose file is named so. hiprtcVersion gives only the interface's.

@@ -58,7 +58,7 @@ func wideIntegers() headers.Part {
 	return headers.Part{
 		Header: "wide_integers.h", When: name,
 		Unless: `\btypedef\b[^;]*long\s+long[^;]*\b` + name + `\s*;|\busing\s+` + name + `\s*=[^;]*long\s+long|` +
-			`#\s*include\s*[<"](cuda/|cuda_(pipeline|awbarrier)|cooperative_groups/|cub/|cute|cutlass|curand|hiprand|roc)`,
+			`#\s*include\s*[<"](cuda/|cuda_(pipeline|awbarrier)|cooperative_groups/|(hip)?cub/|cute|cutlass|curand|hiprand|roc)`,
 	}
 }
 

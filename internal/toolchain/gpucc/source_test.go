@@ -93,7 +93,7 @@ func TestGlobals(t *testing.T) {
 }
 
 // topics are files in testdata. Each has a kernel that checks itself with assert.
-var topics = []string{"warps", "groups", "narrow", "hip_spelling", "cuda_spelling", "standard", "extensions", "atomics", "fp8", "own"}
+var topics = []string{"warps", "groups", "narrow", "hip_spelling", "cuda_spelling", "standard", "extensions", "atomics", "fp8", "own", "cub", "hipcub"}
 
 func TestOneSource(t *testing.T) {
 	build := func(t *testing.T, r rig, topics ...string) {

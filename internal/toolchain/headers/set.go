@@ -39,6 +39,9 @@ type Part struct {
 	Unless    string   // if set, one that it must not match
 }
 
+// Never is the When of a part that comes only where the source includes it.
+const Never = `[^\s\S]`
+
 // Complex is cuComplex.h and hip_complex.h.
 func Complex() Part {
 	return Part{Header: "complex.h", When: `hip_complex|(make_)?(cu|hip)(Float|Double)?Complex`, StandsFor: []string{"cuComplex.h", "hip/hip_complex.h"}}

@@ -16,7 +16,7 @@ var sources embed.FS
 var ownHeaders = sync.OnceValue(func() headers.Set {
 	return headers.Set{
 		Own: []headers.Folder{{FS: sources, Path: "include/gpujob"}},
-		Parts: append([]headers.Part{
+		Parts: slices.Concat([]headers.Part{
 			{Header: "prelude.h"},
 			{Header: "fp16.h", When: headers.HalfWords, StandsFor: headers.HalfHeaders},
 			{Header: "bf16.h", When: headers.BFloatWords, StandsFor: headers.BFloatHeaders},
@@ -27,7 +27,8 @@ var ownHeaders = sync.OnceValue(func() headers.Set {
 			headers.Complex(),
 			headers.Constants("math_constants.h", "hip/hip_math_constants.h"),
 			{Header: "host.h", When: `cuda[A-Z]\w*|hip[A-Z]\w*_t|hip(Success|Error|Launch|Mem|Malloc|Free|Device|Get|Set|Stream|Event|Host)\w*`},
-		}, headers.Builtins()...),
+			headers.CUDAFunctional(),
+		}, headers.Builtins(), headers.Collectives()),
 		Absorbed: slices.Concat(headers.HIPHeaders, headers.CUDAHeaders, []string{"cuda_profiler_api.h"}),
 	}
 })

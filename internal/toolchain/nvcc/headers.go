@@ -2,6 +2,7 @@ package nvcc
 
 import (
 	"embed"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -48,19 +49,39 @@ func nvrtcHeaders(folders []string) headers.Set {
 	inToolkit := func(header string) bool { return backend.FindHeader(header, folders) != "" }
 	gnu := headers.Part{Header: "gnu.h", When: `register|__(builtin_\w+|typeof(__)?|(asm|const|volatile|signed|extension|INT_MAX|FLT_\w+|DBL_\w+)__)`}
 	below := append([]headers.Part{{Header: "hip_spelling.h"}, {Header: "maths.h"}}, hipParts(inToolkit)...)
+	above := append(nvrtcCUB(folders), gnu)
 	if !inToolkit("cuda.h") {
-		return gpucc.Freestanding(include, below, []headers.Part{headers.TensorMap(), gnu})
+		return gpucc.Freestanding(include, below, slices.Insert(above, 0, headers.TensorMap()))
 	}
-	set := gpucc.Freestanding(include, below, []headers.Part{{Header: "toolkit_driver.h", When: `CUtensorMap\w*`}, gnu})
+	set := gpucc.Freestanding(include, below, slices.Insert(above, 0, headers.Part{Header: "toolkit_driver.h", When: `CUtensorMap\w*`}))
 	set.Absorbed = slices.DeleteFunc(set.Absorbed, func(name string) bool { return name == "cuda.h" })
 	return set
 }
 
 func nvccHeaders() headers.Set {
-	return gpucc.Hosted(include, device.CUDA, slices.Concat([]headers.Part{
-		{Header: "hipcub.h", When: "hipcub", StandsFor: []string{"hipcub/hipcub.hpp"}},
-		{Header: "hip_spelling.h"},
-	}, hipParts(func(string) bool { return true })))
+	return gpucc.Hosted(include, device.CUDA, slices.Concat(
+		toolkitCUB(), []headers.Part{{Header: "hip_spelling.h"}}, hipParts(func(string) bool { return true })))
+}
+
+// toolkitCUB returns what the toolkit's CUB lacks: hipCUB's name, and the operators of its other versions.
+func toolkitCUB() []headers.Part {
+	hipCUB := headers.HipCUB().FromToolkit()
+	hipCUB.When, hipCUB.Pattern = "hipcub", `#\s*include\s*[<"]hipcub/`
+	return []headers.Part{{Header: "toolkit_cub_operators.h", When: "(hip)?cub", Pattern: `#\s*include\s*[<"](hip)?cub/`}, hipCUB}
+}
+
+// nvrtcCUB returns CUB for NVRTC. One that is too old for NVRTC is left to nvcc, if the toolkit has that.
+func nvrtcCUB(folders []string) []headers.Part {
+	has := func(header string) bool { return backend.FindHeader(header, folders) != "" }
+	switch {
+	case has("cub/util_temporary_storage.cuh"): // from CUDA 12.4
+		return append(toolkitCUB(), headers.Part{Header: "toolkit_cub.h", When: headers.Never, StandsFor: []string{"cub/cub.cuh"}})
+	case has("cub/cub.cuh") && has("crt/host_config.h"):
+		return nil
+	}
+	functional := headers.CUDAFunctional()
+	functional.StandsFor = slices.DeleteFunc(functional.StandsFor, has)
+	return append(headers.Collectives(), functional)
 }
 
 // repairs are for HIP source.
@@ -78,5 +99,11 @@ func repairs() []gpucc.Repair {
 	}, {
 		Complaint: `error: attribute does not apply to any entity`,
 		Edit:      backend.AlignmentFirst,
+	}, {
+		// A port gives hipCUB the name that the real CUB has here.
+		Complaint: `"cub" has already been declared`,
+		Edit: func(text string) string {
+			return regexp.MustCompile(`\bnamespace +cub *= *(::)?hipcub *;`).ReplaceAllString(text, "")
+		},
 	}}
 }

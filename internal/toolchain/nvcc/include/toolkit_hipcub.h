@@ -2,4 +2,7 @@
 #pragma once
 #include <cub/cub.cuh>
 
+#define HIPCUB_WARP_THREADS 32
+#define HIPCUB_DEVICE_WARP_THREADS 32
+
 namespace hipcub = cub;

@@ -19,7 +19,7 @@ var include embed.FS
 func cudaParts(halfHeaders []string) []headers.Part {
 	return []headers.Part{
 		{Header: "warp.h"},
-		{Header: "packed.h", When: `__v(abs|add|avg|cmp|hadd|i|max|min|neg|sad|set|sub)\w+|__dp[24]a\w*`},
+		{Header: "packed.h", When: `__v(abs|add|avg|cmp|hadd|max|min|neg|sad|set|sub)\w+|__dp[24]a\w*`},
 		{Header: "rounding.h", When: `__[fd](add|sub|mul|div|rcp|sqrt)_r[duz]`},
 		{Header: "half.h", When: headers.HalfWords + "|half", StandsFor: halfHeaders},
 		{Header: "toolkit_bfloat16.h", When: headers.BFloatWords, StandsFor: headers.BFloatHeaders},

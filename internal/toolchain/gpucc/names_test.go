@@ -18,16 +18,18 @@ func onEveryDevice(t *testing.T, test func(t *testing.T, build func(plan.Module)
 			return err
 		})
 	}, append(rigs, amd())...)
-	t.Run("cpu", func(t *testing.T) {
-		target, err := cpu.Describe(device.Options{})
-		testenv.Need(t, err)
-		tools := toolchain.New(toolchain.Options{})
-		defer tools.Close()
-		test(t, func(module plan.Module) error {
-			_, err := tools.Build(&module, target)
-			return err
-		})
-	})
+	t.Run("cpu", func(t *testing.T) { test(t, buildForCPU(t)) })
+}
+
+func buildForCPU(t *testing.T) func(plan.Module) error {
+	target, err := cpu.Describe(device.Options{})
+	testenv.Need(t, err)
+	tools := toolchain.New(toolchain.Options{})
+	t.Cleanup(func() { tools.Close() })
+	return func(module plan.Module) error {
+		_, err := tools.Build(&module, target)
+		return err
+	}
 }
 
 func TestCallsThatNoGPUHas(t *testing.T) {

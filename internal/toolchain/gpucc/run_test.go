@@ -1,6 +1,7 @@
 package gpucc_test
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"testing"
@@ -53,18 +54,22 @@ func runTopics(t *testing.T, d device.Device) {
 	defer tools.Close()
 	for _, topic := range topics {
 		t.Run(topic, func(t *testing.T) {
-			source := fromFile(plan.Source, filepath.Join("testdata", topic+".hip"), "check_"+topic)
-			image, err := tools.Build(&source, d.Info())
-			testenv.Must(t, err)
-			module, err := d.Load(image, []device.Via{device.ViaParams})
-			testenv.Must(t, err)
-			kernel, err := module.Kernel(image.Kernels["check_"+topic])
-			testenv.Must(t, err)
-			testenv.Must(t, d.Queue().Launch(&device.Launch{
-				Kernel: kernel, Via: device.ViaParams, Grid: device.Dim3{1, 1, 1}, Block: device.Dim3{128, 1, 1},
-				Shared: 4, Args: []byte{2, 0, 0, 0},
-			}))
-			testenv.Must(t, d.Queue().Wait())
+			testenv.Must(t, runKernel(t, tools, d, fromFile(plan.Source, filepath.Join("testdata", topic+".hip"), "check_"+topic)))
 		})
 	}
+}
+
+// runKernel gives a module's one kernel 128 threads and the int 2.
+func runKernel(t *testing.T, tools *toolchain.Toolchain, d device.Device, source plan.Module) error {
+	image, err := tools.Build(&source, d.Info())
+	testenv.Must(t, err)
+	module, err := d.Load(image, []device.Via{device.ViaParams})
+	testenv.Must(t, err)
+	kernel, err := module.Kernel(image.Kernels[source.Kernels[0].Text])
+	testenv.Must(t, err)
+	err = d.Queue().Launch(&device.Launch{
+		Kernel: kernel, Via: device.ViaParams, Grid: device.Dim3{1, 1, 1}, Block: device.Dim3{128, 1, 1},
+		Shared: 4, Args: []byte{2, 0, 0, 0},
+	})
+	return errors.Join(err, d.Queue().Wait())
 }

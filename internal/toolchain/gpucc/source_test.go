@@ -93,7 +93,10 @@ func TestGlobals(t *testing.T) {
 }
 
 // topics are files in testdata. Each has a kernel that checks itself with assert.
-var topics = []string{"warps", "groups", "narrow", "hip_spelling", "cuda_spelling", "standard", "extensions", "atomics", "fp8", "own", "cub", "hipcub"}
+var topics = []string{
+	"warps", "groups", "narrow", "hip_spelling", "cuda_spelling", "standard", "extensions", "atomics", "fp8", "own", "cub", "hipcub",
+	"one_vendors",
+}
 
 func TestOneSource(t *testing.T) {
 	build := func(t *testing.T, r rig, topics ...string) {
@@ -101,6 +104,9 @@ func TestOneSource(t *testing.T) {
 		for _, topic := range topics {
 			module.Files = append(module.Files, names(filepath.Join("testdata", topic+".hip"))...)
 			module.Kernels = append(module.Kernels, names("check_"+topic)...)
+		}
+		if slices.ContainsFunc(topics, isCUB) {
+			r = r.forCUB(t)
 		}
 		r.mustBuild(t, module)
 	}
@@ -119,8 +125,11 @@ func TestOneSource(t *testing.T) {
 	wave32.arch = "gfx1030"
 	each(t, func(t *testing.T, r rig) { build(t, r, topics...) }, offline(amd()), offline(nvidia()))
 	// Beside the headers of the toolkit's groups, offsetof and the 64-bit integers are not as "extensions" asserts.
-	together := slices.DeleteFunc(slices.Clone(topics), func(topic string) bool { return topic == "extensions" })
-	each(t, func(t *testing.T, r rig) { build(t, r, together...) }, wave32, nvidia())
+	together := slices.DeleteFunc(slices.Clone(topics), func(topic string) bool { return topic == "extensions" || isCUB(topic) })
+	each(t, func(t *testing.T, r rig) {
+		build(t, r, together...)
+		build(t, r, "cub", "hipcub")
+	}, wave32, nvidia())
 }
 
 func TestWrongNames(t *testing.T) {
@@ -223,11 +232,6 @@ func TestToolkitHeaders(t *testing.T) {
 	if !slices.ContainsFunc(output.Read, func(path string) bool { return strings.HasSuffix(path, "cuda/std/limits") }) {
 		t.Errorf("read only %v", output.Read)
 	}
-	reduce := fromCode(`#include <hipcub/hipcub.hpp>
-		__global__ void k(int* x) { *x = hipcub::BlockReduce<int, 64>().Sum(x[threadIdx.x]); }`, "k")
-	offline(r).mustBuild(t, reduce)
-	_, err := r.build(t, reduce)
-	wantError(t, err, "compiler: offline")
 }
 
 func TestEmittedCodeHoldsOnlyTheSourcesKernels(t *testing.T) {

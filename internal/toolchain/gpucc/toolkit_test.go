@@ -38,11 +38,15 @@ func TestTheCompilerIsAskedForItsMacros(t *testing.T) {
 
 // needHeader skips where the toolkit lacks a header, which is no missing tool: CI's own ROCm is too old for some.
 func (r rig) needHeader(t *testing.T, header string) {
-	request, err := r.request(t, fromCode(""))
-	testenv.Must(t, err)
-	if !r.Platform(request).Provides(header) {
+	if !r.provides(t, header) {
 		t.Skipf("this toolkit has no %s", header)
 	}
+}
+
+func (r rig) provides(t *testing.T, header string) bool {
+	request, err := r.request(t, fromCode(""))
+	testenv.Must(t, err)
+	return r.Platform(request).Provides(header)
 }
 
 func TestHIPsOwnHeadersCompileBesideOurs(t *testing.T) {

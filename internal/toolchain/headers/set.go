@@ -75,11 +75,19 @@ func TensorMap() Part {
 	return Part{Header: "tensor_map.h", When: "CUtensorMap", Unless: declaresType(`CUtensorMap(_st)?`)}
 }
 
-// Builtins are the functions that one vendor's compiler has built in, and that any device can give. They follow its atomics.
+// Builtins are the functions that one vendor has, and that any device can give. They follow the device's own.
 func Builtins() []Part {
 	return []Part{
 		{Header: "scoped_atomics.h", When: `__hip_atomic_\w*|__HIP_MEMORY_SCOPE_\w*|__ATOMIC_\w+`},
 		{Header: "dependent_launch.h", When: `cudaGridDependencySynchronize|cudaTriggerProgrammaticLaunchCompletion`},
+		{Header: "bit_search.h", When: `__fns(32|64)?|__lastbit_u32_u64|__mbcnt_\w*|__nv_bswap\w*`},
+		{Header: "extremes.h", When: `__vi(add|b)?(max|min)\w*`},
+		{Header: "lane_permutes.h", When: `__hip_ds_\w+`},
+		{Header: "mixed_dot.h", When: `amd_mixed_dot`},
+		{Header: "narrow_extras.h", When: `__h\w+2_mask|__hcmadd|__hisinf2|h2?tanh_approx|__\w+2u?char_rz`},
+		{Header: "directed_fma.h", When: `__fmaf?_(r[duz]|ieee_\w*)?`},
+		{Header: "float_pairs.h", When: `__f(add|mul|fma)2_\w*`},
+		{Header: "aligned_vectors.h", When: `\w+4_(16|32)a`, Unless: declaresType(`\w+4_(16|32)a`)},
 	}
 }
 

@@ -80,12 +80,3 @@ GPUJOB_SAD(u4, unsigned char)
 GPUJOB_DOTS(int, short, signed char, char4)
 GPUJOB_DOTS(unsigned, unsigned short, unsigned char, uchar4)
 #undef GPUJOB_DOTS
-
-#define GPUJOB_THREE(suffix, T)                                                    \
-  GPUJOB_FALLBACK T __vimax3_##suffix(T a, T b, T c) { return max(max(a, b), c); } \
-  GPUJOB_FALLBACK T __vimin3_##suffix(T a, T b, T c) { return min(min(a, b), c); } \
-  GPUJOB_FALLBACK T __viaddmax_##suffix(T a, T b, T c) { return max(a + b, c); }   \
-  GPUJOB_FALLBACK T __viaddmin_##suffix(T a, T b, T c) { return min(a + b, c); }
-GPUJOB_THREE(s32, int)
-GPUJOB_THREE(u32, unsigned)
-#undef GPUJOB_THREE

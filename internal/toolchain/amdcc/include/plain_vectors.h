@@ -14,6 +14,7 @@
     T GPUJOB_MEMBERS_##n;                                                                      \
     GPUJOB_BOTH operator name##n() const { return name##n(GPUJOB_MEMBERS_##n); }               \
   };                                                                                           \
+  template <> struct gpujob::native<cuda_##name##n> { using type = name##n; };                 \
   GPUJOB_BOTH cuda_##name##n make_cuda_##name##n(__VA_ARGS__) { return {GPUJOB_MEMBERS_##n}; } \
   GPUJOB_FALLBACK cuda_##name##n __ldg(const cuda_##name##n* p) { return *p; }
 #define GPUJOB_VECTORS(name, T)            \

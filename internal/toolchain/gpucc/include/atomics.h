@@ -36,7 +36,7 @@ template <class T> __device__ inline T atomic_swap_if(T* address, T expected, T 
 }
 
 // Sums are common enough to take the hardware's instruction where every GPU has one.
-template <class T> __device__ inline only_if<!number<T>::integer || sizeof(T) < 4, T> atomic_add(T* address, T value) {
+template <class T> __device__ inline only_if<(!number<T>::integer || sizeof(T) < 4) && !float_vector<T>::value, T> atomic_add(T* address, T value) {
   return atomic_update(address, [=](T old) { return T(old + value); });
 }
 template <class T> __device__ inline only_if<number<T>::integer && sizeof(T) == 4, T> atomic_add(T* address, T value) {
@@ -46,13 +46,11 @@ template <class T> __device__ inline only_if<number<T>::integer && sizeof(T) == 
   return atomicAdd((unsigned long long*)address, (unsigned long long)value);
 }
 __device__ inline float atomic_add(float* address, float value) { return atomicAdd(address, value); }
-__device__ inline float2 atomic_add(float2* address, float2 value) {
-  return make_float2(atomicAdd((float*)address, value.x), atomicAdd((float*)address + 1, value.y));
-}
-__device__ inline float4 atomic_add(float4* address, float4 value) {
-  const float2 low = atomic_add((float2*)address, make_float2(value.x, value.y));
-  const float2 high = atomic_add((float2*)address + 1, make_float2(value.z, value.w));
-  return make_float4(low.x, low.y, high.x, high.y);
+template <class T> __device__ inline only_if<float_vector<T>::value, T> atomic_add(T* address, T value) {
+  float fields[sizeof(T) / sizeof(float)], *to = (float*)address;
+  copy_bytes(fields, &value, sizeof value);
+  for (float& field : fields) field = atomicAdd(to++, field);
+  return bit_cast<T>(fields);
 }
 
 }  // namespace gpujob

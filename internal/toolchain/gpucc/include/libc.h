@@ -133,3 +133,8 @@ typedef long ptrdiff_t, ssize_t, clock_t;
 #define FP_ZERO 2
 #define FP_SUBNORMAL 3
 #define FP_NORMAL 4
+
+template <class T, class... None> __device__ inline gpujob::only_if<gpujob::number<T>::any, int> fpclassify(T value, None...) {
+  const double x = fabs(double(value)), least = gpujob::same<T, float>::value ? FLT_MIN : DBL_MIN;
+  return x != x ? FP_NAN : x > DBL_MAX ? FP_INFINITE : x == 0 ? FP_ZERO : x < least ? FP_SUBNORMAL : FP_NORMAL;
+}

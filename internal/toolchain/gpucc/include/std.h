@@ -115,7 +115,8 @@ using ::int_fast32_t; using ::int_fast64_t; using ::uintmax_t; using ::uintptr_t
 using ::clock_t;
 using ::printf; using ::malloc; using ::free; using ::memcpy; using ::memset; using ::abort; using ::clock;
 using ::abs; using ::labs; using ::llabs; using ::isfinite; using ::isinf; using ::isnan; using ::isnormal;
-using ::signbit;
+using ::signbit; using ::fpclassify; using ::isgreater; using ::isgreaterequal; using ::isless; using ::islessequal;
+using ::islessgreater; using ::isunordered;
 using ::acos; using ::acosf; using ::acosh; using ::acoshf; using ::asin; using ::asinf; using ::asinh;
 using ::asinhf; using ::atan; using ::atanf; using ::atan2; using ::atan2f; using ::atanh; using ::atanhf;
 using ::cbrt; using ::cbrtf; using ::ceil; using ::ceilf; using ::copysign; using ::copysignf; using ::cos;
@@ -132,9 +133,5 @@ using ::remainder; using ::remainderf; using ::remquo; using ::remquof; using ::
 using ::roundf; using ::scalbln; using ::scalblnf; using ::scalbn; using ::scalbnf; using ::sin; using ::sinf;
 using ::sinh; using ::sinhf; using ::sqrt; using ::sqrtf; using ::tan; using ::tanf; using ::tanh; using ::tanhf;
 using ::tgamma; using ::tgammaf; using ::trunc; using ::truncf;
-
-template <class T> __device__ inline int fpclassify(T x) {
-  return isnan(x) ? FP_NAN : isinf(x) ? FP_INFINITE : x == 0 ? FP_ZERO : isnormal(x) ? FP_NORMAL : FP_SUBNORMAL;
-}
 
 }  // namespace std

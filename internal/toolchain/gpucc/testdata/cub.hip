@@ -1,10 +1,10 @@
 // A block's collectives, in CUB's spelling.
 #include <cub/cub.cuh>
 
-// Joins two ranges that meet, so any other order of the operands shows.
-struct Range { int from, to; };
+// Joins two stretches that meet, so any other order of the operands shows.
+struct Stretch { int from, to; };
 struct Join {
-  __device__ Range operator()(const Range& a, const Range& b) const { return {a.from, a.to == b.from ? b.to : -1}; }
+  __device__ Stretch operator()(const Stretch& a, const Stretch& b) const { return {a.from, a.to == b.from ? b.to : -1}; }
 };
 
 struct RunningTotal {
@@ -88,9 +88,9 @@ __global__ void check_cub(int) {
   check_block_transfer<cub::BLOCK_LOAD_TRANSPOSE, cub::BLOCK_STORE_WARP_TRANSPOSE>(rank);
   check_block_transfer<cub::BLOCK_LOAD_WARP_TRANSPOSE, cub::BLOCK_STORE_TRANSPOSE>(rank);
 
-  Range range;
-  cub::BlockScan<Range, 128>().InclusiveScan(Range{rank, rank + 1}, range, Join());
-  assert(range.from == 0 && range.to == rank + 1);
-  range = cub::BlockReduce<Range, 128>().Reduce(Range{rank, rank + 1}, Join());
-  assert(rank || (range.from == 0 && range.to == 128));
+  Stretch stretch;
+  cub::BlockScan<Stretch, 128>().InclusiveScan(Stretch{rank, rank + 1}, stretch, Join());
+  assert(stretch.from == 0 && stretch.to == rank + 1);
+  stretch = cub::BlockReduce<Stretch, 128>().Reduce(Stretch{rank, rank + 1}, Join());
+  assert(rank || (stretch.from == 0 && stretch.to == 128));
 }

@@ -15,7 +15,7 @@ __device__ double __fadd_ru(double, double) { return 3; }
 template <class T> __device__ T __ldcs(const T*) { return 4; }
 #endif
 
-enum Side { left, right };
+enum Side { port, starboard };
 struct Box {
   int held;
   __device__ Box(int value) : held(value) {}
@@ -29,7 +29,7 @@ __global__ void check_own(int two) {
 #else
   assert(__vsub4(word, word) == 1 && __vsub4(word, two) == 1 && __dp4a(word, word, word) == 2 && __fadd_ru(real, real) == 3 && __ldcs(&real) == 4);
 #endif
-  assert(__vadd4(word, 1) == 3 && __dp4a(make_char4(1, 2, 3, 4), make_char4(1, 1, 1, -1), 1) == 3 && two > right && __float2bfloat16(2) > right - 0);
+  assert(__vadd4(word, 1) == 3 && __dp4a(make_char4(1, 2, 3, 4), make_char4(1, 1, 1, -1), 1) == 3 && two > starboard && float(__float2bfloat16(two)) == 2);
 
   alignas(Box) char place[sizeof(Box)];
   assert((new (place) Box(two))->held == 2);

@@ -23,3 +23,13 @@ template <class A, class B, class C, class = gpujob::only_if<gpujob::number<A>::
 __device__ inline double fma(A a, B b, C c) { return fma(double(a), double(b), double(c)); }
 
 template <class T> __device__ inline bool isnormal(T x) { return isfinite(x) && fabs(x) >= (sizeof x == 4 ? FLT_MIN : DBL_MIN); }
+
+#define GPUJOB_COMPARISON(name, holds) \
+  GPUJOB_FALLBACK bool name(gpujob::loose<double> a, gpujob::loose<double> b) { const double x = a, y = b; return holds; }
+GPUJOB_COMPARISON(isgreater, x > y)
+GPUJOB_COMPARISON(isgreaterequal, x >= y)
+GPUJOB_COMPARISON(isless, x < y)
+GPUJOB_COMPARISON(islessequal, x <= y)
+GPUJOB_COMPARISON(islessgreater, x < y || x > y)
+GPUJOB_COMPARISON(isunordered, x != x || y != y)
+#undef GPUJOB_COMPARISON

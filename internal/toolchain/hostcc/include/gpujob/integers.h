@@ -53,13 +53,6 @@ GPUJOB_FUNCTION unsigned long long __brevll(unsigned long long x) {
   return __builtin_bswap64((x & 0x0F0F0F0F0F0F0F0F) << 4 | (x >> 4 & 0x0F0F0F0F0F0F0F0F));
 }
 GPUJOB_FUNCTION unsigned __brev(unsigned x) { return __brevll(x) >> 32; }
-GPUJOB_FUNCTION unsigned __fns(unsigned mask, unsigned base, int offset) {
-  if (offset == 0) return mask >> base & 1 ? base : ~0u;
-  for (const int step = offset > 0 ? 1 : -1; base < 32; base += step) {
-    if (mask >> base & 1 && (offset -= step) == 0) return base;
-  }
-  return ~0u;
-}
 GPUJOB_FUNCTION unsigned __byte_perm(unsigned x, unsigned y, unsigned selector) {
   unsigned result = 0;
   for (int n = 0; n < 4; ++n) result |= ((gpujob::u64(y) << 32 | x) >> (selector >> 4 * n & 7) * 8 & 0xFF) << 8 * n;
@@ -130,14 +123,10 @@ GPUJOB_FUNCTION unsigned __dp4a(gpujob::promoted<unsigned> a, gpujob::promoted<u
 GPUJOB_FUNCTION int __dp4a(char4 a, char4 b, int sum) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w + sum; }
 GPUJOB_FUNCTION unsigned __dp4a(uchar4 a, uchar4 b, unsigned sum) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w + sum; }
 
-#define GPUJOB_WORDS(suffix, T, Half, Byte)                                                                       \
+#define GPUJOB_DOTS(T, Half, Byte)                                                                                \
   GPUJOB_FUNCTION T __dp2a_lo(T a, T b, T sum) { return Half(a) * Byte(b) + Half(a >> 16) * Byte(b >> 8) + sum; } \
-  GPUJOB_FUNCTION T __dp2a_hi(T a, T b, T sum) { return __dp2a_lo(a, b >> 16, sum); }                             \
-  GPUJOB_FUNCTION T __vimax3_##suffix(T a, T b, T c) { return max(max(a, b), c); }                                \
-  GPUJOB_FUNCTION T __vimin3_##suffix(T a, T b, T c) { return min(min(a, b), c); }                                \
-  GPUJOB_FUNCTION T __viaddmax_##suffix(T a, T b, T c) { return max(a + b, c); }                                  \
-  GPUJOB_FUNCTION T __viaddmin_##suffix(T a, T b, T c) { return min(a + b, c); }
-GPUJOB_WORDS(s32, int, (short), (signed char))
-GPUJOB_WORDS(u32, unsigned, (unsigned short), (unsigned char))
+  GPUJOB_FUNCTION T __dp2a_hi(T a, T b, T sum) { return __dp2a_lo(a, b >> 16, sum); }
+GPUJOB_DOTS(int, (short), (signed char))
+GPUJOB_DOTS(unsigned, (unsigned short), (unsigned char))
 
 }  // namespace gpujob_builtins

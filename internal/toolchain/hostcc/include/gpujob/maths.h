@@ -88,6 +88,13 @@ inline double inverse_erf(double y, double one_less_y) {
   return x;
 }
 
+// The modified Bessel function of order 0 or 1, from its series, whose terms all have one sign.
+inline double bessel_i(int order, double x) {
+  long double term = order ? x / 2.0L : 1, sum = term;
+  for (int n = 1; fabsl(term) > fabsl(sum) * 1e-20L; ++n) sum += term *= (long double)x * x / (4.0L * n * (n + order));
+  return x != x ? x : double(sum);
+}
+
 }  // namespace gpujob
 
 #define GPUJOB_EACH_ROUNDING(define) define(rn) define(rz) define(ru) define(rd)
@@ -154,6 +161,8 @@ GPUJOB_EXTRA(cospi, gpujob::cos_pi(x))
 GPUJOB_EXTRA(erfinv, x < 0 ? -gpujob::inverse_erf(1 + x, -x) : gpujob::inverse_erf(1 - x, x))
 GPUJOB_EXTRA(erfcinv, gpujob::inverse_erf(x, 1 - x))
 GPUJOB_EXTRA(erfcx, x < 100 ? double(expl((long double)x * x) * erfcl(x)) : (1 - (0.5 - 0.75 / (x * x)) / (x * x)) * M_2_SQRTPI / 2 / x)
+GPUJOB_EXTRA(cyl_bessel_i0, gpujob::bessel_i(0, x))
+GPUJOB_EXTRA(cyl_bessel_i1, gpujob::bessel_i(1, x))
 GPUJOB_EXTRA(normcdf, __builtin_erfc(-x * M_SQRT1_2) / 2)
 GPUJOB_EXTRA(normcdfinv, -M_SQRT2 * erfcinv(2 * x))
 
@@ -182,7 +191,6 @@ GPUJOB_FUNCTION float __tanhf(gpujob::loose<float> x) { return tanhf(x); }
 GPUJOB_FUNCTION float __saturatef(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
 GPUJOB_FUNCTION float __frsqrt_rn(float x) { return rsqrtf(x); }
 GPUJOB_FUNCTION float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
-GPUJOB_FUNCTION float __fmaf_ieee_rn(float a, float b, float c) { return fmaf(a, b, c); }
 GPUJOB_FUNCTION double __fma_rn(double a, double b, double c) { return gpujob::fused(a, b, c); }
 
 #define GPUJOB_ARITHMETIC(T, letter, mode)                                                                              \

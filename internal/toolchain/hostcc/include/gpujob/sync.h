@@ -77,6 +77,10 @@ GPUJOB_INLINE int all_of(BarrierResult result) { return result.agreed == result.
 
 inline namespace gpujob_builtins {
 
+GPUJOB_FUNCTION int syncthreads_count(bool predicate, unsigned line = __builtin_LINE()) { return gpujob::count_of(gpujob_barrier(line, predicate)); }
+GPUJOB_FUNCTION bool syncthreads_or(bool predicate, unsigned line = __builtin_LINE()) { return gpujob::any_of(gpujob_barrier(line, predicate)); }
+GPUJOB_FUNCTION bool syncthreads_and(bool predicate, unsigned line = __builtin_LINE()) { return gpujob::all_of(gpujob_barrier(line, predicate)); }
+
 #define GPUJOB_SHUFFLE(name, Operand, source)                                                             \
   template <class T, class... Unused>                                                                     \
   GPUJOB_INLINE gpujob::operand::shuffled<T> name(T value, Operand operand, int width = warpSize, Unused...) { \
@@ -133,6 +137,7 @@ GPUJOB_FUNCTION int __builtin_amdgcn_readfirstlane(int value) { return __shfl(va
 GPUJOB_FUNCTION int __builtin_amdgcn_ds_bpermute(int address, int value) { return __shfl(value, address >> 2); }
 
 GPUJOB_FUNCTION long long clock64() { return gpujob_clock(); }
+GPUJOB_FUNCTION long long __clock() { return gpujob_clock(); }
 GPUJOB_FUNCTION long long __clock64() { return gpujob_clock(); }
 GPUJOB_FUNCTION long long wall_clock64() { return gpujob_clock(); }
 GPUJOB_FUNCTION void __nanosleep(gpujob::loose<unsigned> nanoseconds) {

@@ -1,6 +1,7 @@
 package gpucc_test
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -30,11 +31,11 @@ func TestWaysToNameCUB(t *testing.T) {
 	for name, opening := range map[string]string{
 		"one header": "#include <cub/block/block_reduce.cuh>",
 		"alias":      "#include <hipcub/hipcub.hpp>\nnamespace cub = hipcub;",
-		"macro":      "#include <hipcub/block/block_reduce.hpp>\n#define cub hipcub",
+		"macro":      "#include <hipcub/block/block_reduce.hpp>\n#include <hipcub/thread/thread_operators.hpp>\n#define cub hipcub",
 	} {
 		t.Run(name, func(t *testing.T) {
 			module := fromFile(plan.Source, testenv.Write(t, t.TempDir(), "k.cu", opening+"\n"+kernel), "k")
-			module.Defines = []plan.Define{{Name: "Items", Value: "4"}}
+			module.Defines = []plan.Define{{Name: "prefix_of", Value: "4"}} // a word of gpujob's own CUB
 			each(t, func(t *testing.T, r rig) { r.forCUB(t).mustBuild(t, module) }, amd(), nvidia())
 			t.Run("cpu", func(t *testing.T) { testenv.Must(t, buildForCPU(t)(module)) })
 		})
@@ -47,7 +48,7 @@ func TestTheToolkitsCUBWins(t *testing.T) {
 		header := map[string]string{"gfx90a": "hipcub/block/block_radix_sort.hpp", "sm_90": "cub/block/block_radix_sort.cuh"}[r.arch]
 		offline(r).needHeader(t, header)
 		read := r.forCUB(t).mustBuild(t, module).Read
-		if !slices.ContainsFunc(read, func(path string) bool { return strings.HasSuffix(path, header) }) {
+		if !slices.ContainsFunc(read, func(path string) bool { return filepath.Base(path) == filepath.Base(header) }) {
 			t.Errorf("read only %v", read)
 		}
 	}, amd(), nvidia())

@@ -5,6 +5,10 @@
 #define GPUJOB_FULL_BF16 (HIP_VERSION_MAJOR * 100 + HIP_VERSION_MINOR >= 602)
 
 #if __has_include(<hip/amd_detail/amd_hip_bf16.h>) && (GPUJOB_FULL_BF16 || !defined(__HIPCC_RTC__))
+// The header calls the shuffles, which ask whether its types are narrow.
+struct __hip_bfloat16;
+struct __hip_bfloat162;
+GPUJOB_NARROW(__hip_bfloat16, __hip_bfloat162)
 #include <hip/amd_detail/amd_hip_bf16.h>
 #ifndef __HIPCC_RTC__  // which has this older type built in
 #include <hip/amd_detail/amd_hip_bfloat16.h>
@@ -14,7 +18,6 @@
 #ifdef _HIP_INCLUDE_HIP_AMD_DETAIL_HIP_BF16_H_
 typedef __hip_bfloat16 __nv_bfloat16, nv_bfloat16;
 typedef __hip_bfloat162 __nv_bfloat162, nv_bfloat162;
-GPUJOB_NARROW(__hip_bfloat16, __hip_bfloat162)
 #if GPUJOB_FULL_BF16
 typedef __hip_bfloat16_raw __nv_bfloat16_raw;
 typedef __hip_bfloat162_raw __nv_bfloat162_raw;

@@ -23,7 +23,10 @@ __device__ float real_least = 5;
 __device__ unsigned short short_word[2] = {1, 2};
 
 __global__ void check_atomics(int two) {
-  check_scoped<unsigned short>(), check_scoped<int>(), check_scoped<unsigned long long>(), check_scoped<float>(), check_scoped<double>();
+#if !defined(__HIP__) || __clang_major__ > 15  // whose back end has no atomic on a short in shared memory
+  check_scoped<unsigned short>();
+#endif
+  check_scoped<int>(), check_scoped<unsigned long long>(), check_scoped<float>(), check_scoped<double>();
 
   const int n = threadIdx.x;
   constexpr int agent = __HIP_MEMORY_SCOPE_AGENT;

@@ -74,3 +74,20 @@ func TestMisuseOfCUBFailsOnTheCPU(t *testing.T) {
 		})
 	}
 }
+
+func TestOwnCUBUnderCxx11(t *testing.T) {
+	module := fromFile(plan.Source, "testdata/cub.hip", "check_cub")
+	module.Options = []string{"-std=c++11"}
+	each(t, func(t *testing.T, r rig) {
+		r.needHeader(t, "cub/cub.cuh")
+		r.mustBuild(t, module)
+	}, amd(), bare(nvidia()))
+	t.Run("cpu", func(t *testing.T) { testenv.Must(t, buildForCPU(t)(module)) })
+}
+
+func TestThrustNeedsTheOfflineCompiler(t *testing.T) {
+	each(t, func(t *testing.T, r rig) {
+		_, err := r.build(t, fromCode("#include <thrust/functional.h>\n__global__ void k(int* x) { *x = thrust::plus<int>()(*x, 1); }", "k"))
+		wantError(t, err, "compiler: offline")
+	}, amd(), nvidia())
+}

@@ -56,6 +56,8 @@ func TestOlderStandards(t *testing.T) {
 					__global__ void k(float2* p, std::array<int, 2> a) {
 						*p = *p * std::numeric_limits<float>::max();
 						atomicMax(&p->x, __fadd_ru(__vadd4(a[0], __shfl(a[1], 0)), sqrt(a[0])));
+						p->x = __fns32(a[0], 0, 1) + __vimax3_s16x2(1, 2, 3) + __hip_ds_bpermute(0, 1) + amd_mixed_dot(1, 2, 3, true) +
+							__heq2_mask(*(__half2*)p, *(__half2*)p) + __fadd2_ru(*p, *p).x + make_double4_16a(1, 2, 3, 4).x;
 						__hip_atomic_store(&p->y, 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 					}`, "k")
 				module.Options = []string{"-std=" + standard}

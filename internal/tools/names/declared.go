@@ -9,6 +9,8 @@ import (
 var (
 	// notCode matches comments, literals and directives.
 	notCode = regexp.MustCompile(`(?ms)/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|^[ \t]*#(?:\\\r?\n|[^\n])*`)
+	// inMacroNamespace matches a namespace that CUDA opens and closes with macros.
+	inMacroNamespace = regexp.MustCompile(`(?s)_BEGIN_\w*NAMESPACE\b.*_END_\w*NAMESPACE\b`)
 	// forDevice matches __device__, and the macros that the vendors spell it with.
 	forDevice = regexp.MustCompile(`\b__(device|\w*DEVICE\w*|\w+_DECL)__\b|_QUALIFIER\b`)
 	call      = regexp.MustCompile(`\boperator\b|(::\s*)?\b([A-Za-z_]\w*)\s*\(`)
@@ -19,7 +21,7 @@ var (
 // deviceFunctions returns the device functions that a header declares in the global namespace, whatever its conditions
 // come to. It does not see those whose names a macro makes.
 func deviceFunctions(header string) []string {
-	code := notCode.ReplaceAllString(header, " ")
+	code := inMacroNamespace.ReplaceAllString(notCode.ReplaceAllString(header, " "), " ")
 	var names []string
 	depth, start := 0, 0
 	for at, c := range code {

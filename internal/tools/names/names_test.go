@@ -29,6 +29,7 @@ func TestDeviceFunctions(t *testing.T) {
 		struct V { __device__ int member(); };
 		__device__ int V::outside() { return '{'; }
 		namespace detail { __device__ int hidden(); }
+		_CG_BEGIN_NAMESPACE _CG_QUALIFIER void sync(); _CG_END_NAMESPACE
 		__HOST_DEVICE__ void last();`)
 	if want := []string{"by_macro", "in_c", "last", "twice"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -46,6 +46,7 @@ GPUJOB_FALLBACK unsigned long long __lanemask_lt() { return __lanemask_eq() - 1;
 GPUJOB_FALLBACK unsigned long long __lanemask_gt() { return ~1U << __lane_id(); }
 GPUJOB_FALLBACK long long __clock() { return clock64(); }
 GPUJOB_FALLBACK long long __clock64() { return clock64(); }
+GPUJOB_FALLBACK float __tanhf(gpujob::loose<float> x) { return tanhf(x); }  // which older CUDAs lack
 GPUJOB_FALLBACK float powif(float x, int n) { return powf(x, n); }
 GPUJOB_FALLBACK double powi(double x, int n) { return pow(x, double(n)); }
 

@@ -67,7 +67,7 @@ func TestHIPsOwnHeadersCompileBesideOurs(t *testing.T) {
 
 func TestGenericTargets(t *testing.T) {
 	r := amd()
-	r.needHeader(t, "hip/hip_fp8.h") // a whole ROCm that is new enough
+	r.needHeader(t, "hip/amd_detail/amd_hip_fp8.h") // a whole ROCm that is new enough
 	for _, r.arch = range []string{"gfx9-4-generic", "gfx11-generic"} {
 		each(t, func(t *testing.T, r rig) {
 			file, err := codeobject.Parse(r.mustBuild(t, fromCode("__global__ void k(float* x) { x[threadIdx.x] = sinf(*x); }", "k")).Image.Code)

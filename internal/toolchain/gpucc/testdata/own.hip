@@ -29,7 +29,10 @@ __global__ void check_own(int two) {
 #else
   assert(__vsub4(word, word) == 1 && __vsub4(word, two) == 1 && __dp4a(word, word, word) == 2 && __fadd_ru(real, real) == 3 && __ldcs(&real) == 4);
 #endif
-  assert(__vadd4(word, 1) == 3 && __dp4a(make_char4(1, 2, 3, 4), make_char4(1, 1, 1, -1), 1) == 3 && two > starboard && float(__float2bfloat16(two)) == 2);
+  assert(__vadd4(word, 1) == 3 && two > starboard && float(__float2bfloat16(two)) == 2);
+#if !defined(__CUDACC_RTC__) || __CUDACC_VER_MAJOR__ * 10 + __CUDACC_VER_MINOR__ > 120  // an older NVRTC cannot link it
+  assert(__dp4a(make_char4(1, 2, 3, 4), make_char4(1, 1, 1, -1), 1) == 3);
+#endif
 
   alignas(Box) char place[sizeof(Box)];
   assert((new (place) Box(two))->held == 2);

@@ -41,7 +41,10 @@ template <int Pattern, class T> GPUJOB_DEVICE T swizzled(T value) {
 GPUJOB_PERMUTES(, unsigned)
 GPUJOB_PERMUTES(f, float)
 #undef GPUJOB_PERMUTES
+
+#endif
+
+#ifndef __hip_ds_swizzle  // as in an older hipRTC too
 #define __hip_ds_swizzle(x, pattern) __hip_ds_swizzle_N<(pattern)>(x)
 #define __hip_ds_swizzlef(x, pattern) __hip_ds_swizzlef_N<(pattern)>(x)
-
 #endif

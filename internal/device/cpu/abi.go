@@ -10,6 +10,7 @@ type launch struct {
 	entry, args  uintptr
 	grid, block  [3]int64
 	dynamicBytes int64
+	seed         uint64
 }
 
 type outcome int32
@@ -47,12 +48,16 @@ const (
 	warpDeadlock
 	barrierDeadlock
 	laneOutsideMask
-	sharedOverrun
+	overrunInBlock
 	outOfBounds
 	indexOutOfBounds
 	unwrittenShared
 	race
 	outOfMemory
+	overrunInLaunch
+	unwrittenOutput
+	misalignedAccess
+	missingReturn
 )
 
 type act uint64
@@ -75,4 +80,18 @@ type fault struct {
 	self, other   actor
 	callers       [8]uint64
 	text, file    [512]byte
+}
+
+type output struct {
+	start, bytes uint64
+	poison       *byte
+	poisonBytes  uint64
+	marks        *byte
+}
+
+type overflow struct {
+	line, bits  uint64
+	operation   uint64
+	left, right int64
+	file        [512]byte
 }

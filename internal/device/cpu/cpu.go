@@ -20,10 +20,11 @@ import (
 
 // host is the device.
 type host struct {
-	info   device.Info
-	memory *memory
-	images map[*image]bool // those that are loaded
-	fault  error           // a kernel's, after which the device is unusable
+	info      device.Info
+	memory    *memory
+	images    map[*image]bool // those that are loaded
+	sanitizer *model          // nil until a sanitized image has been
+	fault     error           // a kernel's, after which the device is unusable
 }
 
 // Open opens the device. It needs no compiler.
@@ -32,7 +33,7 @@ func Open(options device.Options) (device.Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &host{info: info, memory: newMemory(info.Memory, options.Sanitize), images: map[*image]bool{}}, nil
+	return &host{info: info, memory: newMemory(info.Memory), images: map[*image]bool{}}, nil
 }
 
 // Describe tells of the device without opening it. The error says if there is no compiler to build its modules.

@@ -41,7 +41,7 @@ func (l *library) Call(function string, args []device.Scalar) (int32, error) {
 	if h.fault != nil {
 		return 0, h.fault
 	}
-	m.setBuffers(h.memory.regions(nil))
+	m.setBuffers(h.memory.regions(nil), nil)
 	result, err := l.Library.Call(function, args)
 	fault := h.collectFault(m, nil)
 	return result, cmp.Or(fault, err)

@@ -7,25 +7,38 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpujob/gpujob/internal/device/cpu/manifest"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
 
 // lines finds the source of a module's instructions. The zero value knows none.
-type lines struct{ data *dwarf.Data }
+type lines struct {
+	data     *dwarf.Data
+	linkedAt uint64
+}
 
 // readLines never fails, since a fault is worth reporting without its line.
-func readLines(code []byte) lines {
-	file, err := elf.NewFile(bytes.NewReader(code))
+func readLines(module *manifest.File) lines {
+	file, err := elf.NewFile(bytes.NewReader(module.ELF))
 	if err != nil {
 		return lines{}
 	}
 	data, _ := file.DWARF()
-	return lines{data}
+	return lines{data, module.LinkedAt}
 }
 
-// usersLine returns the innermost line of the user's that the instruction at an address was compiled or inlined from.
-func (l lines) usersLine(address uint64) (diag.Pos, bool) {
+// samePlace reports whether two instructions are copies of one piece of the user's source.
+func (l lines) samePlace(pc, otherPC uint64) bool {
+	pos, found := l.usersPlace(pc)
+	other, _ := l.usersPlace(otherPC)
+	return found && pos == other
+}
+
+// usersPlace returns the innermost place in the user's source that an instruction was compiled or inlined from. As in the
+// runtime, the instruction is named by an offset in the module that is just past its start.
+func (l lines) usersPlace(pc uint64) (diag.Pos, bool) {
+	address := l.linkedAt + pc - 1
 	if l.data == nil {
 		return diag.Pos{}, false
 	}
@@ -55,7 +68,7 @@ func lineAt(table *dwarf.LineReader, address uint64) (pos diag.Pos) {
 	var row dwarf.LineEntry
 	for previous := (dwarf.LineEntry{EndSequence: true}); table.Next(&row) == nil; previous = row {
 		if !previous.EndSequence && previous.File != nil && previous.Address <= address && address < row.Address {
-			pos = diag.Pos{File: previous.File.Name, Line: previous.Line}
+			pos = diag.Pos{File: previous.File.Name, Line: previous.Line, Column: previous.Column}
 		}
 	}
 	return pos
@@ -74,9 +87,10 @@ func (l lines) callSites(entries *dwarf.Reader, files []*dwarf.LineFile, address
 		ranges, _ := l.data.Ranges(entry) // without them it holds no address
 		file, _ := entry.Val(dwarf.AttrCallFile).(int64)
 		line, _ := entry.Val(dwarf.AttrCallLine).(int64)
+		column, _ := entry.Val(dwarf.AttrCallColumn).(int64)
 		holds := slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= address && address < r[1] })
 		if holds && file < int64(len(files)) && files[file] != nil {
-			sites = append(sites, diag.Pos{File: files[file].Name, Line: int(line)})
+			sites = append(sites, diag.Pos{File: files[file].Name, Line: int(line), Column: int(column)})
 		}
 	}
 }

@@ -21,29 +21,26 @@ import (
 const (
 	alignment = 256
 	hugePage  = 2 << 20
-	// The inaccessible addresses on each side of an allocation. An index that leaps them may land in another buffer,
-	// which the sanitizer would take for a proper access.
-	plainFence     = 16 << 20
-	sanitizedFence = 1 << 30
+	fence     = 16 << 20 // the inaccessible addresses on each side of an allocation
 )
+
+type extent struct{ start, bytes uint64 }
 
 // memory is the device's allocations, and its loaded modules' globals.
 type memory struct {
 	capacity int64
-	fence    uint64
 
 	mutex       sync.RWMutex
 	allocations map[device.Pointer]region
 	globals     map[device.Pointer]region
+	marks       map[extent][]byte // what sanitized kernels have written of each output
 	used        int64
 }
 
-func newMemory(capacity int64, sanitize bool) *memory {
-	m := &memory{capacity: capacity, fence: plainFence, allocations: map[device.Pointer]region{}, globals: map[device.Pointer]region{}}
-	if sanitize {
-		m.fence = sanitizedFence
+func newMemory(capacity int64) *memory {
+	return &memory{
+		capacity: capacity, allocations: map[device.Pointer]region{}, globals: map[device.Pointer]region{}, marks: map[extent][]byte{},
 	}
-	return m
 }
 
 func (m *memory) allocate(bytes int64) (device.Pointer, error) {
@@ -53,7 +50,7 @@ func (m *memory) allocate(bytes int64) (device.Pointer, error) {
 		return 0, diag.New(diag.Machine, "out of memory: %s more are needed, and the machine has %s, of which buffers hold %s",
 			humanize.IBytes(uint64(bytes)), humanize.IBytes(uint64(m.capacity)), humanize.IBytes(uint64(m.used))).WithCode(result.CodeOutOfMemory)
 	}
-	r, err := mapBuffer(uint64(bytes), m.fence)
+	r, err := mapBuffer(uint64(bytes))
 	if err != nil {
 		return 0, diag.New(diag.Machine, "out of memory: the system refuses %s more: %v", humanize.IBytes(uint64(bytes)), err).WithCode(result.CodeOutOfMemory)
 	}
@@ -63,11 +60,11 @@ func (m *memory) allocate(bytes int64) (device.Pointer, error) {
 }
 
 // mapBuffer maps memory between two fences. Overruns are commoner than underruns, so it ends at the second.
-func mapBuffer(bytes, fence uint64) (region, error) {
+func mapBuffer(bytes uint64) (region, error) {
 	padded := dtype.RoundUp(max(bytes, 1), alignment)
 	pages := dtype.RoundUp(padded, uint64(os.Getpagesize()))
 	length := pages + 2*fence
-	mapping, err := unix.MmapPtr(-1, 0, nil, uintptr(length), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	mapping, err := remote().reserve(length)
 	if err != nil {
 		return region{}, err
 	}
@@ -92,6 +89,7 @@ func (m *memory) free(start device.Pointer) error {
 		return diag.New(diag.Machine, "cannot free %#x: it is not an allocation", uint64(start))
 	}
 	delete(m.allocations, start)
+	maps.DeleteFunc(m.marks, func(e extent, _ []byte) bool { return r.start <= e.start && e.start < r.end })
 	m.used -= int64(r.end - r.start)
 	return unix.MunmapPtr(unsafe.Pointer(&dynlib.Bytes(uintptr(r.reachStart), 1)[0]), uintptr(r.reachEnd-r.reachStart))
 }
@@ -151,4 +149,22 @@ func (m *memory) regions(buffers []device.Region) []region {
 		}
 	}
 	return append(regions, allocations...)
+}
+
+// outputs returns the buffers that began as poison, each with the marks that earlier launches left.
+func (m *memory) outputs(buffers []device.Region) []output {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	var outputs []output
+	for _, buffer := range buffers {
+		if len(buffer.Poison) == 0 || buffer.Bytes == 0 {
+			continue
+		}
+		e := extent{uint64(buffer.Start), uint64(buffer.Bytes)}
+		if m.marks[e] == nil {
+			m.marks[e] = make([]byte, (e.bytes+7)/8)
+		}
+		outputs = append(outputs, output{e.start, e.bytes, &buffer.Poison[0], uint64(len(buffer.Poison)), &m.marks[e][0]})
+	}
+	return outputs
 }

@@ -56,8 +56,11 @@ func (h *host) load(path string, private bool) (*image, error) {
 		return nil, diag.New(diag.Job, "cannot load the module: %v", err)
 	}
 	i.base = uint64(i.handle.Symbol(manifest.LocatorSymbol)) - file.LocateDynamic
-	i.model.addModule(i.base, &file.Manifest)
+	i.model.addModule(i.base, file)
 	h.images[i] = true
+	if file.Sanitized {
+		h.sanitizer = i.model
+	}
 	return i, nil
 }
 
@@ -148,7 +151,7 @@ func (h *host) launch(l *device.Launch) error {
 		return diag.New(diag.Job, "a block of %s has at most %d threads, not %d", k.signature.Name, limit, threads)
 	}
 	if k.image.Sanitized {
-		k.image.model.setBuffers(h.memory.regions(l.Buffers))
+		k.image.model.setBuffers(h.memory.regions(l.Buffers), h.memory.outputs(l.Buffers))
 	}
 	switch k.image.model.launch(k.entry, l) {
 	case done:
@@ -168,10 +171,10 @@ func (h *host) collectFault(m *model, buffers []device.Region) error {
 	if taken == nil {
 		return nil
 	}
-	r := report{fault: taken, buffers: buffers, fence: h.memory.fence, manifest: &manifest.Manifest{}}
+	r := report{fault: taken, buffers: buffers, manifest: &manifest.Manifest{}, lines: m.linesOf(taken.module)}
 	for loaded := range h.images {
 		if loaded.base == taken.module {
-			r.manifest, r.lines = &loaded.Manifest, readLines(loaded.ELF)
+			r.manifest = &loaded.Manifest
 		}
 	}
 	h.fault = r.explain()

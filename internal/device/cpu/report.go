@@ -20,7 +20,6 @@ type report struct {
 	manifest *manifest.Manifest
 	lines    lines
 	buffers  []device.Region
-	fence    uint64
 }
 
 func failure(format string, args ...any) *diag.Error {
@@ -30,7 +29,8 @@ func failure(format string, args ...any) *diag.Error {
 var faultCodes = map[faultKind]result.Code{
 	illegalAddress: result.CodeIllegalAddress, misalignedAddress: result.CodeMisalignedAddress,
 	assertion: result.CodeAssert, trap: result.CodeTrap, race: result.CodeDataRace, outOfMemory: result.CodeOutOfMemory,
-	sharedOverrun: result.CodeOutOfBounds, outOfBounds: result.CodeOutOfBounds, indexOutOfBounds: result.CodeOutOfBounds,
+	overrunInBlock: result.CodeOutOfBounds, outOfBounds: result.CodeOutOfBounds, indexOutOfBounds: result.CodeOutOfBounds,
+	overrunInLaunch: result.CodeOutOfBounds, misalignedAccess: result.CodeMisalignedAddress,
 	differentBarriers: result.CodeDeadlock, warpDeadlock: result.CodeDeadlock, barrierDeadlock: result.CodeDeadlock,
 }
 
@@ -40,10 +40,20 @@ func (r report) describe() *diag.Error {
 	self := r.who(r.self, r.callers[:]...)
 	switch r.kind {
 	case illegalAddress:
-		return failure("illegal address: %s, %s", r.target(), self)
+		return failure("illegal address: %s, %s", r.target(), self).WithHint("%s", r.wrapHint())
 	case misalignedAddress:
 		return failure("misaligned or illegal address %s", self).
 			WithHint("a vector such as float4 must lie at a multiple of its size; a pointer that was never set also does this")
+	case misalignedAccess:
+		return failure("misaligned address: an access that needs a multiple of %d bytes is %d past one, at %s, %s", r.size, r.address%r.size, r.target(), self).
+			WithHint("a GPU faults on this; a pointer cast to a wider type must be aligned for that type, in every row")
+	case missingReturn:
+		return failure("a function reaches its end without returning a value, %s", self).WithHint("give every path a return statement")
+	case overrunInLaunch:
+		return failure("out-of-bounds write to %s", r.target()).WithHint("%s", r.overrunHint())
+	case unwrittenOutput:
+		return failure("%s of %s before anything has written it, %s", r.self.act, r.target(), self).
+			WithHint("a buffer with no `init` is uninitialised: give it an `init` if the kernel adds to it, or write it first")
 	case stackOverflow:
 		return failure("stack overflow %s", self).WithHint("a thread has 8 MiB for local arrays and recursion, and far less on a GPU")
 	case divisionByZero:
@@ -56,9 +66,8 @@ func (r report) describe() *diag.Error {
 		return failure("assertion `%s` failed at %s:%d %s", unix.ByteSliceToString(r.text[:]), unix.ByteSliceToString(r.file[:]), r.self.line, r.self.by())
 	case outOfMemory:
 		return diag.New(diag.Machine, "the cpu device ran out of memory during the launch")
-	case sharedOverrun:
-		return failure("out-of-bounds write to %s, in block %s", r.target(), coordinates(r.self.block)).
-			WithHint("%s", strings.TrimSpace(r.dynamicHint()+"\n--sanitize names the line and the thread"))
+	case overrunInBlock:
+		return failure("out-of-bounds write to %s, in block %s", r.target(), coordinates(r.self.block)).WithHint("%s", r.overrunHint())
 	case outOfBounds:
 		return failure("out-of-bounds %s of %s, %s", r.self.act, r.target(), self).WithHint("%s", r.dynamicHint())
 	case indexOutOfBounds:
@@ -103,7 +112,8 @@ func (r report) raceHint() string {
 // who says where a thread was, and which. The callers stand in for an instruction that is not the user's.
 func (r report) who(a actor, callers ...uint64) string {
 	for _, pc := range append([]uint64{a.pc}, callers...) {
-		if pos, found := r.lines.usersLine(pc - r.module - 1); found {
+		if pos, found := r.lines.usersPlace(pc - r.module); found {
+			pos.Column = 0
 			if a.line != 0 {
 				pos.Line = int(a.line)
 			}
@@ -141,13 +151,7 @@ func (r report) target() string {
 		}
 		return fmt.Sprintf("%s at byte %d of %d", name, int64(r.offset()-v.Offset), v.Size)
 	}
-	var nearest *device.Region
-	least := 2 * r.fence
-	for n, buffer := range r.buffers {
-		if d := distance(r.address, uint64(buffer.Start), uint64(buffer.Bytes)); d < least {
-			nearest, least = &r.buffers[n], d
-		}
-	}
+	nearest := r.nearestBuffer()
 	const firstPages = 1 << 16
 	switch {
 	case nearest == nil && r.address < firstPages:
@@ -157,10 +161,37 @@ func (r report) target() string {
 	}
 	element := float64(max(nearest.ElementSize, 1))
 	name := fmt.Sprintf("%s[%.0f]", nearest.Name, math.Floor(float64(int64(r.address-uint64(nearest.Start)))/element))
-	if r.kind == race {
+	if r.kind == race || r.kind == unwrittenOutput || r.kind == misalignedAccess {
 		return name
 	}
 	return fmt.Sprintf("%s (%s has %.0f elements)", name, nearest.Name, float64(nearest.Bytes)/element)
+}
+
+func (r report) nearestBuffer() (nearest *device.Region) {
+	least := uint64(remoteSpacing)
+	for n, buffer := range r.buffers {
+		if d := distance(r.address, uint64(buffer.Start), uint64(buffer.Bytes)); d < least {
+			nearest, least = &r.buffers[n], d
+		}
+	}
+	return nearest
+}
+
+// wrapHint recognises the indices that 32-bit arithmetic gives when it goes past either end of its range.
+func (r report) wrapHint() string {
+	buffer := r.nearestBuffer()
+	if buffer == nil {
+		return ""
+	}
+	const wrap, near = 1 << 32, 1 << 20
+	element := int64(max(buffer.ElementSize, 1))
+	switch index := int64(r.address-uint64(buffer.Start)) / element; {
+	case index < 0 && 0 <= index+wrap && index+wrap < buffer.Bytes/element:
+		return fmt.Sprintf("index %d wraps to this in 32 bits: work it out in size_t", index+wrap)
+	case wrap-near <= index && index < wrap:
+		return fmt.Sprintf("index %d wraps to this as an unsigned int", index-wrap)
+	}
+	return ""
 }
 
 // offset returns the fault's address as the manifest counts them.
@@ -172,12 +203,17 @@ func (r report) offset() uint64 {
 }
 
 func (r report) nearestVariable() (nearest manifest.Variable, found bool) {
-	if r.inShared == 0 && r.offset() >= r.manifest.End {
+	// Only a module that lies far from all else can be blamed for addresses outside it.
+	var reach uint64
+	if r.module == r.manifest.LinkedAt {
+		reach = remoteSpacing / 4
+	}
+	if r.inShared == 0 && distance(r.offset(), 0, r.manifest.End) > reach {
 		return nearest, false
 	}
 	least := uint64(math.MaxUint64)
 	for _, v := range r.manifest.Variables {
-		if (v.Storage != manifest.Global) != (r.inShared != 0) || v.Storage == manifest.ConstructorGuard {
+		if (v.Storage != manifest.Global) != (r.inShared != 0) || v.Storage == manifest.ConstructorGuard || strings.HasPrefix(v.Symbol, manifest.LeadPrefix) {
 			continue
 		}
 		if v.Storage == manifest.DynamicShared {
@@ -188,6 +224,10 @@ func (r report) nearestVariable() (nearest manifest.Variable, found bool) {
 		}
 	}
 	return nearest, found
+}
+
+func (r report) overrunHint() string {
+	return strings.TrimSpace(r.dynamicHint() + "\n--sanitize names the line and the thread")
 }
 
 func (r report) dynamicHint() string {

@@ -3,6 +3,7 @@ package cpu
 import (
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 	"unsafe"
@@ -21,6 +22,8 @@ type model struct {
 	file      *os.File // keeps its name taken
 	functions *dynlib.Functions
 	launchAt  uintptr
+	outputs   []output // keeps alive what the runtime points to
+	lines     sync.Map // of each module, by its base
 }
 
 var loadedModel struct {
@@ -46,11 +49,12 @@ func loadModel(code []byte, info device.Info) (*model, error) {
 	}
 	m := &model{file: file, functions: handle.Functions(), launchAt: handle.Symbol("gpujob_launch")}
 	mapForLibrary := purego.NewCallback(func(bytes uint64, mapped *region) bool {
-		r, err := mapBuffer(bytes, plainFence)
+		r, err := mapBuffer(bytes)
 		*mapped = r
 		return err == nil
 	})
-	m.call("gpujob_start", uintptr(info.ComputeUnits), uintptr(info.Memory), mapForLibrary)
+	sameSource := purego.NewCallback(func(base, pc, otherPC uint64) bool { return m.linesOf(base).samePlace(pc, otherPC) })
+	m.call("gpujob_start", uintptr(info.ComputeUnits), uintptr(info.Memory), mapForLibrary, sameSource, uintptr(remote().forRuntime))
 	loadedModel.model = m
 	return m, nil
 }
@@ -72,7 +76,8 @@ func inMemory(code []byte) (*os.File, error) {
 //go:uintptrescapes
 func (m *model) call(function string, args ...uintptr) { m.functions.Call(function, args...) }
 
-func (m *model) addModule(base uint64, facts *manifest.Manifest) {
+func (m *model) addModule(base uint64, facts *manifest.File) {
+	m.lines.Store(base, sync.OnceValue(func() lines { return readLines(facts) }))
 	layout := &moduleLayout{
 		base: base, end: facts.End, codeStart: facts.CodeStart, codeEnd: facts.CodeEnd, locateDynamic: facts.LocateDynamic,
 		sharedBytes: facts.SharedBytes, margin: facts.Margin, warpSize: uint64(facts.WarpSize),
@@ -89,9 +94,21 @@ func (m *model) addModule(base uint64, facts *manifest.Manifest) {
 		uintptr(unsafe.Pointer(unsafe.SliceData(facts.Uses))), uintptr(len(facts.Uses)))
 }
 
-func (m *model) removeModule(base uint64) { m.call("gpujob_remove_module", uintptr(base)) }
+func (m *model) removeModule(base uint64) {
+	m.call("gpujob_remove_module", uintptr(base))
+	m.lines.Delete(base)
+}
 
-func (m *model) setBuffers(regions []region) {
+func (m *model) linesOf(base uint64) lines {
+	if read, found := m.lines.Load(base); found {
+		return read.(func() lines)()
+	}
+	return lines{}
+}
+
+func (m *model) setBuffers(regions []region, outputs []output) {
+	m.outputs = outputs
+	m.call("gpujob_set_outputs", uintptr(unsafe.Pointer(unsafe.SliceData(outputs))), uintptr(len(outputs)))
 	m.call("gpujob_set_buffers", uintptr(unsafe.Pointer(unsafe.SliceData(regions))), uintptr(len(regions)))
 }
 
@@ -103,7 +120,7 @@ func (m *model) launch(entry uintptr, l *device.Launch) outcome {
 	defer pinner.Unpin()
 	args := space[-uintptr(unsafe.Pointer(&space[0]))%alignment:]
 	copy(args, l.Args)
-	request := &launch{entry, uintptr(unsafe.Pointer(&args[0])), l.Grid, l.Block, l.Shared}
+	request := &launch{entry, uintptr(unsafe.Pointer(&args[0])), l.Grid, l.Block, l.Shared, l.Seed}
 	result, _, _ := purego.SyscallN(m.launchAt, uintptr(unsafe.Pointer(request)))
 	return outcome(result)
 }
@@ -116,4 +133,16 @@ func (m *model) takeFault() *fault {
 		return nil
 	}
 	return taken
+}
+
+// takeOverflows returns them in the order that they happened.
+func (m *model) takeOverflows() (all []*overflow) {
+	for {
+		taken := &overflow{}
+		m.call("gpujob_take_overflow", uintptr(unsafe.Pointer(taken)))
+		if taken.bits == 0 {
+			return all
+		}
+		all = slices.Insert(all, 0, taken)
+	}
 }

@@ -18,8 +18,10 @@ import (
 	"github.com/gpujob/gpujob/internal/toolchain/headers"
 )
 
-// oldestSanitizingGCC is the first that tells volatile accesses from others.
-const oldestSanitizingGCC = 11
+const (
+	oldestSanitizingGCC = 11 // the first that tells volatile accesses from others
+	oldestPatternGCC    = 12 // the first that can fill unset locals
+)
 
 // build is one module on its way through the compiler.
 type build struct {
@@ -130,7 +132,7 @@ func (b *build) readSource() error {
 		mentions = text + b.wanted.entries()
 	}
 	mentions += strings.Join(module.Options, " ")
-	b.text = backend.Opening(module) + headers.Shielded(prelude(mentions, b.hasHostCode()), module.Options) + text + "\n"
+	b.text = backend.Opening(module) + leads + headers.Shielded(prelude(mentions, b.hasHostCode()), module.Options) + text + "\n"
 	return nil
 }
 
@@ -139,7 +141,7 @@ func (b *build) hasHostCode() bool {
 		strings.Contains(b.request.Source.Text, "hipLaunchKernel")
 }
 
-// translate runs the compiler. What is not C++ is rewritten after preprocessing, when no macro can hide it.
+// translate runs the compiler.
 func (b *build) translate() (log string, err error) {
 	source, text := b.path("module.cc"), b.text+b.wanted.entries()
 	if b.isLibrary() {
@@ -150,22 +152,39 @@ func (b *build) translate() (log string, err error) {
 	}
 	flags := b.compileFlags()
 	depfile := backend.DepfileOptions(b.request.Scratch)
-	compile := []string{"-c", "-o", b.path("module.o")}
-	if !b.hasHostCode() && !b.splitShared {
-		return b.compiler.run(slices.Concat(flags, depfile, compile, []string{source})...)
+	for _, stage := range b.stages() {
+		output := b.path(stage.file)
+		if log, err := b.compiler.run(slices.Concat(flags, depfile, stage.flags, []string{"-o", output, source})...); err != nil {
+			return log, err
+		}
+		contents, err := os.ReadFile(output)
+		if err != nil {
+			return "", err
+		}
+		if err := os.WriteFile(output, []byte(stage.edit(string(contents))), 0o600); err != nil {
+			return "", err
+		}
+		source, depfile = output, nil
 	}
-	expanded := b.path("module.ii")
-	if log, err := b.compiler.run(slices.Concat(flags, depfile, []string{"-E", "-o", expanded, source})...); err != nil {
-		return log, err
+	return b.compiler.run(slices.Concat(flags, depfile, []string{"-c", "-o", b.path("module.o"), source})...)
+}
+
+// stage is a form of the module on which the compiler stops, so that it can be edited.
+type stage struct {
+	file  string
+	flags []string
+	edit  func(string) string
+}
+
+func (b *build) stages() (stages []stage) {
+	// What is not C++ is rewritten after preprocessing, when no macro can hide it.
+	if b.hasHostCode() || b.splitShared {
+		stages = append(stages, stage{"module.ii", []string{"-E"}, func(text string) string { return rewrite(text, b.splitShared) }})
 	}
-	contents, err := os.ReadFile(expanded)
-	if err != nil {
-		return "", err
+	if b.request.Sanitize && b.compiler.clang {
+		stages = append(stages, stage{"module.ll", strings.Fields("-S -emit-llvm -Xclang -disable-llvm-passes"), checkCopies})
 	}
-	if err := os.WriteFile(expanded, []byte(rewrite(string(contents), b.splitShared)), 0o600); err != nil {
-		return "", err
-	}
-	return b.compiler.run(slices.Concat(flags, compile, []string{expanded})...)
+	return stages
 }
 
 // repair reports whether a failed compile is worth trying again.
@@ -183,7 +202,11 @@ func (b *build) link(object *object, runtime []byte) ([]byte, error) {
 	if err := errors.Join(os.WriteFile(objectPath, object.adjusted(), 0o600), os.WriteFile(runtimePath, runtime, 0o600)); err != nil {
 		return nil, err
 	}
-	log, err := b.compiler.run(slices.Concat([]string{objectPath, runtimePath, "-o", output}, b.linkFlags())...)
+	args := slices.Concat([]string{objectPath, runtimePath, "-o", output}, b.linkFlags())
+	log, err := b.compiler.run(slices.Concat(args, b.placementFlags(object))...)
+	if errors.Is(err, backend.ErrRejected) && strings.Contains(log, placementOption) { // not every linker has it
+		log, err = b.compiler.run(args...)
+	}
 	if errors.Is(err, backend.ErrRejected) {
 		return nil, b.explainLink(log)
 	}

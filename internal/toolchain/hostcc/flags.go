@@ -1,6 +1,7 @@
 package hostcc
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -18,10 +19,11 @@ func (b *build) compileFlags() []string {
 		// A section for each function and variable shows what a kernel reaches.
 		strings.Fields("-ffunction-sections -fdata-sections"),
 		// A fault must happen where the source has it, and be the one that the source has.
-		strings.Fields("-fno-delete-null-pointer-checks -fsanitize=integer-divide-by-zero -fno-sanitize-recover=integer-divide-by-zero"),
+		strings.Fields("-fno-delete-null-pointer-checks -fsanitize=integer-divide-by-zero,return -fno-sanitize-recover=integer-divide-by-zero"),
 		c.either("-fno-gnu-unique -fno-extern-tls-init -fpermissive -Wno-narrowing -fmax-errors=20", "-Wno-c++11-narrowing -Wno-register -fdebug-default-version=4"),
 		[]string{"-I", b.path("include"), "-DGPUJOB_WARP_SIZE=" + strconv.Itoa(b.request.Target.WarpSize)},
 	)
+	flags = append(flags, c.noLuckFlags()...)
 	if module.NoFMA {
 		// GCC's vectoriser fuses regardless.
 		flags = append(flags, "-ffp-contract=off", "-fno-tree-slp-vectorize")
@@ -50,10 +52,21 @@ func (b *build) compileFlags() []string {
 	return flags
 }
 
+// noLuckFlags give unset locals a pattern, and keep the overruns that the compiler could prove pointless or impossible.
+func (c *compiler) noLuckFlags() []string {
+	flags := c.either("-fno-lifetime-dse -fno-aggressive-loop-optimizations", "")
+	if c.clang || c.major >= oldestPatternGCC {
+		flags = slices.Concat(flags, []string{"-ftrivial-auto-var-init=pattern"}, c.either("-fno-ipa-reference-addressable", ""))
+	}
+	return flags
+}
+
 // sanitizerFlags report each access, and allow none that the source does not make.
 func (c *compiler) sanitizerFlags() []string {
 	return slices.Concat(
 		strings.Fields("-O1 -DGPUJOB_SANITIZE -fsanitize=thread -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset"),
+		// The checked arithmetic still wraps, but -fwrapv would turn its checks off.
+		strings.Fields("-fno-wrapv -fsanitize=alignment,signed-integer-overflow"),
 		c.either("-fsanitize=bounds -fexpensive-optimizations -fno-tree-loop-im -fno-tree-sink "+
 			"--param=tsan-distinguish-volatile=1 --param=tsan-instrument-func-entry-exit=0",
 			"-fsanitize=array-bounds -mllvm -tsan-distinguish-volatile -mllvm -tsan-instrument-read-before-write "+
@@ -68,7 +81,8 @@ func (c *compiler) laneFlags() []string {
 		"-fsanitize-coverage=trace-pc -fno-reorder-blocks -fno-reorder-blocks-and-partition -fno-thread-jumps -fno-tree-dominator-opts "+
 			"-fno-tree-vrp -fno-tree-tail-merge -fno-crossjumping -fno-unswitch-loops -fno-split-loops -fno-split-paths -fno-optimize-sibling-calls",
 		"-fsanitize-coverage=bb,no-prune,trace-pc -fconvergent-functions -mllvm -inline-threshold=100000 "+
-			"-mllvm -disable-block-placement -mllvm -disable-branch-fold")
+			"-mllvm -disable-block-placement -mllvm -disable-branch-fold "+
+			"-Xclang -disable-lifetime-markers") // the end of a loop's variable would put what follows the loop before its body
 }
 
 func (b *build) linkFlags() []string {
@@ -84,6 +98,18 @@ func (b *build) linkFlags() []string {
 		[]string{"-shared", "-Wl,-z,defs,-Bsymbolic,--gc-sections,--as-needed,--wrap=" + strings.Join(wrapped, ",--wrap=")},
 		b.options.link, []string{"-pthread"},
 	)
+}
+
+const placementOption = "-Ttext-segment"
+
+// placementFlags ask the loader to put a module far from all other memory, so that a wild index into a global faults.
+// The code picks the place, so that two modules seldom want the same. If it is taken, the loader finds another.
+func (b *build) placementFlags(o *object) []string {
+	const first, spacing, places = 2 << 40, 4 << 30, 3 << 10
+	if b.isLibrary() {
+		return nil
+	}
+	return []string{fmt.Sprintf("-Wl,%s=%#x", placementOption, first+uint64(o.codeHash()%places)*spacing)}
 }
 
 // options is a module's own options, by where each goes.

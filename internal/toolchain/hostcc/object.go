@@ -5,19 +5,32 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/device/cpu/manifest"
 	"github.com/gpujob/gpujob/internal/diag"
 )
 
 // Unused bytes after a variable, so that an overrun lands there and not in the next.
 const (
-	plainMargin     = 256
-	sanitizedMargin = 64 << 10
+	narrowMargin = 4 << 10 // for shared memory, where the runtime fills it for each launch
+	wideMargin   = 64 << 10
 )
+
+// leastAlignment is a known variable's. A GPU's compilers give as much in practice, and kernels count on it.
+const leastAlignment = 16
+
+// leads come before the source. They are the first variables of their sections, so their margins lie before the first real ones.
+var leads = lead("data", "progbits") + lead("bss", "nobits")
+
+func lead(section, kind string) string {
+	return fmt.Sprintf(`asm(".pushsection .%[1]s.%[3]s%[1]s,\"aw\",%%%[2]s; .globl %[3]s%[1]s; .type %[3]s%[1]s,%%object; `+
+		`.size %[3]s%[1]s,1; %[3]s%[1]s: .zero 1; .popsection");`+"\n", section, kind, manifest.LeadPrefix)
+}
 
 const (
 	dynamicShared = "gpujob_dynamic_shared"
@@ -128,9 +141,22 @@ func (o *object) storage(symbol elf.Symbol) (_ manifest.Storage, known bool) {
 		return manifest.ConstructorGuard, true
 	case kind == elf.STT_TLS:
 		return manifest.Shared, true
+	case isLead(symbol):
+		return manifest.Global, slices.ContainsFunc(o.symbols, func(other elf.Symbol) bool {
+			return !isLead(other) && o.isGlobal(other) && o.section(other).Type == section.Type
+		})
 	}
 	isOwn := !isGuard && !strings.HasPrefix(symbol.Name, "gpujob_") && !strings.HasPrefix(symbol.Name, "_ZT")
-	return manifest.Global, o.sanitized && kind == elf.STT_OBJECT && isOwn && strings.HasSuffix(section.Name, "."+symbol.Name)
+	// Without the sanitizer only margins are watched, and a write to a constant's faults by itself.
+	isWritable := section.Flags&elf.SHF_WRITE != 0 && !strings.HasPrefix(section.Name, ".data.rel.ro")
+	return manifest.Global, (o.sanitized || isWritable) && kind == elf.STT_OBJECT && isOwn && strings.HasSuffix(section.Name, "."+symbol.Name)
+}
+
+func isLead(symbol elf.Symbol) bool { return strings.HasPrefix(symbol.Name, manifest.LeadPrefix) }
+
+func (o *object) isGlobal(symbol elf.Symbol) bool {
+	storage, known := o.storage(symbol)
+	return known && storage == manifest.Global
 }
 
 // sharedReachedBy returns the thread-local variables that a function, or any that it may call, mentions.
@@ -163,18 +189,28 @@ func (o *object) staticShared(function string) (bytes int64) {
 	return bytes
 }
 
-func (o *object) margin() uint64 {
-	if o.sanitized {
-		return sanitizedMargin
+func (o *object) margin(storage manifest.Storage) uint64 {
+	if o.sanitized || storage == manifest.Global {
+		return wideMargin
 	}
-	return plainMargin
+	return narrowMargin
+}
+
+// codeHash leaves out the debugging data, which names a scratch folder.
+func (o *object) codeHash() (hash uint32) {
+	for _, section := range o.file.Sections {
+		if section.Flags&elf.SHF_EXECINSTR != 0 {
+			hash = crc32.Update(hash, crc32.IEEETable, o.data[section.Offset:][:section.Size])
+		}
+	}
+	return hash
 }
 
 // adjusted returns the file with a margin after each known variable, and with every `extern __shared__` array defined.
 func (o *object) adjusted() []byte {
 	const (
-		headersAt, headerSize, offsetAt, sizeAt = 0x28, 64, 24, 32 // in the file's header, and in a section's
-		nameSize                                = 4                // at the start of a symbol
+		headersAt, headerSize, offsetAt, sizeAt, alignmentAt = 0x28, 64, 24, 32, 48 // in the file's header, and in a section's
+		nameSize                                             = 4                    // at the start of a symbol
 	)
 	data := slices.Clone(o.data)
 	entry := func(n int) []byte {
@@ -185,14 +221,17 @@ func (o *object) adjusted() []byte {
 		if isExternShared(symbol) {
 			copy(entry(n), entry(dynamic))
 		}
-		if _, known := o.storage(symbol); !known {
+		storage, known := o.storage(symbol)
+		if !known {
 			continue
 		}
 		section, header := o.section(symbol), order.Uint64(data[headersAt:])+uint64(symbol.Section)*headerSize
-		order.PutUint64(data[header+sizeAt:], section.Size+o.margin())
+		padded := dtype.RoundUp(section.Size, leastAlignment) + o.margin(storage)
+		order.PutUint64(data[header+sizeAt:], padded)
+		order.PutUint64(data[header+alignmentAt:], max(section.Addralign, leastAlignment))
 		if section.Type != elf.SHT_NOBITS {
 			order.PutUint64(data[header+offsetAt:], uint64(len(data)))
-			data = append(append(data, o.data[section.Offset:][:section.Size]...), make([]byte, o.margin())...)
+			data = append(append(data, o.data[section.Offset:][:section.Size]...), make([]byte, padded-section.Size)...)
 		}
 	}
 	return data
@@ -213,16 +252,21 @@ func (o *object) locate(linked []byte, m *manifest.Manifest) error {
 	if err != nil {
 		return diag.New(diag.Job, "the linked module has no symbols").WithHint("leave out the option that strips them")
 	}
+	m.LinkedAt = file.Progs[slices.IndexFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_LOAD })].Vaddr
 	addresses := map[string]uint64{}
 	for _, symbol := range symbols {
 		addresses[symbol.Name] = symbol.Value
+		if elf.ST_TYPE(symbol.Info) != elf.STT_TLS {
+			addresses[symbol.Name] -= m.LinkedAt
+		}
 	}
 	text := file.Section(".text")
-	m.CodeStart, m.CodeEnd, m.LocateDynamic, m.Margin = text.Addr, text.Addr+text.Size, addresses[manifest.LocatorSymbol], o.margin()
+	m.CodeStart, m.CodeEnd = text.Addr-m.LinkedAt, text.Addr+text.Size-m.LinkedAt
+	m.LocateDynamic, m.Margin = addresses[manifest.LocatorSymbol], o.margin(manifest.Global)
 	for _, segment := range file.Progs {
 		switch segment.Type {
 		case elf.PT_LOAD:
-			m.End = max(m.End, segment.Vaddr+segment.Memsz)
+			m.End = max(m.End, segment.Vaddr+segment.Memsz-m.LinkedAt)
 		case elf.PT_TLS:
 			m.SharedBytes = segment.Memsz
 		}

@@ -67,7 +67,7 @@ KERNEL(sharedBytes) {
 }
 
 KERNEL(shuffles) { out[I] = __shfl(T, 3) + 1000 * __shfl_up(LANE, 2, 8) + 100000 * __shfl_down_sync(everyone, LANE, 3, 16); }
-KERNEL(wideShuffle) { out[I] = __shfl_xor(make_double4(0, 1, 2, T), 5).w; }
+KERNEL(wideShuffle) { out[I] = __shfl_xor((long long)T << 32, 5) >> 32; }
 KERNEL(narrowMask) { out[I] = __shfl_xor_sync(0xffffffff, T, 1); }
 KERNEL(partialWarp) { out[I] = __popcll(__ballot(1)) + 100 * __all(T < 70) + 1000 * __any(T == 69); }
 KERNEL(matchAndReduce) { out[I] = __popcll(__match_any_sync(everyone, T % 4)) + 100 * __reduce_min_sync(everyone, 5 - LANE); }
@@ -227,3 +227,49 @@ KERNEL(positions) {
   if (thread > 17) __syncthreads();
   out[at] = at + threadIdx.y * 1000;
 }
+
+__device__ void raise(int* address, int value) {
+  for (int old = *address, seen; old < value && (seen = atomicCAS(address, old, value)) != old;) old = seen;
+}
+KERNEL(swapLoop) {
+  raise(scratch + 1, I);
+  raise(scratch + 1, I / 2);  // which never gets as far as its swap
+  finish(out, scratch, [=] { return scratch[1]; });
+}
+
+__device__ int highest;
+KERNEL(volatileBesideAtomics) {
+  __shared__ int local;
+  if (T == 0) local = 0;
+  __syncthreads();
+  if (*(volatile int*)&local < T) atomicMax(&local, T);
+  if (*(volatile int*)&highest < I) atomicMax(&highest, I);
+  if (*(volatile float*)(scratch + 1) >= 0) atomicAdd((float*)scratch + 1, 1);
+  finish(out, scratch, [=] { return local + highest; });
+}
+
+struct __attribute__((packed)) Packed {
+  char tag;
+  int value;
+};
+KERNEL(unalignedByRight) {
+  Packed* own = (Packed*)scratch + I;
+  own->value = 3;
+  int copied;
+  memcpy(&copied, (char*)own + 1, sizeof copied);
+  char* bytes = (char*)(scratch + 512) + 1 + 4 * I;
+  bytes[0] = bytes[1] = bytes[2] = bytes[3] = 1;
+  out[I] = copied + own->value + bytes[2];
+}
+
+template <bool sleeps>
+__device__ void chain(int* out, int* scratch) {
+  int before = 0;
+  for (int tries = 0; I > 0 && (before = atomicAdd(scratch + I - 1, 0)) == 0;) {
+    if (sleeps) __nanosleep(++tries % 8);
+  }
+  atomicExch(scratch + I, before + 1);
+  out[I] = before;
+}
+KERNEL(chainedBlocks) { chain<false>(out, scratch); }
+KERNEL(chainedWithSleep) { chain<true>(out, scratch); }

@@ -6,6 +6,7 @@ namespace sanitizer {
 namespace {
 
 constexpr u64 word = 4;
+constexpr u64 widest_access = 16;
 
 // Buffers and globals, as the launch comes to them.
 List<Shadow> globals;
@@ -59,9 +60,13 @@ void compare(Core& core, const Attempt& attempt, const Access& earlier) {
   const bool two_stores = writes(a) && writes(b) && !is_atomic(a) && !is_atomic(b);
   PendingStore& store = core.history->store;
   if (two_stores && store.address) return;
+  const bool read_and_atomic = (a == Kind::read && b == Kind::atomic_write) || (a == Kind::atomic_write && b == Kind::read);
+  const u64 read_pc = a == Kind::read ? attempt.access.pc : earlier.pc;
+  if (read_and_atomic && (begins_swap_loop(read_pc) || is_suspected(read_pc))) return;
   Fault race = fault_of(core, FaultKind::race, attempt);
   race.other = describe(core, earlier);
   race.value = same_warp(core, attempt.access, earlier);
+  if (read_and_atomic) return suspect(read_pc, race);
   if (!two_stores) fail(race);
   store.race = race;
   store.address = reinterpret_cast<const void*>(attempt.address);
@@ -127,18 +132,22 @@ Shadow* global_shadow(Core& core, const Attempt& attempt) {
   if (attempt.address - module.base < module.end) {
     for (const Variable& variable : module.variables) {
       const u64 start = module.base + variable.offset;
-      if (variable.storage == Storage::global && attempt.address - start < variable.size + module.margin)
+      if (variable.storage == Storage::global && attempt.address - start < module.room_of(variable))
         around = {start, start + variable.size};
     }
   }
   if (!around.start) return nullptr;
   if (!holds(around.start, around.end, attempt)) fail(fault_of(core, FaultKind::out_of_bounds, attempt));
-  globals.add({around.start, around.end});
+  globals.add({around.start, around.end, output_at(around.start)});
   return &globals[globals.count - 1];
 }
 
 bool is_private(const Core& core, u64 address) {
   return reinterpret_cast<u64>(core.stack_top) - address <= stack_bytes || address - reinterpret_cast<u64>(&threadIdx) < sizeof threadIdx;
+}
+
+bool is_own_plain_read(const Access& earlier, const Access& access) {
+  return earlier.time && earlier.kind() == Kind::read && earlier.block == access.block && earlier.thread == access.thread;
 }
 
 void report_unwritten(const Core& core) {
@@ -152,12 +161,13 @@ void Shadow::release() {
   pages.release();
 }
 
-void check(const volatile void* address, u64 size, Kind kind, u64 pc, bool unlocks) {
+void check(const volatile void* address, u64 size, Kind kind, u64 pc, Update update) {
   if (!running || size == 0) return;
   Core& core = *running;
   Attempt attempt{reinterpret_cast<u64>(address), size};
   if (writes(kind)) finish_store(core);
   if (is_private(core, attempt.address)) return;
+  if (is_atomic(kind)) check_alignment(attempt.address, size, pc);
   if (kind == Kind::volatile_read || kind == Kind::atomic_read) poll_at(pc);
 
   const int thread = thread_rank();
@@ -170,13 +180,14 @@ void check(const volatile void* address, u64 size, Kind kind, u64 pc, bool unloc
   if (!shadow) return;
 
   if (!is_plain(kind) && writes(kind)) {
-    publish(core, thread, unlocks);
+    publish(core, thread, update == Update::exchange || update == Update::swap_or_lock);
     attempt.access.time = now;
   }
   bool written = false;
   for_cells(*shadow, attempt, [&](Cell& cell) {
     const Access& latest = cell.writes[1];
     written |= latest.time != 0;
+    if (update >= Update::swap && is_own_plain_read(cell.reads[1], attempt.access)) note_swap_after(cell.reads[1].pc);
     const bool signals = !is_plain(latest.kind()) && may_overlap(core, attempt, latest);
     if (signals && (is_atomic(kind) || !writes(kind))) acquire(core, thread, latest);
     for (const Access& earlier : cell.writes) compare(core, attempt, earlier);
@@ -185,16 +196,34 @@ void check(const volatile void* address, u64 size, Kind kind, u64 pc, bool unloc
     }
     remember(core, writes(kind) ? cell.writes : cell.reads, attempt.access);
   });
-  // A struct's padding is never written, so one written byte is enough. An exchange may be the first write.
-  const bool reads = !writes(kind) || (kind == Kind::atomic_write && !unlocks);
+  const bool reads = !writes(kind) || (kind == Kind::atomic_write && update != Update::exchange);
+  if (shadow->output && reads && is_unwritten(*shadow->output, attempt.address, size))
+    fail(fault_of(core, FaultKind::unwritten_output, attempt));
+  if (shadow->output && writes(kind)) mark_written(*shadow, attempt.address, size);
+  // A struct's padding is never written, so one written byte is enough.
   if (attempt.in_shared && reads && !written && core.history->unwritten.kind == FaultKind::none)
     core.history->unwritten = fault_of(core, FaultKind::unwritten_shared, attempt);
 }
 
+// A GPU keeps a thread's own variables in registers, and its arguments in a space of their own, where nothing faults.
+void check_alignment(u64 address, u64 alignment, u64 pc) {
+  alignment = least(alignment, widest_access);
+  if (!running || address % alignment == 0) return;
+  Fault fault = fault_here(FaultKind::misaligned_access, pc);
+  fault.size = alignment;
+  locate(fault, address);
+  const Module& module = *running->grid->module;
+  if (fault.in_shared || find_region(address) || address - module.base < module.end) fail(fault);
+}
+
 void begin_grid() { now = 1; }
 
-void end_grid() {
-  for (Shadow& shadow : globals) shadow.release();
+void end_grid(Grid& grid) {
+  judge_suspects(grid);
+  for (Shadow& shadow : globals) {
+    if (shadow.output) drop_needless_marks(shadow);
+    shadow.release();
+  }
   globals.release();
   end_ordering();
 }

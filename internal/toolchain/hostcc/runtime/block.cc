@@ -17,6 +17,9 @@ GPUJOB_PER_CORE u64 furthest;
 constexpr int meetings_in_a_turn = 256;
 // Atomics often change nothing without being part of a wait.
 constexpr int polls_in_a_turn = 16;
+// Under the sanitizer the clock moves only when it is read, or a sleep would make the order of threads depend on timing.
+constexpr long long sanitized_tick = 250;
+long long sanitized_time;
 
 int lane_bits(const Core& core) { return __builtin_ctzll(core.grid->module->warp_size); }
 int warp_count(const Core& core) { return ((core.grid->threads - 1) >> lane_bits(core)) + 1; }
@@ -34,7 +37,8 @@ void start_scheduling(Core& core) {
   const int bits = lane_bits(core), last_lane = (1 << bits) - 1;
   core.scheduled = true;
   core.current = thread_rank();
-  core.warp = core.current >> bits;
+  core.place = core.warp = core.current >> bits;
+  for (int n = 0; n < max_warps; ++n) core.warp_order[n] = n;
   core.barrier = {};
   memset(core.warps, 0, warp_count(core) * sizeof(Warp));
   Coordinates index = threadIdx;
@@ -141,7 +145,9 @@ bool next_round(Core& core) {
   core.barrier.result = core.barrier.count;
   core.barrier.count = {};
   for (int n = 0; n < warp_count(core); ++n) core.warps[n].ready = core.warps[n].alive;
-  if (sanitized(core)) sanitizer::barrier_passed(core);
+  if (!sanitized(core)) return true;
+  sanitizer::barrier_passed(core);
+  shuffle_warps(core, warp_count(core));
   return true;
 }
 
@@ -151,9 +157,11 @@ void* next_thread(Core& core) {
     if (warp.ready) return resume(core, warp);
     if (warp.meeting && hold_meeting(core, core.warp) && ++core.streak < meetings_in_a_turn) continue;
     core.streak = 0;
-    if (++core.warp < warp_count(core)) continue;
-    core.warp = 0;
-    if (!next_round(core)) return core.host_sp;
+    if (++core.place == warp_count(core)) {
+      core.place = 0;
+      if (!next_round(core)) return core.host_sp;
+    }
+    core.warp = core.warp_order[core.place];
   }
 }
 
@@ -184,8 +192,17 @@ void* after_thread_polls(void* sp) {
 }
 
 void* enter_block(void* sp) {
-  running->host_sp = sp;
-  return fresh_frame(running->stack_top, run_all_threads);
+  Core& core = *running;
+  core.host_sp = sp;
+  if (!sanitized(core)) return fresh_frame(core.stack_top, run_all_threads);
+  // Any warp may be the first, so the block is scheduled from its start.
+  threadIdx = {0, 0, 0};
+  start_scheduling(core);
+  core.warps[0].ready = core.warps[0].alive;
+  shuffle_warps(core, warp_count(core));
+  core.warp = core.warp_order[0];
+  core.streak = 0;
+  return next_thread(core);
 }
 
 bool has_polled_enough(Core& core) {
@@ -241,7 +258,6 @@ void pause_thread(bool polling) {
 void poll_at(u64 pc) {
   if (!running || !has_polled_enough(*running)) return;
   current_fiber(*running).pc = pc;
-  poke(running->grid->polled, true);
   pause_thread(true);
 }
 
@@ -275,6 +291,7 @@ EXPORT void gpujob_fence(bool whole_device) noexcept {
 EXPORT long long gpujob_clock() noexcept {
   // Threads that wait for the clock do so side by side, as on a GPU.
   if (running && has_polled_enough(*running)) pause_thread(false);
+  if (running && sanitized(*running)) return sanitized_time += sanitized_tick;
   timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return now.tv_sec * 1000000000ll + now.tv_nsec;

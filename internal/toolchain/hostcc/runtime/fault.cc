@@ -21,6 +21,16 @@ _Unwind_Reason_Code add_caller(_Unwind_Context* frame, void* data) {
   return _URC_END_OF_STACK;
 }
 
+// Keeps the fault of the lowest block, so that a run reports the same one each time.
+void keep(Grid& grid, u64 block, const Fault& fault) {
+  Lock lock(recording);
+  if (block >= grid.faulted_block) return;
+  poke(grid.faulted_block, block);
+  recorded = fault;
+  recorded.module = grid.module->base;
+  recorded.dynamic_bytes = grid.launch.dynamic_bytes;
+}
+
 }  // namespace
 
 Actor actor(u64 pc, u64 block, int thread, Act act) {
@@ -43,20 +53,18 @@ void locate(Fault& fault, u64 address) {
   fault.address = fault.in_shared ? offset : address;
 }
 
-// Keeps the fault of the lowest block, so that a run reports the same one each time.
-void record(const Core& core, const Fault& fault) {
-  Lock lock(recording);
-  Grid& grid = *core.grid;
-  if (core.block >= grid.faulted_block) return;
-  poke(grid.faulted_block, core.block);
-  recorded = fault;
-  recorded.module = grid.module->base;
-  recorded.dynamic_bytes = grid.launch.dynamic_bytes;
+Fault with_callers(Fault fault) {
+  if (!fault.callers[0]) _Unwind_Backtrace(add_caller, &fault);
+  return fault;
 }
 
+void record(const Core& core, const Fault& fault) { keep(*core.grid, core.block, fault); }
+
+// For what shows only when all blocks have ended. Any block's own fault comes first.
+void record_at_end(Grid& grid, const Fault& fault) { keep(grid, grid.blocks - 1, fault); }
+
 void fail(Fault fault) {
-  if (!fault.callers[0]) _Unwind_Backtrace(add_caller, &fault);
-  record(*running, fault);
+  record(*running, with_callers(fault));
   abandon_block();
 }
 
@@ -103,12 +111,5 @@ EXPORT void __wrap_abort() {
 }
 
 EXPORT clock_t __wrap_clock() { return running ? gpujob_clock() : clock(); }
-
-// The compiler checks divisors, since not every processor does.
-EXPORT void __ubsan_handle_divrem_overflow_abort() {
-  if (running) fail(fault_here(FaultKind::division_by_zero, CALLER));
-  fputs("integer division by zero in host code\n", stderr);
-  abort();
-}
 
 }  // namespace gpujob

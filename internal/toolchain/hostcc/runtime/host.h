@@ -8,7 +8,7 @@ struct ModuleLayout {
   u64 base, end, code_start, code_end;
   u64 locate_dynamic;  // a function that returns the address of this core's dynamic shared memory
   u64 shared_bytes;
-  u64 margin;  // unused bytes after each variable
+  u64 margin;  // unused bytes after each global
   u64 warp_size, sanitized;
 };
 
@@ -37,12 +37,16 @@ enum class FaultKind : u64 {
   warp_deadlock,
   barrier_deadlock,
   lane_outside_mask,
-  shared_overrun,
+  overrun_in_block,
   out_of_bounds,
   index_out_of_bounds,
   unwritten_shared,
   race,
   out_of_memory,
+  overrun_in_launch,
+  unwritten_output,
+  misaligned_access,
+  missing_return,
 };
 
 enum class Act : u64 { none, read, write, atomic };
@@ -64,6 +68,22 @@ struct Fault {
   Actor self, other;
   u64 callers[8];
   char text[512], file[512];
+};
+
+// A buffer that began as poison.
+struct Output {
+  u64 start, bytes;
+  const char* poison;
+  u64 poison_bytes;
+  unsigned char* marks;  // a bit for each byte that a kernel has stored to; they outlast a launch
+};
+
+// Signed arithmetic that wrapped.
+struct Overflow {
+  u64 line, bits;
+  u64 operation;  // + - *, or n for negation
+  long long left, right;
+  char file[512];
 };
 
 }  // namespace gpujob

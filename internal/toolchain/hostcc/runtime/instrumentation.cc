@@ -1,9 +1,11 @@
-// The calls that -fsanitize=thread and -fsanitize=bounds put in a module. It is linked to these, not to the compiler's.
+// The calls that -fsanitize=thread puts in a module. It is linked to these, not to the compiler's.
 #include "sanitizer.h"
 
 using gpujob::u64;
 using gpujob::sanitizer::check;
+using gpujob::sanitizer::check_alignment;
 using gpujob::sanitizer::Kind;
+using gpujob::sanitizer::Update;
 
 #define ACCESS(name, size, kind) \
   EXPORT void __tsan_##name##size(void* address) { check(address, size, Kind::kind, CALLER); }
@@ -37,25 +39,34 @@ EXPORT void __tsan_vptr_update(void* address) { check(address, sizeof address, K
   }
 MEMORY_FUNCTIONS(__wrap_) MEMORY_FUNCTIONS(__tsan_)
 
+// The copy of a struct, as hostcc's copies.go has Clang make it.
+EXPORT void gpujob_copy(void* to, u64 to_alignment, const void* from, u64 from_alignment, u64 size) {
+  check_alignment(reinterpret_cast<u64>(from), from_alignment, CALLER);
+  check_alignment(reinterpret_cast<u64>(to), to_alignment, CALLER);
+  check(from, size, Kind::read, CALLER);
+  check(to, size, Kind::write, CALLER);
+  memmove(to, from, size);
+}
+
 namespace {
 
 // An atomic with release order is a fence too.
-void check_update(const volatile void* address, u64 size, int order, u64 pc, bool unlocks) {
+void check_update(const volatile void* address, u64 size, int order, u64 pc, Update update) {
   if (order >= __ATOMIC_RELEASE) gpujob_fence(true);
-  check(address, size, Kind::atomic_write, pc, unlocks);
+  check(address, size, Kind::atomic_write, pc, update);
 }
 
 }  // namespace
 
-#define UPDATE(bits, T, name, builtin, unlocks)                            \
+#define UPDATE(bits, T, name, builtin, update)                             \
   EXPORT T __tsan_atomic##bits##_##name(T* address, T value, int order) { \
-    check_update(address, sizeof(T), order, CALLER, unlocks);              \
+    check_update(address, sizeof(T), order, CALLER, Update::update);       \
     return builtin(address, value, __ATOMIC_SEQ_CST);                      \
   }
 // The prelude's float atomics are loops around a weak exchange; a strong one is the user's, and may be a lock.
-#define COMPARE_EXCHANGE(bits, T, strength, unlocks)                                                           \
+#define COMPARE_EXCHANGE(bits, T, strength, update)                                                            \
   EXPORT int __tsan_atomic##bits##_compare_exchange_##strength(T* address, T* expected, T value, int order) { \
-    check_update(address, sizeof(T), order, CALLER, unlocks);                                                  \
+    check_update(address, sizeof(T), order, CALLER, Update::update);                                           \
     return __atomic_compare_exchange_n(address, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);   \
   }
 #define ATOMICS(bits, T)                                                                                \
@@ -64,46 +75,20 @@ void check_update(const volatile void* address, u64 size, int order, u64 pc, boo
     return __atomic_load_n(address, __ATOMIC_SEQ_CST);                                                  \
   }                                                                                                     \
   EXPORT T __tsan_atomic##bits##_compare_exchange_val(T* address, T expected, T value, int order) {     \
-    check_update(address, sizeof(T), order, CALLER, false);                                             \
+    check_update(address, sizeof(T), order, CALLER, Update::swap);                                      \
     return __sync_val_compare_and_swap(address, expected, value);                                       \
   }                                                                                                     \
-  UPDATE(bits, T, store, __atomic_exchange_n, true)                                                     \
-  UPDATE(bits, T, exchange, __atomic_exchange_n, true)                                                  \
-  UPDATE(bits, T, fetch_add, __atomic_fetch_add, false)                                                 \
-  UPDATE(bits, T, fetch_sub, __atomic_fetch_sub, false)                                                 \
-  UPDATE(bits, T, fetch_and, __atomic_fetch_and, false)                                                 \
-  UPDATE(bits, T, fetch_or, __atomic_fetch_or, false)                                                   \
-  UPDATE(bits, T, fetch_xor, __atomic_fetch_xor, false)                                                 \
-  UPDATE(bits, T, fetch_nand, __atomic_fetch_nand, false)                                               \
-  COMPARE_EXCHANGE(bits, T, strong, true)                                                               \
-  COMPARE_EXCHANGE(bits, T, weak, false)
+  UPDATE(bits, T, store, __atomic_exchange_n, exchange)                                                 \
+  UPDATE(bits, T, exchange, __atomic_exchange_n, exchange)                                              \
+  UPDATE(bits, T, fetch_add, __atomic_fetch_add, combine)                                               \
+  UPDATE(bits, T, fetch_sub, __atomic_fetch_sub, combine)                                               \
+  UPDATE(bits, T, fetch_and, __atomic_fetch_and, combine)                                               \
+  UPDATE(bits, T, fetch_or, __atomic_fetch_or, combine)                                                 \
+  UPDATE(bits, T, fetch_xor, __atomic_fetch_xor, combine)                                               \
+  UPDATE(bits, T, fetch_nand, __atomic_fetch_nand, combine)                                             \
+  COMPARE_EXCHANGE(bits, T, strong, swap_or_lock)                                                       \
+  COMPARE_EXCHANGE(bits, T, weak, swap)
 ATOMICS(8, unsigned char) ATOMICS(16, unsigned short) ATOMICS(32, unsigned) ATOMICS(64, u64)
 
 EXPORT void __tsan_atomic_thread_fence() { gpujob_fence(true); }
 EXPORT void __tsan_atomic_signal_fence() {}
-
-namespace {
-
-// As the compilers lay them out.
-struct TypeDescription {
-  unsigned short kind, info;
-  char name[1];
-};
-struct BoundsSite {
-  const char* file;
-  unsigned line, column;
-  const TypeDescription *array, *index;
-};
-
-}  // namespace
-
-EXPORT void __ubsan_handle_out_of_bounds(const BoundsSite* site, u64 index) {
-  using namespace gpujob;
-  if (!running) return;
-  Fault fault = fault_here(FaultKind::index_out_of_bounds, CALLER);
-  const int spare_bits = 64 - (1 << (site->index->info >> 1));
-  const bool is_signed = site->index->info & 1;
-  fault.value = is_signed ? (long long)(index << spare_bits) >> spare_bits : index;
-  snprintf(fault.text, sizeof fault.text, "%s", site->array->name);
-  fail(fault);
-}

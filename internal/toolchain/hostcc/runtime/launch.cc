@@ -4,6 +4,7 @@
 namespace gpujob {
 
 Facts facts;
+SameSource same_source;
 
 namespace {
 
@@ -35,7 +36,9 @@ u64 gather_shared(Grid& grid) {
 
 }  // namespace
 
-EXPORT void gpujob_start(u64 cores, u64 memory, MapBuffer map) {
+EXPORT void gpujob_start(u64 cores, u64 memory, MapBuffer map, SameSource same, u64 remote) {
+  same_source = same;
+  remote_space = remote;
   map_buffer = map;
   facts = {cores, memory};
   catch_signals();
@@ -48,6 +51,7 @@ EXPORT void gpujob_add_module(const ModuleLayout* layout, const Variable* variab
   Module module{*layout};
   for (u64 n = 0; n < variable_count; ++n) module.variables.add(variables[n]);
   for (u64 n = 0; n < use_count; ++n) module.uses.add(uses[n]);
+  if (!module.sanitized) guard_globals(module);
   Lock lock(launching);
   modules.add(module);
 }
@@ -80,7 +84,8 @@ EXPORT Outcome gpujob_launch(const Launch* launch) noexcept {
   grid.threads = launch->block[0] * launch->block[1] * launch->block[2];
   if (grid.module->sanitized) sanitizer::begin_grid();
   run_grid(grid);
-  if (grid.module->sanitized) sanitizer::end_grid();
+  if (grid.module->sanitized) sanitizer::end_grid(grid);
+  else check_global_margins(grid);
   return gpujob_faulted() ? Outcome::faulted : Outcome::done;
 }
 

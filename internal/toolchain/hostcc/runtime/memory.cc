@@ -4,13 +4,15 @@
 namespace gpujob {
 namespace {
 
+// Together less than the device sets aside.
+constexpr u64 remote_places = 256, remote_spacing = 15013ull << 20;
+
 pthread_mutex_t allocating = PTHREAD_MUTEX_INITIALIZER;
 List<Region> allocations;
 u64 allocated_bytes;
 // The job's, which lie inside allocations.
 List<Region> buffers;
 
-u64 round_up(u64 n, u64 unit) { return (n + unit - 1) / unit * unit; }
 u64 whole_pages(u64 bytes) { return round_up(bytes, getpagesize()); }
 
 const Region* reaching(const List<Region>& regions, u64 address) {
@@ -20,9 +22,15 @@ const Region* reaching(const List<Region>& regions, u64 address) {
   return nullptr;
 }
 
+// A stack or shared memory lies far from all else where it can, so that a wild index faults.
+void* next_remote_address() {
+  static u64 taken;
+  return remote_space ? reinterpret_cast<void*>(remote_space + __atomic_fetch_add(&taken, 1, __ATOMIC_RELAXED) % remote_places * remote_spacing) : nullptr;
+}
+
 char* map_between(u64 fence, u64 bytes) {
   bytes = whole_pages(bytes);
-  void* whole = mmap(nullptr, bytes + 2 * fence, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* whole = mmap(next_remote_address(), bytes + 2 * fence, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (whole == MAP_FAILED) return nullptr;
   char* start = static_cast<char*>(whole) + fence;
   if (mprotect(start, bytes, PROT_READ | PROT_WRITE) == 0) return start;
@@ -33,6 +41,7 @@ char* map_between(u64 fence, u64 bytes) {
 }  // namespace
 
 MapBuffer map_buffer;
+u64 remote_space;
 
 char* map_fenced(u64 bytes) { return map_between(fence_bytes, bytes); }
 

@@ -77,7 +77,8 @@ void order_at_barrier(Core& core) {
   history.fenced_since_barrier = false;
 }
 
-void lanes_met(Core& core, int warp, u64 lanes) {
+// A meeting that orders no memory still passes on what its lanes have learnt through atomics: it can carry a flag's value.
+void lanes_met(Core& core, int warp, u64 lanes, bool orders_memory) {
   ThreadHistory* threads = core.history->threads + warp * warp_size(core);
   ThreadHistory all{};
   ++now;
@@ -89,7 +90,7 @@ void lanes_met(Core& core, int warp, u64 lanes) {
     if (threads[lane].unpublished && threads[lane].in_device.own) all.unpublished = true;
   }
   FOR_LANES(lane, lanes) {
-    memcpy(threads[lane].met, all.met, sizeof all.met);
+    if (orders_memory) memcpy(threads[lane].met, all.met, sizeof all.met);
     threads[lane].acquired = all.acquired;
     // One lane may signal for those that fenced before they met it.
     if (all.unpublished) threads[lane].in_device.warp = now, threads[lane].unpublished = true;

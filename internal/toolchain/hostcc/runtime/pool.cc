@@ -21,23 +21,6 @@ struct {
   bool watched = false, watchdog_asleep = false;
 } pool;
 
-// A sanitized grid runs one block at a time, so that what is found does not depend on timing. Its cores take turns.
-struct {
-  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-  pthread_cond_t passed = PTHREAD_COND_INITIALIZER;
-  u64 tickets = 0, serving = 0;
-
-  void take() {
-    Lock lock(mutex);
-    for (const u64 ticket = tickets++; serving != ticket;) pthread_cond_wait(&passed, &mutex);
-  }
-  void pass() {
-    Lock lock(mutex);
-    ++serving;
-    pthread_cond_broadcast(&passed);
-  }
-} turn;
-
 void run_blocks(Core& core) {
   Grid& grid = *core.grid;
   const Launch& launch = grid.launch;
@@ -47,20 +30,29 @@ void run_blocks(Core& core) {
     if (char* stack = map_fenced(stack_bytes)) core.stack_top = stack + stack_bytes;
   }
   core.block = 0;
-  if (!core.stack_top || !attach_shared(core)) return record(core, {FaultKind::out_of_memory});
+  const bool has_memory = core.stack_top && attach_shared(core);
+  if (!has_memory) record(core, {FaultKind::out_of_memory});
+  if (grid.module->sanitized) return run_blocks_in_turn(core);
+  if (!has_memory) return;
 
+  fill_far_margins(core);
   const u64 batch = least<u64>(grid.blocks / (2 * max_cores) + 1, 64);
-  if (grid.module->sanitized) turn.take();
   do {
     core.block = __atomic_fetch_add(&grid.next_block, batch, __ATOMIC_RELAXED);
     for (const u64 end = core.block + batch; core.block < least(end, peek(grid.faulted_block)); ++core.block) run_block(core);
   } while (core.block < peek(grid.faulted_block));
-  if (grid.module->sanitized) turn.pass();
+  if (peek(grid.faulted_block) == grid.blocks) check_far_margins(core);
+}
+
+Core* new_core() {
+  Core* core = new_zeroed<Core>();
+  sem_init(&core->turn, 0, 0);
+  return core;
 }
 
 // Works on the pool's grid. The pool is locked before and after.
 void take_part() {
-  Core* core = pool.spare.count ? pool.spare[--pool.spare.count] : new_zeroed<Core>();
+  Core* core = pool.spare.count ? pool.spare[--pool.spare.count] : new_core();
   core->grid = pool.grid;
   core->owner = pthread_self();
   pool.busy.add(core);
@@ -128,7 +120,7 @@ class Watchdog {
     if (stalled_ticks_ == 0 || stalled_ticks_ % ticks_before_more_cores != 0) return;
 
     const bool can_grow = peek(grid.next_block) < grid.blocks && pool.busy.count < max_cores;
-    if (can_grow && (!grid.module->sanitized || peek(grid.polled))) recruit(2 * pool.busy.count);
+    if (can_grow && !grid.module->sanitized) recruit(2 * pool.busy.count);
     if (!can_grow && stuck_ticks_ >= ticks_before_deadlock) poke(grid.deadlocked, true);
   }
 
@@ -161,22 +153,30 @@ void run_grid(Grid& grid) {
     pool.watchdog_asleep = false;
     pthread_cond_signal(&pool.alarm);
   }
-  if (!grid.module->sanitized) recruit(facts.cores);
+  if (grid.module->sanitized) begin_turns(grid);
+  else recruit(facts.cores);
   take_part();
   while (pool.busy.count > 0) pthread_cond_wait(&pool.done, &pool.mutex);
   pool.vacancies = 0;
   pool.grid = nullptr;
 }
 
+// Has one more core join the grid, if the system allows.
+bool add_core() {
+  Lock lock(pool.mutex);
+  if (pool.busy.count >= max_cores) return false;
+  if (pool.helpers < pool.busy.count && start_thread(help)) ++pool.helpers;
+  if (pool.helpers < pool.busy.count) return false;
+  pool.vacancies = 1;
+  pthread_cond_signal(&pool.work);
+  return true;
+}
+
 // Called between the rounds of a block whose threads may be waiting for another block.
 void let_other_blocks_run(Core& core) {
   if (peek(core.grid->faulted_block) < core.grid->blocks) abandon_block();
-  if (!core.grid->module->sanitized) {
-    sched_yield();
-    return;
-  }
-  turn.pass();
-  turn.take();
+  if (core.grid->module->sanitized) pass_turn(core);
+  else sched_yield();
 }
 
 }  // namespace gpujob

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -59,6 +60,18 @@ T most(T a, T b) {
   return a > b ? a : b;
 }
 
+inline u64 round_up(u64 n, u64 unit) { return (n + unit - 1) / unit * unit; }
+
+template <u64 size>
+struct Repeated {
+  u64 words[size / sizeof(u64)];
+
+  constexpr explicit Repeated(u64 value) : words() {
+    for (u64& word : words) word = value;
+  }
+  const char* bytes() const { return reinterpret_cast<const char*>(words); }
+};
+
 #define FOR_LANES(lane, mask) \
   for (u64 lane##s_left = (mask), lane; lane##s_left && (lane = __builtin_ctzll(lane##s_left), true); lane##s_left &= lane##s_left - 1)
 
@@ -107,6 +120,8 @@ struct Module : ModuleLayout {
   List<Use> uses;
 
   bool has_code(u64 pc) const { return pc - base >= code_start && pc - base < code_end; }
+  // A global and its margin, which hostcc pads to the next variable's alignment.
+  u64 room_of(const Variable& global) const { return round_up(global.size, 16) + margin; }
 };
 
 // A launch in progress.
@@ -118,8 +133,7 @@ struct Grid {
   int threads;
   u64 next_block;
   u64 faulted_block;  // the lowest so far, or else blocks: no block from here on need run
-  bool polled;        // some block has waited for memory to change
-  bool deadlocked;    // every block has, for so long that nothing will
+  bool deadlocked;    // every block has waited for memory to change, for so long that nothing will
 };
 
 enum class Meeting : int { masked, converged, whoever_comes };
@@ -162,6 +176,8 @@ struct Core {
   // A block is a plain loop until one of its threads has to wait. Then it is scheduled.
   bool scheduled;
   int current, warp, streak;
+  int place;  // of the running warp in warp_order
+  unsigned char warp_order[max_warps];
   Barrier barrier;
   Warp warps[max_warps];
   int poller, polls;
@@ -172,7 +188,11 @@ struct Core {
   u64 steps, seen_steps, blocks_done;
   bool stuck;
 
+  // For a sanitized grid.
+  sem_t turn;
+  bool has_spun;
   BlockHistory* history;
+
   Fiber fibers[max_threads];
 };
 
@@ -203,12 +223,28 @@ bool hold_meeting(Core&, int warp);
 bool attach_shared(Core&);
 void poison_shared(const Core&);
 void check_shared_margins(const Core&);
+void fill_far_margins(const Core&);
+void check_far_margins(const Core&);
+
+// margins.cc
+void fill_margin(char* start, const char* end);
+const char* damage_in_margin(const char* start, const char* end);  // the first changed word, or null
+void guard_globals(const Module&);
+void check_global_margins(Grid&);
+
+// turns.cc
+void begin_turns(const Grid&);
+void run_blocks_in_turn(Core&);
+void pass_turn(Core&);
+void shuffle_warps(Core&, int count);
 
 // pool.cc
+bool add_core();
 void run_grid(Grid&);
 void let_other_blocks_run(Core&);
 
 // memory.cc
+extern u64 remote_space;  // addresses far from all others, or 0
 char* map_fenced(u64 bytes);
 void unmap_fenced(char* start, u64 bytes);
 const Region* find_region(u64 address);
@@ -218,12 +254,17 @@ extern Facts facts;
 // The device's own function, so that a library's memory is laid out and fenced as a job's buffers are.
 using MapBuffer = bool (*)(u64 bytes, Region*);
 extern MapBuffer map_buffer;
+// The device's too: whether two of a module's instructions come from one place in the user's source.
+using SameSource = bool (*)(u64 base, u64 pc, u64 other_pc);
+extern SameSource same_source;
 
 // fault.cc
 Actor actor(u64 pc, u64 block, int thread, Act act = Act::none);
 Fault fault_here(FaultKind, u64 pc);
 void locate(Fault&, u64 address);
+Fault with_callers(Fault);
 void record(const Core&, const Fault&);
+void record_at_end(Grid&, const Fault&);
 [[noreturn]] void fail(Fault);
 
 // signals.cc
@@ -234,12 +275,12 @@ void preempt(pthread_t);
 // The sanitizer's view of a launch. Only a sanitized module's launches call these.
 namespace sanitizer {
 void begin_grid();
-void end_grid();
+void end_grid(Grid&);
 void begin_block(Core&);
 void end_block(Core&);
 void thread_stops(Core&);
 void barrier_passed(Core&);
-void lanes_met(Core&, int warp, u64 lanes);
+void lanes_met(Core&, int warp, u64 lanes, bool orders_memory);
 void fence(Core&, bool whole_device);
 }  // namespace sanitizer
 

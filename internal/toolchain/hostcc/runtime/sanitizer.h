@@ -20,6 +20,14 @@ enum class Kind : unsigned {
   atomic_write,
 };
 
+// What an atomic write does with the old value.
+enum class Update {
+  combine,
+  exchange,    // it may be a first write, or unlock
+  swap,        // a compare-and-swap
+  swap_or_lock,
+};
+
 struct __attribute__((packed, aligned(4))) Access {
   Time time;  // 0 for none
   u64 block : 27, thread : 10, pc : 24;
@@ -42,6 +50,8 @@ struct Page {
 
 struct Shadow {
   u64 start, end;
+  const Output* output;  // null for other memory
+  u64 first_written, written_end;  // of an output, in this launch
   List<Page> pages;
 
   void release();
@@ -90,8 +100,22 @@ bool has_fenced(const Core&, int thread);
 void acquire(Core&, int thread, const Access& write);
 void publish(Core&, int thread, bool unlocks);
 
+// outputs.cc
+const Output* output_at(u64 start);
+void mark_written(Shadow&, u64 address, u64 size);
+bool is_unwritten(const Output&, u64 address, u64 size);
+void drop_needless_marks(const Shadow&);
+
+// retries.cc
+bool begins_swap_loop(u64 read_pc);
+void note_swap_after(u64 read_pc);
+bool is_suspected(u64 read_pc);
+void suspect(u64 read_pc, const Fault& race);
+void judge_suspects(Grid&);
+
 // accesses.cc
-void check(const volatile void* address, u64 size, Kind, u64 pc, bool unlocks = false);
+void check(const volatile void* address, u64 size, Kind, u64 pc, Update = Update::combine);
+void check_alignment(u64 address, u64 alignment, u64 pc);
 
 }  // namespace sanitizer
 }  // namespace gpujob

@@ -10,18 +10,38 @@ EXPORT void* __wrap___tls_get_addr(const u64* module_and_offset) { return shared
 
 namespace {
 
-constexpr u64 watched_margin = 64;
+// The least that hostcc leaves after a variable.
+constexpr u64 margin_bytes = 4096;
+// What is watched in each block, after a variable and before it. The rest of a margin is watched over the whole launch.
+constexpr u64 watched_margin = 256, watched_lead = 64;
 // Room for a small negative index, which would otherwise fault or not by the order of the variables.
 constexpr u64 lead_bytes = 4096;
 
-const struct Pattern {
-  u64 words[128];
-  constexpr Pattern() : words() {
-    for (u64& word : words) word = poison;
-  }
-} pattern;
+const Repeated<1024> pattern(poison);
 
-const char* pattern_at(u64 offset) { return reinterpret_cast<const char*>(pattern.words) + offset % 2; }
+// What lies before a library's first variable is the C library's.
+u64 lead_of(const Core& core, const Variable& variable) {
+  return core.shared == shared_area || variable.offset >= watched_lead ? watched_lead : 0;
+}
+
+struct Stretch {
+  char *start, *end;
+};
+
+// What the launch leaves of dynamic shared memory counts as margin.
+Stretch far_margin(const Core& core, const Variable& variable) {
+  char* start = core.shared + variable.offset;
+  const u64 room = variable.storage == Storage::dynamic_shared ? max_shared : variable.size;
+  return {start + variable.size + watched_margin, start + room + margin_bytes - watched_lead};
+}
+
+Fault overrun(const Core& core, FaultKind kind, const char* damage) {
+  Fault fault{kind};
+  fault.address = damage - core.shared;
+  fault.in_shared = true;
+  fault.self = actor(0, core.block, 0);
+  return fault;
+}
 
 }  // namespace
 
@@ -47,24 +67,34 @@ bool attach_shared(Core& core) {
 // What the last block left must not help the next. A poisoned guard also keeps a constructor from running, as on a GPU.
 void poison_shared(const Core& core) {
   for (const Variable& variable : core.grid->shared) {
-    const u64 size = variable.size + watched_margin;
-    for (u64 done = 0; done < size; done += sizeof pattern)
-      memcpy(core.shared + variable.offset + done, &pattern, least<u64>(size - done, sizeof pattern));
+    char *start = core.shared + variable.offset, *end = start + variable.size;
+    for (char* at = start; at < end; at += sizeof pattern) memcpy(at, &pattern, least<u64>(end - at, sizeof pattern));
+    fill_margin(start - lead_of(core, variable), start);
+    fill_margin(end, end + watched_margin);
   }
 }
 
 void check_shared_margins(const Core& core) {
   for (const Variable& variable : core.grid->shared) {
-    const char* margin = core.shared + variable.offset + variable.size;
-    const char* expected = pattern_at(variable.size);
-    if (memcmp(margin, expected, watched_margin) == 0) continue;
-    int changed = 0;
-    while (margin[changed] == expected[changed]) ++changed;
-    Fault fault{FaultKind::shared_overrun};
-    fault.address = variable.offset + variable.size + changed;
-    fault.in_shared = true;
-    fault.self = actor(0, core.block, 0);
-    return record(core, fault);
+    const char *start = core.shared + variable.offset, *end = start + variable.size;
+    const char* damage = damage_in_margin(end, end + watched_margin);
+    if (!damage) damage = damage_in_margin(start - lead_of(core, variable), start);
+    if (damage) return record(core, overrun(core, FaultKind::overrun_in_block, damage));
+  }
+}
+
+void fill_far_margins(const Core& core) {
+  for (const Variable& variable : core.grid->shared) {
+    const Stretch margin = far_margin(core, variable);
+    fill_margin(margin.start, margin.end);
+  }
+}
+
+void check_far_margins(const Core& core) {
+  for (const Variable& variable : core.grid->shared) {
+    const Stretch margin = far_margin(core, variable);
+    if (const char* damage = damage_in_margin(margin.start, margin.end))
+      return record_at_end(*core.grid, overrun(core, FaultKind::overrun_in_launch, damage));
   }
 }
 

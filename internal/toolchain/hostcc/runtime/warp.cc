@@ -77,6 +77,11 @@ u64 complete_meeting(const Warp& warp, const Fiber* fibers) {
   return group_of(fibers, converged, *last);
 }
 
+// CUDA's masked shuffles and votes order none, nor does __activemask. Those without a mask are for warps that run in lockstep.
+bool orders_memory(const Fiber& member) {
+  return member.op == WarpOp::sync || (member.meeting != Meeting::masked && member.op != WarpOp::census);
+}
+
 FAILURE void fail_outside_mask(u64 mask, u64 pc) {
   Fault fault = fault_here(FaultKind::lane_outside_mask, pc);
   fault.value = mask;
@@ -107,7 +112,7 @@ bool hold_meeting(Core& core, int index) {
   exchange(fibers, group);
   warp.meeting &= ~group;
   warp.ready = group;
-  if (core.grid->module->sanitized) sanitizer::lanes_met(core, index, group);
+  if (core.grid->module->sanitized) sanitizer::lanes_met(core, index, group, orders_memory(fibers[__builtin_ctzll(group)]));
   return true;
 }
 
@@ -120,6 +125,6 @@ EXPORT WarpResult gpujob_warp_converged(WarpOp op, u64 value, int source) noexce
   return meet(Meeting::converged, op, value, source, ~0ull, CALLER);
 }
 
-EXPORT void gpujob_warp_sync() noexcept { meet(Meeting::whoever_comes, WarpOp::ballot, 0, 0, ~0ull, CALLER); }
+EXPORT void gpujob_warp_sync() noexcept { meet(Meeting::whoever_comes, WarpOp::sync, 0, 0, ~0ull, CALLER); }
 
 }  // namespace gpujob

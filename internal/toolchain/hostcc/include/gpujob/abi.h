@@ -19,6 +19,7 @@ struct Launch {
   const void* args;
   u64 grid[3], block[3];
   u64 dynamic_bytes;
+  u64 seed;  // orders a sanitized launch's blocks and warps
 };
 
 enum class Outcome : int {
@@ -28,7 +29,7 @@ enum class Outcome : int {
   refused,  // from inside a kernel, or while its library is still being loaded
 };
 
-enum class WarpOp : int { shuffle, ballot, match, add, min, max, bit_and, bit_or, bit_xor };
+enum class WarpOp : int { shuffle, ballot, match, add, min, max, bit_and, bit_or, bit_xor, sync, census };
 
 struct WarpResult {
   u64 value;

@@ -99,7 +99,7 @@ GPUJOB_MASKED int __uni_sync(Mask mask, int predicate, Unused...) {
   const gpujob::WarpResult votes = gpujob::meet(mask, gpujob::WarpOp::ballot, predicate);
   return votes.value == 0 || votes.value == votes.lanes;
 }
-GPUJOB_MASKED void __syncwarp(Mask mask) { __ballot_sync(mask, 0); }
+GPUJOB_MASKED void __syncwarp(Mask mask) { gpujob::meet(mask, gpujob::WarpOp::sync, 0); }
 GPUJOB_FUNCTION void __syncwarp() { gpujob_warp_sync(); }
 GPUJOB_FUNCTION void __builtin_amdgcn_wave_barrier() { gpujob_warp_sync(); }
 
@@ -107,7 +107,7 @@ GPUJOB_FUNCTION unsigned long long __ballot(int predicate) { return __ballot_syn
 GPUJOB_FUNCTION unsigned long long __ballot64(int predicate) { return __ballot(predicate); }
 GPUJOB_FUNCTION int __any(int predicate) { return __any_sync(gpujob::Converged(), predicate); }
 GPUJOB_FUNCTION int __all(int predicate) { return __all_sync(gpujob::Converged(), predicate); }
-GPUJOB_FUNCTION gpujob::LaneMask __activemask() { return __ballot(1); }
+GPUJOB_FUNCTION gpujob::LaneMask __activemask() { return gpujob_warp_converged(gpujob::WarpOp::census, 0, 0).lanes; }
 
 template <class Mask, class T, class = gpujob::operand::shuffled<T>>
 GPUJOB_INLINE gpujob::LaneMask __match_any_sync(Mask mask, T value) { return gpujob::match(mask, value).value; }

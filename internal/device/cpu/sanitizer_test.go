@@ -1,0 +1,105 @@
+package cpu_test
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/testenv"
+	"github.com/gpujob/gpujob/result"
+)
+
+func buildDoubtful(t *testing.T) rig {
+	t.Helper()
+	return build(t, device.Options{Sanitize: true}, "doubtful.hip", plan.Module{}, "arrival", "fillEven", "storePoison", "readAll",
+		"addAtomically", "swapAtomically", "exchangeFirst", "readFirstByte", "fillFields", "copyPadding", "wraps")
+}
+
+func TestOrderFollowsTheSeed(t *testing.T) {
+	r := buildDoubtful(t)
+	for name, shape := range map[string][2]int{"blocks": {70000, 1}, "warps": {1, 1024}} {
+		order := func(seed uint64) []int32 {
+			r.seed = seed
+			got, err := r.run(t, "arrival", line(shape[0]), line(shape[1]), 0)
+			testenv.Must(t, err)
+			return got
+		}
+		first := order(1)
+		if !slices.Equal(first, order(1)) || slices.Equal(first, order(2)) {
+			t.Errorf("the order of %s does not follow the seed", name)
+		}
+		slices.Sort(first)
+		if !slices.Equal(first, order(0)) {
+			t.Errorf("not every one of the %s ran once", name)
+		}
+	}
+}
+
+func TestUnwrittenOutputs(t *testing.T) {
+	const words = 64
+	pattern := []byte{0xF5, 0x7F, 0xF5, 0x7F}
+	r := buildDoubtful(t)
+	for _, c := range []struct {
+		steps   string // kernels, or the host's copies
+		element int
+		finding string
+	}{
+		{"readAll", 4, "read of out[0] before"},
+		{"fillEven readAll", 4, "read of out[1] before"},
+		{"addAtomically", 4, "atomic update of out[0] before"},
+		{"swapAtomically", 4, "atomic update of out[0] before"},
+		{"readFirstByte", 1, "read of out[0] before"},
+		{"exchangeFirst poison readAll", 4, "read of out[0] before"},
+		{"exchangeFirst readAll", 4, ""},
+		{"storePoison readAll readAll", 4, ""},
+		{"copy readFirstByte", 1, ""},
+		{"fillFields copyPadding", 16, ""},
+	} {
+		t.Run(c.steps, func(t *testing.T) {
+			s := r.open(t)
+			out, scratch := s.buffer("out", words), s.buffer("scratch", words)
+			s.buffers[0].Poison, s.buffers[0].ElementSize = pattern, c.element
+			copies := map[string][]byte{"poison": bytes.Repeat(pattern, words), "copy": {0xF5, 1, 2, 3}}
+			steps := strings.Fields("poison " + c.steps)
+			var err error
+			for _, step := range steps {
+				testenv.Must(t, err)
+				if copies[step] != nil {
+					err = s.Queue().CopyIn(out, copies[step])
+				} else {
+					err = s.Queue().Launch(s.prepare(r.image, step, line(1), line(words/2), out, scratch))
+				}
+			}
+			if c.finding == "" {
+				testenv.Must(t, err)
+				return
+			}
+			r.wantFault(t, err, steps[len(steps)-1], c.finding)
+		})
+	}
+}
+
+func TestSignedOverflow(t *testing.T) {
+	r := buildDoubtful(t)
+	s := r.open(t)
+	out := s.buffer("out", 64)
+	launch := s.prepare(r.image, "wraps", line(2), line(32), out, s.buffer("scratch", 2))
+	warner := s.Device.(device.Warner)
+	for range 2 {
+		testenv.Must(t, s.Queue().Launch(launch))
+		got := warner.TakeWarnings()
+		if len(got) != 1 || got[0].Code != result.CodeSignedOverflow || got[0].Pos.String() != r.file+":29" ||
+			!strings.Contains(got[0].Message, "1073741824 * 4 does not fit in 32 bits") {
+			t.Fatalf("got %v, want one warning about the product", got.Err())
+		}
+	}
+	if left := warner.TakeWarnings(); len(left) > 0 {
+		t.Errorf("%v was taken twice", left.Err())
+	}
+	if got := s.read(out, 1)[0]; got != 1 {
+		t.Errorf("the arithmetic gave %d, and wrapping gives 1", got)
+	}
+}

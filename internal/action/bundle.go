@@ -115,7 +115,7 @@ func (b *bundle) run() (err error) {
 			return diag.Place(err, b.Operations[n].Pos)
 		}
 		for k := range it.series {
-			it.series[k].Name, it.series[k].Buffers = b.Operations[n].Name, b.step.Buffers()
+			it.series[k].Name = b.Operations[n].Name
 		}
 		p.items = append(p.items, it)
 	}

@@ -20,7 +20,10 @@ func (p Place) Row(z, y int64) Pointer { return p.Start + Pointer((z*p.Rows+y)*p
 
 // Apply writes the pattern over some bytes.
 func (f *Fill) Apply(row []byte) {
-	for n := range row {
-		row[n] = byte(f.Pattern >> (n % f.Size * 8))
+	for n := range f.Size {
+		row[n] = byte(f.Pattern >> (8 * n))
+	}
+	for done := f.Size; done < len(row); done *= 2 {
+		copy(row[done:], row[:done])
 	}
 }

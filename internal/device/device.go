@@ -173,6 +173,12 @@ type Region struct {
 	Poison []byte
 }
 
+// Watcher is a device that can check the accesses of a library or a copy, and name what they touch.
+type Watcher interface {
+	// Watch gives it the job's buffers, whenever they change.
+	Watch([]Region)
+}
+
 // Warner is a device that notices things in the code under test that are doubtful, but no fault.
 type Warner interface {
 	// TakeWarnings returns those since it was last called.

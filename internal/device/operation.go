@@ -7,7 +7,6 @@ type Operation struct {
 	Copy     *Copy
 	Fill     *Fill
 	Callback func() // runs on the host, on any thread, and must not use the device
-	Buffers  []Region
 }
 
 // Box is the size of a copy or a fill. It is never empty, and the extents beyond its rank are 1.

@@ -119,6 +119,11 @@ func (r *run) listRegions() {
 			}
 		}
 	}
+	for _, on := range r.targets {
+		if watcher, watches := on.device.(device.Watcher); watches {
+			watcher.Watch(r.regions)
+		}
+	}
 }
 
 func (r *run) initialise(a *array) error {

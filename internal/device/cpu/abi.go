@@ -11,6 +11,17 @@ type launch struct {
 	grid, block  [3]int64
 	dynamicBytes int64
 	seed         uint64
+	cooperative  uint64
+}
+
+type facts struct{ cores, memory, resident int64 }
+
+type foreignWork struct{ name, run, copy uintptr }
+
+type touch struct {
+	start, end uint64
+	act        act
+	module, pc uint64
 }
 
 type outcome int32
@@ -58,9 +69,16 @@ const (
 	unwrittenOutput
 	misalignedAccess
 	missingReturn
+	notCooperative
 )
 
 type act uint64
+
+const (
+	reads act = 1 + iota
+	writes
+	updates
+)
 
 func (a act) String() string { return [...]string{"access", "read", "write", "atomic update"}[a] }
 

@@ -24,7 +24,11 @@ type host struct {
 	memory    *memory
 	images    map[*image]bool // those that are loaded
 	sanitizer *model          // nil until a sanitized image has been
-	fault     error           // a kernel's, after which the device is unusable
+	sanitizes bool
+	buffers   []device.Region
+	order     timeline
+	handles   handles
+	fault     error // a kernel's, after which the device is unusable
 }
 
 // Open opens the device. It needs no compiler.
@@ -33,7 +37,9 @@ func Open(options device.Options) (device.Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &host{info: info, memory: newMemory(info.Memory), images: map[*image]bool{}}, nil
+	h := &host{info: info, memory: newMemory(info.Memory), images: map[*image]bool{}, sanitizes: options.Sanitize, handles: newHandles()}
+	h.order.null = h.handles.streams[0]
+	return h, nil
 }
 
 // Describe tells of the device without opening it. The error says if there is no compiler to build its modules.
@@ -76,6 +82,11 @@ var processorName = sync.OnceValue(func() string {
 	}
 	return "host processor"
 })
+
+func (h *host) Watch(buffers []device.Region) { h.buffers = buffers }
+
+// resident is how many blocks a cooperative launch may have. Each takes a thread of the system's.
+func resident(info device.Info) int64 { return max(64, int64(info.ComputeUnits)) }
 
 func (h *host) Info() device.Info { return h.info }
 

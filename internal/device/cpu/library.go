@@ -37,14 +37,34 @@ func (h *host) OpenLibrary(built *device.Image) (device.Library, error) {
 }
 
 func (l *library) Call(function string, args []device.Scalar) (int32, error) {
+	result, err := l.Start(function, args)
+	fault := l.image.host.Queue().Wait()
+	return result, cmp.Or(fault, err)
+}
+
+func (l *library) Start(function string, args []device.Scalar) (int32, error) {
 	h, m := l.image.host, l.image.model
 	if h.fault != nil {
 		return 0, h.fault
 	}
-	m.setBuffers(h.memory.regions(nil), nil)
+	m.asked.Store(h)
+	if l.image.Sanitized {
+		m.setBuffers(h.memory.regions(h.buffers), h.memory.outputs(h.buffers))
+		h.beginWatching()
+	} else {
+		m.setBuffers(h.memory.regions(nil), nil)
+	}
 	result, err := l.Library.Call(function, args)
-	fault := h.collectFault(m, nil)
-	return result, cmp.Or(fault, err)
+	h.locked(h.checkHost)
+	if h.fault == nil {
+		_ = h.collectFault(m, h.buffers) // it becomes the device's
+	}
+	return result, cmp.Or(h.fault, err)
+}
+
+func (l *library) Callback(function string, args []device.Scalar) (int32, error) {
+	l.image.model.setBuffers(l.image.host.memory.regions(l.image.host.buffers), nil)
+	return l.Library.Callback(function, args)
 }
 
 func (l *library) Close() error {

@@ -4,12 +4,14 @@ import (
 	"encoding/binary"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/cpu/manifest"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
 	"github.com/gpujob/gpujob/internal/toolchain/hostcc"
+	"github.com/gpujob/gpujob/result"
 )
 
 // image is a loaded shared object that hostcc built: a module, or a library.
@@ -45,6 +47,7 @@ func (h *host) load(path string, private bool) (*image, error) {
 	if i.model, err = loadModel(file.Runtime, h.info); err != nil {
 		return nil, err
 	}
+	i.model.asked.Store(h)
 	if private {
 		if i.copied, err = inMemory(file.ELF); err != nil {
 			return nil, err
@@ -137,18 +140,34 @@ type kernel struct {
 func (k *kernel) Resources() device.Resources    { return k.signature.Resources }
 func (*kernel) EntryPoint(*device.Launch) string { return "gpujob_launch" }
 
+func (k *kernel) Resident(*device.Launch) (int64, error) { return resident(k.image.host.info), nil }
+
+// admit refuses a launch that a GPU's runtime would.
+func (h *host) admit(l *device.Launch, signature *device.Signature) *diag.Error {
+	limit := h.info.MaxThreads
+	if signature.Resources.MaxThreads != device.Unknown {
+		limit = min(limit, signature.Resources.MaxThreads)
+	}
+	product := func(d device.Dim3) float64 { return float64(d[0]) * float64(d[1]) * float64(d[2]) }
+	switch {
+	case product(l.Block) > float64(limit):
+		return diag.New(diag.Job, "a block of %s has at most %d threads, not %.0f", signature.Name, limit, product(l.Block))
+	case product(l.Block) == 0 || product(l.Grid) == 0 || slices.Max(l.Grid[:]) > h.info.MaxGrid[0]:
+		return diag.New(diag.Job, "cpu refuses a grid of %v blocks of %v threads", l.Grid, l.Block)
+	case l.Cooperative && product(l.Grid) > float64(resident(h.info)):
+		return diag.New(diag.Job, "a cooperative launch has at most %d blocks, not %.0f", resident(h.info), product(l.Grid))
+	}
+	return nil
+}
+
 func (h *host) launch(l *device.Launch) error {
 	if h.fault != nil {
 		return h.fault
 	}
 	k := l.Kernel.(*kernel)
-	resources, threads := k.signature.Resources, l.Block[0]*l.Block[1]*l.Block[2]
-	limit := h.info.MaxThreads
-	if resources.MaxThreads != device.Unknown {
-		limit = min(limit, resources.MaxThreads)
-	}
-	if threads > limit {
-		return diag.New(diag.Job, "a block of %s has at most %d threads, not %d", k.signature.Name, limit, threads)
+	resources := k.signature.Resources
+	if err := h.admit(l, k.signature); err != nil {
+		return err.WithCode(result.CodeRefused)
 	}
 	if k.image.Sanitized {
 		k.image.model.setBuffers(h.memory.regions(l.Buffers), h.memory.outputs(l.Buffers))
@@ -157,10 +176,11 @@ func (h *host) launch(l *device.Launch) error {
 	case done:
 		return nil
 	case faulted:
+		k.image.model.call("gpujob_raise_postponed")
 		return h.collectFault(k.image.model, l.Buffers)
 	case tooMuchShared:
 		return diag.New(diag.Job, "a block has %d bytes of shared memory, and %s needs %d static and %d dynamic",
-			h.info.MaxShared, k.signature.Name, resources.SharedBytes, l.Shared)
+			h.info.MaxShared, k.signature.Name, resources.SharedBytes, l.Shared).WithCode(result.CodeRefused)
 	}
 	return diag.New(diag.Job, "cannot launch %s: its module is not loaded", k.signature.Name)
 }

@@ -7,12 +7,28 @@ import (
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
 )
 
-// queue does its work as that is queued. Every order that events can ask for therefore holds already.
-type queue struct{ host *host }
+// queue does its work as that is queued.
+type queue struct {
+	host   *host
+	stream *stream
+	handle uint64
+}
 
-func (h *host) Queue() device.Queue             { return queue{h} }
-func (h *host) NewQueue() (device.Queue, error) { return queue{h}, nil }
-func (queue) Close() error                      { return nil }
+func (h *host) Queue() device.Queue { return queue{h, h.order.null, 0} }
+
+func (h *host) NewQueue() (device.Queue, error) {
+	made := &stream{name: "the job's stream"}
+	return queue{h, made, register(&h.handles, h.handles.streams, made)}, nil
+}
+
+func (q queue) Handle() uint64 { return q.handle }
+
+func (q queue) Close() error {
+	if q.handle != 0 {
+		delete(q.host.handles.streams, q.handle)
+	}
+	return nil
+}
 
 func (q queue) bytes(start device.Pointer, length int64) ([]byte, error) {
 	if q.host.fault != nil {
@@ -47,21 +63,48 @@ func (q queue) Clear(at device.Pointer, bytes int64) error {
 	return err
 }
 
-func (q queue) Launch(l *device.Launch) error { return q.host.launch(l) }
+func (q queue) Launch(l *device.Launch) error {
+	if q.handle == 0 && !q.host.order.watching {
+		return q.host.launch(l)
+	}
+	return q.Enqueue(&device.Operation{Launch: l})
+}
+
+func (q queue) Enqueue(o *device.Operation) (err error) {
+	q.watch()
+	q.host.locked(func() { err = q.host.submit(q.stream, q.host.workOf(o)) })
+	return err
+}
+
+// watch begins with the first use of another queue. Until then, all work has been in order.
+func (q queue) watch() {
+	if q.handle != 0 {
+		q.host.beginWatching()
+	}
+}
 
 func (q queue) Record(e device.Event) error {
-	e.(*event).happened = time.Now()
+	q.watch()
+	q.host.order.record(q.stream, e.(*event))
 	return q.host.fault
 }
 
-func (q queue) After(device.Event) error { return q.host.fault }
+func (q queue) After(e device.Event) error {
+	q.watch()
+	q.host.order.after(q.stream, e.(*event))
+	return q.host.fault
+}
 
 func (q queue) Wait() error {
 	dynlib.FlushOutput()
+	if t := &q.host.order; q.handle != 0 {
+		t.catchUp(q.stream)
+		t.waitFor(q.stream.clock)
+	} else if t.watching {
+		q.host.locked(q.host.endWatching)
+	}
 	return q.host.fault
 }
-
-type event struct{ happened time.Time }
 
 func (*host) NewEvent() (device.Event, error) { return &event{}, nil }
 

@@ -47,6 +47,9 @@ func (r report) describe() *diag.Error {
 	case misalignedAccess:
 		return failure("misaligned address: an access that needs a multiple of %d bytes is %d past one, at %s, %s", r.size, r.address%r.size, r.target(), self).
 			WithHint("a GPU faults on this; a pointer cast to a wider type must be aligned for that type, in every row")
+	case notCooperative:
+		return diag.New(diag.Job, "the kernel syncs the whole grid %s, which only a cooperative launch can", self).
+			WithHint("add `cooperative: true`; in a library, use hipLaunchCooperativeKernel")
 	case missingReturn:
 		return failure("a function reaches its end without returning a value, %s", self).WithHint("give every path a return statement")
 	case overrunInLaunch:

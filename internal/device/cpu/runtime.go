@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -22,8 +23,9 @@ type model struct {
 	file      *os.File // keeps its name taken
 	functions *dynlib.Functions
 	launchAt  uintptr
-	outputs   []output // keeps alive what the runtime points to
-	lines     sync.Map // of each module, by its base
+	outputs   []output             // keeps alive what the runtime points to
+	asked     atomic.Pointer[host] // the device that answers a library's requests
+	lines     sync.Map             // of each module, by its base
 }
 
 var loadedModel struct {
@@ -54,7 +56,11 @@ func loadModel(code []byte, info device.Info) (*model, error) {
 		return err == nil
 	})
 	sameSource := purego.NewCallback(func(base, pc, otherPC uint64) bool { return m.linesOf(base).samePlace(pc, otherPC) })
-	m.call("gpujob_start", uintptr(info.ComputeUnits), uintptr(info.Memory), mapForLibrary, sameSource, uintptr(remote().forRuntime))
+	answer := purego.NewCallback(func(r request, handle, argument uint64, answer *uint64) status {
+		return m.asked.Load().answer(r, handle, argument, answer)
+	})
+	known := &facts{int64(info.ComputeUnits), info.Memory, resident(info)}
+	m.call("gpujob_start", uintptr(unsafe.Pointer(known)), mapForLibrary, sameSource, uintptr(remote().forRuntime), answer)
 	loadedModel.model = m
 	return m, nil
 }
@@ -120,9 +126,22 @@ func (m *model) launch(entry uintptr, l *device.Launch) outcome {
 	defer pinner.Unpin()
 	args := space[-uintptr(unsafe.Pointer(&space[0]))%alignment:]
 	copy(args, l.Args)
-	request := &launch{entry, uintptr(unsafe.Pointer(&args[0])), l.Grid, l.Block, l.Shared, l.Seed}
+	request := &launch{entry, uintptr(unsafe.Pointer(&args[0])), l.Grid, l.Block, l.Shared, l.Seed, 0}
+	if l.Cooperative {
+		request.cooperative = 1
+	}
 	result, _, _ := purego.SyscallN(m.launchAt, uintptr(unsafe.Pointer(request)))
 	return outcome(result)
+}
+
+// takeTouches returns what was accessed, while it was watched, since the last call.
+func (m *model) takeTouches() []touch {
+	count := new(uint64)
+	first, _ := m.functions.Call("gpujob_take_touches", uintptr(unsafe.Pointer(count)))
+	if *count == 0 {
+		return nil
+	}
+	return slices.Clone(unsafe.Slice((*touch)(unsafe.Pointer(&dynlib.Bytes(first, 1)[0])), *count))
 }
 
 // takeFault returns nil if there is none.

@@ -9,7 +9,7 @@ import (
 // rewrite turns what is not C++ in preprocessed text into C++, and keeps every line where it was.
 func rewrite(text string, splitShared bool) string {
 	masked := mask(text)
-	edits := launchEdits(text, masked)
+	edits := append(launchEdits(text, masked), castEdits(text, masked)...)
 	if splitShared {
 		edits = append(edits, sharedEdits(masked)...)
 	}
@@ -181,15 +181,34 @@ func launchEdits(text, masked string) (edits []edit) {
 			kernel = literal
 		}
 		call, pointer := kernel+"(gpujob_a...)", "::gpujob::pointer_to(gpujob_a, "+kernel+")"
-		edits = append(edits, edit{start, at + 3, "::gpujob::launcher([&](auto&... gpujob_a) -> decltype(" + call + ") { return " + call + "; }, " +
+		edits = append(edits, edit{start, at + 3, "::gpujob::launcher([=](auto&... gpujob_a) -> decltype(" + call + ") { return " + call + "; }, " +
 			"[&](auto gpujob_a) -> decltype(" + pointer + ") { return {}; }, "}, edit{end, end + 3, ")"})
 	}
-	// hipLaunchKernel needs the type that a cast to void* would hide.
-	cast := regexp.MustCompile(`^LaunchKernel\s*\(\s*(\(\s*(?:const\s+)?void\s*\*\s*\)|reinterpret_cast\s*<\s*(?:const\s+)?void\s*\*\s*>)`)
-	for at := indexFrom(masked, 0, "LaunchKernel"); at < len(masked); at = indexFrom(masked, at+1, "LaunchKernel") {
-		if match := cast.FindStringSubmatchIndex(masked[at:]); match != nil {
-			edits = append(edits, edit{at + match[2], at + match[3], ""})
+	return edits
+}
+
+// castEdits puts a cast to host.h's Erased inside each cast of a name to void*, in the user's part of a source that may launch
+// a kernel by its address.
+func castEdits(text, masked string) (edits []edit) {
+	cast := regexp.MustCompile(`(?:^|[^\w\s>)]|\breturn|\n)\s*(\(\s*(?:const\s+)?void\s*\*\s*\))\s*[&(]*\s*[A-Za-z_:]|(reinterpret_cast\s*<\s*(?:const\s+)?void\s*\*\s*>)`)
+	marker := regexp.MustCompile(`(?m)^# \d+ ".*"((?: \d)*)$`)
+	markers, byAddress := marker.FindAllStringSubmatchIndex(text, -1), false
+	for n, m := range markers {
+		start, end := m[1], len(text)
+		if n+1 < len(markers) {
+			end = markers[n+1][0]
 		}
+		if isSystems := strings.Contains(text[m[2]:m[3]], "3"); isSystems {
+			continue
+		}
+		part := masked[start:end]
+		byAddress = byAddress || strings.Contains(part, "LaunchKernel") || strings.Contains(part, "LaunchCooperativeKernel") || strings.Contains(part, "KernelNode")
+		for _, found := range cast.FindAllStringSubmatchIndex(part, -1) {
+			edits = append(edits, edit{start + max(found[2], found[4]), start + max(found[3], found[5]), "(void*)(::gpujob::Erased)"})
+		}
+	}
+	if !byAddress {
+		return nil
 	}
 	return edits
 }

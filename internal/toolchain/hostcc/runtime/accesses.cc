@@ -162,6 +162,7 @@ void Shadow::release() {
 }
 
 void check(const volatile void* address, u64 size, Kind kind, u64 pc, Update update) {
+  if (!running && watching && size > 0) note_host_access(reinterpret_cast<u64>(address), size, writes(kind), pc);
   if (!running || size == 0) return;
   Core& core = *running;
   Attempt attempt{reinterpret_cast<u64>(address), size};
@@ -198,7 +199,7 @@ void check(const volatile void* address, u64 size, Kind kind, u64 pc, Update upd
   });
   const bool reads = !writes(kind) || (kind == Kind::atomic_write && update != Update::exchange);
   if (shadow->output && reads && is_unwritten(*shadow->output, attempt.address, size))
-    fail(fault_of(core, FaultKind::unwritten_output, attempt));
+    (watching ? put_off : fail)(fault_of(core, FaultKind::unwritten_output, attempt));
   if (shadow->output && writes(kind)) mark_written(*shadow, attempt.address, size);
   // A struct's padding is never written, so one written byte is enough.
   if (attempt.in_shared && reads && !written && core.history->unwritten.kind == FaultKind::none)
@@ -222,6 +223,7 @@ void end_grid(Grid& grid) {
   judge_suspects(grid);
   for (Shadow& shadow : globals) {
     if (shadow.output) drop_needless_marks(shadow);
+    if (watching) note_footprint(shadow, *grid.module);
     shadow.release();
   }
   globals.release();

@@ -5,7 +5,7 @@ namespace gpujob {
 namespace {
 
 pthread_mutex_t recording = PTHREAD_MUTEX_INITIALIZER;
-Fault recorded;
+Fault recorded, postponed;
 
 // Collects the module's return addresses, in case a fault's own is in a function that is not the user's.
 _Unwind_Reason_Code add_caller(_Unwind_Context* frame, void* data) {
@@ -66,6 +66,22 @@ void record_at_end(Grid& grid, const Fault& fault) { keep(grid, grid.blocks - 1,
 void fail(Fault fault) {
   record(*running, with_callers(fault));
   abandon_block();
+}
+
+// For a fault that a race between streams, found later, would explain better.
+void put_off(Fault fault) {
+  if (postponed.kind != FaultKind::none) return;
+  postponed = with_callers(fault);
+  postponed.module = running->grid->module->base;
+}
+
+EXPORT void gpujob_raise_postponed() {
+  if (postponed.kind != FaultKind::none) recorded = postponed;
+  postponed.kind = FaultKind::none;
+}
+
+EXPORT void gpujob_need_cooperative() noexcept {
+  if (!running->grid->launch.cooperative) fail(fault_here(FaultKind::not_cooperative, CALLER));
 }
 
 EXPORT bool gpujob_faulted() noexcept { return recorded.kind != FaultKind::none; }

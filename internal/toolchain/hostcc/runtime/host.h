@@ -47,6 +47,7 @@ enum class FaultKind : u64 {
   unwritten_output,
   misaligned_access,
   missing_return,
+  not_cooperative,
 };
 
 enum class Act : u64 { none, read, write, atomic };
@@ -76,6 +77,13 @@ struct Output {
   const char* poison;
   u64 poison_bytes;
   unsigned char* marks;  // a bit for each byte that a kernel has stored to; they outlast a launch
+};
+
+// Bytes that one operation has accessed in one way.
+struct Touch {
+  u64 start, end;
+  Act act;
+  u64 module, pc;  // 0 if unknown
 };
 
 // Signed arithmetic that wrapped.

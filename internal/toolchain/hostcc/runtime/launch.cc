@@ -11,6 +11,8 @@ namespace {
 // A library may launch from several threads.
 pthread_mutex_t launching = PTHREAD_MUTEX_INITIALIZER;
 List<Module> modules;
+using AnswerRequest = int (*)(Request, u64, u64, u64*);
+AnswerRequest answer_request;
 
 const Module* module_with(Entry entry) {
   for (const Module& module : modules) {
@@ -36,11 +38,21 @@ u64 gather_shared(Grid& grid) {
 
 }  // namespace
 
-EXPORT void gpujob_start(u64 cores, u64 memory, MapBuffer map, SameSource same, u64 remote) {
+u64 module_at(u64 address) {
+  for (const Module& module : modules) {
+    if (address - module.base < module.end) return module.base;
+  }
+  return 0;
+}
+
+EXPORT int gpujob_ask(Request request, u64 handle, u64 argument, u64* answer) noexcept { return answer_request(request, handle, argument, answer); }
+
+EXPORT void gpujob_start(const Facts* known, MapBuffer map, SameSource same, u64 remote, AnswerRequest answer) {
+  answer_request = answer;
   same_source = same;
   remote_space = remote;
   map_buffer = map;
-  facts = {cores, memory};
+  facts = *known;
   catch_signals();
 }
 

@@ -154,7 +154,7 @@ void run_grid(Grid& grid) {
     pthread_cond_signal(&pool.alarm);
   }
   if (grid.module->sanitized) begin_turns(grid);
-  else recruit(facts.cores);
+  else recruit(grid.launch.cooperative ? grid.blocks : facts.cores);
   take_part();
   while (pool.busy.count > 0) pthread_cond_wait(&pool.done, &pool.mutex);
   pool.vacancies = 0;

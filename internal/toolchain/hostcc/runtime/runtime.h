@@ -251,6 +251,7 @@ const Region* find_region(u64 address);
 
 // launch.cc
 extern Facts facts;
+u64 module_at(u64 address);  // its base, or 0
 // The device's own function, so that a library's memory is laid out and fenced as a job's buffers are.
 using MapBuffer = bool (*)(u64 bytes, Region*);
 extern MapBuffer map_buffer;
@@ -266,6 +267,7 @@ Fault with_callers(Fault);
 void record(const Core&, const Fault&);
 void record_at_end(Grid&, const Fault&);
 [[noreturn]] void fail(Fault);
+void put_off(Fault);
 
 // signals.cc
 void catch_signals();

@@ -106,6 +106,11 @@ void mark_written(Shadow&, u64 address, u64 size);
 bool is_unwritten(const Output&, u64 address, u64 size);
 void drop_needless_marks(const Shadow&);
 
+// footprints.cc
+extern bool watching;
+void note_footprint(const Shadow&, const Module&);
+void note_host_access(u64 address, u64 size, bool writes, u64 pc);
+
 // retries.cc
 bool begins_swap_loop(u64 read_pc);
 void note_swap_after(u64 read_pc);

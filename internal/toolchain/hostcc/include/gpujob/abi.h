@@ -20,6 +20,20 @@ struct Launch {
   u64 grid[3], block[3];
   u64 dynamic_bytes;
   u64 seed;  // orders a sanitized launch's blocks and warps
+  u64 cooperative;
+};
+
+// Something that a library gives to a stream. The device runs it at once, or keeps a copy in a graph.
+struct Work {
+  const char* name;
+  int (*run)(const Work*);  // returns one of HIP's errors
+  Work* (*copy)(const Work*);
+};
+
+// What a library asks of the device, which keeps the streams, events and graphs. internal/device/cpu/requests.go has the arguments.
+enum class Request : u64 {
+  create_stream, wait_for_stream, create_event, record, wait_event, wait_for_event, elapsed, wait_for_device, destroy, submit, forget,
+  begin_capture, end_capture, is_capturing, create_graph, add_node, add_edge, set_node, count_nodes, copy_graph, update_graph, launch_graph,
 };
 
 enum class Outcome : int {
@@ -43,6 +57,7 @@ struct BarrierResult {
 // What a library may ask about the device.
 struct Facts {
   u64 cores, memory;
+  u64 resident;  // the blocks of a cooperative launch
 };
 
 }  // namespace gpujob
@@ -80,6 +95,14 @@ long long gpujob_clock() noexcept;
 gpujob::Outcome gpujob_launch(const gpujob::Launch*) noexcept;
 bool gpujob_faulted() noexcept;
 gpujob::Facts gpujob_facts() noexcept;
+// Ends the launch with a fault unless it is cooperative.
+void gpujob_need_cooperative() noexcept;
+// Returns one of HIP's errors.
+int gpujob_ask(gpujob::Request, gpujob::u64 handle, gpujob::u64 argument, gpujob::u64* answer) noexcept;
+// memmove, which the sanitizer does not take for the host's own access.
+void gpujob_move(void* to, const void* from, gpujob::u64 bytes) noexcept;
+// Tells the sanitizer of the bytes that a copy reads or writes, and reports whether they are the device's and not pageable.
+bool gpujob_touch(const void*, gpujob::u64 bytes, bool writes) noexcept;
 // A library's own device memory.
 void* gpujob_allocate(gpujob::u64 bytes) noexcept;
 bool gpujob_free(void*) noexcept;

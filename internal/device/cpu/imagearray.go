@@ -1,0 +1,39 @@
+package cpu
+
+import (
+	"errors"
+
+	"github.com/gpujob/gpujob/internal/device"
+)
+
+// imageArray is texels in row-major order, with no gaps.
+type imageArray struct {
+	host   *host
+	layout device.ImageLayout
+	start  device.Pointer
+}
+
+func (h *host) NewImageArray(layout device.ImageLayout) (device.ImageArray, error) {
+	start, err := h.memory.allocate(layout.Extent[0] * layout.Extent[1] * layout.Extent[2] * int64(layout.Size()))
+	if err != nil {
+		return nil, err
+	}
+	return &imageArray{h, layout, start}, nil
+}
+
+func (a *imageArray) Layout() device.ImageLayout { return a.layout }
+func (a *imageArray) Close() error               { return a.host.memory.free(a.start) }
+
+// linear returns a place in an image array as one in linear memory.
+func linear(p device.Place) device.Place {
+	a, isImage := p.Image.(*imageArray)
+	if !isImage {
+		return p
+	}
+	size := int64(a.layout.Size())
+	whole := device.Place{Start: a.start, Pitch: a.layout.Extent[0] * size, Rows: a.layout.Extent[1]}
+	whole.Start = whole.Row(p.At[2], p.At[1]) + device.Pointer(p.At[0]*size)
+	return whole
+}
+
+func (h *host) NewView(*device.ViewOptions) (device.View, error) { return nil, errors.ErrUnsupported }

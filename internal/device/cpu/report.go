@@ -69,7 +69,7 @@ func (r report) describe() *diag.Error {
 	case overrunInBlock:
 		return failure("out-of-bounds write to %s, in block %s", r.target(), coordinates(r.self.block)).WithHint("%s", r.overrunHint())
 	case outOfBounds:
-		return failure("out-of-bounds %s of %s, %s", r.self.act, r.target(), self).WithHint("%s", r.dynamicHint())
+		return failure("out-of-bounds %s of %s%s, %s", r.self.act, r.straddle(), r.target(), self).WithHint("%s", r.dynamicHint())
 	case indexOutOfBounds:
 		return failure("out-of-bounds index %d into an array of type %s, %s", int64(r.value), unix.ByteSliceToString(r.text[:]), self)
 	case unwrittenShared:
@@ -165,6 +165,16 @@ func (r report) target() string {
 		return name
 	}
 	return fmt.Sprintf("%s (%s has %.0f elements)", name, nearest.Name, float64(nearest.Bytes)/element)
+}
+
+// straddle gives the size of an access that begins in bounds, whose address alone would look right.
+func (r report) straddle() string {
+	v, isVariable := r.nearestVariable()
+	buffer := r.nearestBuffer()
+	if isVariable && distance(r.offset(), v.Offset, v.Size) == 0 || buffer != nil && distance(r.address, uint64(buffer.Start), uint64(buffer.Bytes)) == 0 {
+		return fmt.Sprintf("%d bytes from ", r.size)
+	}
+	return ""
 }
 
 func (r report) nearestBuffer() (nearest *device.Region) {

@@ -15,7 +15,7 @@ import (
 func buildDoubtful(t *testing.T) rig {
 	t.Helper()
 	return build(t, device.Options{Sanitize: true}, "doubtful.hip", plan.Module{}, "arrival", "fillEven", "storePoison", "readAll",
-		"addAtomically", "swapAtomically", "exchangeFirst", "readFirstByte", "fillFields", "copyPadding", "wraps")
+		"addAtomically", "swapAtomically", "exchangeFirst", "readFirstByte", "fillFields", "copyPadding", "wraps", "discardsPoison")
 }
 
 func TestOrderFollowsTheSeed(t *testing.T) {
@@ -44,24 +44,23 @@ func TestUnwrittenOutputs(t *testing.T) {
 	r := buildDoubtful(t)
 	for _, c := range []struct {
 		steps   string // kernels, or the host's copies
-		element int
 		finding string
 	}{
-		{"readAll", 4, "read of out[0] before"},
-		{"fillEven readAll", 4, "read of out[1] before"},
-		{"addAtomically", 4, "atomic update of out[0] before"},
-		{"swapAtomically", 4, "atomic update of out[0] before"},
-		{"readFirstByte", 1, "read of out[0] before"},
-		{"exchangeFirst poison readAll", 4, "read of out[0] before"},
-		{"exchangeFirst readAll", 4, ""},
-		{"storePoison readAll readAll", 4, ""},
-		{"copy readFirstByte", 1, ""},
-		{"fillFields copyPadding", 16, ""},
+		{"readAll", "read of out[0] before"},
+		{"fillEven readAll", "read of out[1] before"},
+		{"addAtomically", "atomic update of out[0] before"},
+		{"swapAtomically", "atomic update of out[0] before"},
+		{"readFirstByte", "read of out[0] before"},
+		{"exchangeFirst poison readAll", "read of out[0] before"},
+		{"exchangeFirst readAll", ""},
+		{"storePoison readAll readAll", ""},
+		{"copy readFirstByte", ""},
+		{"fillFields copyPadding", ""},
 	} {
 		t.Run(c.steps, func(t *testing.T) {
 			s := r.open(t)
 			out, scratch := s.buffer("out", words), s.buffer("scratch", words)
-			s.buffers[0].Poison, s.buffers[0].ElementSize = pattern, c.element
+			s.buffers[0].Poison = pattern
 			copies := map[string][]byte{"poison": bytes.Repeat(pattern, words), "copy": {0xF5, 1, 2, 3}}
 			steps := strings.Fields("poison " + c.steps)
 			var err error
@@ -101,5 +100,9 @@ func TestSignedOverflow(t *testing.T) {
 	}
 	if got := s.read(out, 1)[0]; got != 1 {
 		t.Errorf("the arithmetic gave %d, and wrapping gives 1", got)
+	}
+	testenv.Must(t, s.Queue().Launch(s.prepare(r.image, "discardsPoison", line(1), line(16), out, s.buffer("scratch", 1))))
+	if got := warner.TakeWarnings(); len(got) > 0 {
+		t.Errorf("a sum of poison gave %v", got.Err())
 	}
 }

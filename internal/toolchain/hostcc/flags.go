@@ -56,7 +56,9 @@ func (b *build) compileFlags() []string {
 func (c *compiler) noLuckFlags() []string {
 	flags := c.either("-fno-lifetime-dse -fno-aggressive-loop-optimizations", "")
 	if c.clang || c.major >= oldestPatternGCC {
-		flags = slices.Concat(flags, []string{"-ftrivial-auto-var-init=pattern"}, c.either("-fno-ipa-reference-addressable", ""))
+		// GCC's value numbering takes a local that one branch sets to a constant for that constant, pattern or not.
+		flags = slices.Concat(flags, []string{"-ftrivial-auto-var-init=pattern"},
+			c.either("-fno-ipa-reference-addressable -fno-tree-fre -fno-tree-pre -fno-code-hoisting", ""))
 	}
 	return flags
 }

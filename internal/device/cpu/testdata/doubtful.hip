@@ -29,3 +29,10 @@ KERNEL(wraps) {
   out[I] = big * 4 + 1;
   out[I] += __mul24(big - 1, 0x7FFFFF) * 0 + unsigned(big) * 8 + atomicSub(scratch + 1, -big - big) * 0;
 }
+
+// Only lane 0's sum is used, and no absent lane adds to it.
+KERNEL(discardsPoison) {
+  int sum = 100000000 + scratch[0];
+  for (int gap = 8; gap; gap /= 2) sum += __shfl_down(sum, gap);
+  if (I == 0) *out = sum;
+}

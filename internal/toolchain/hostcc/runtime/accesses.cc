@@ -201,8 +201,10 @@ void check(const volatile void* address, u64 size, Kind kind, u64 pc, Update upd
     fail(fault_of(core, FaultKind::unwritten_output, attempt));
   if (shadow->output && writes(kind)) mark_written(*shadow, attempt.address, size);
   // A struct's padding is never written, so one written byte is enough.
-  if (attempt.in_shared && reads && !written && core.history->unwritten.kind == FaultKind::none)
+  if (attempt.in_shared && reads && !written && core.history->unwritten.kind == FaultKind::none) {
     core.history->unwritten = fault_of(core, FaultKind::unwritten_shared, attempt);
+    core.has_read_poison = true;
+  }
 }
 
 // A GPU keeps a thread's own variables in registers, and its arguments in a space of their own, where nothing faults.
@@ -232,6 +234,7 @@ void begin_block(Core& core) {
   if (!core.history) core.history = new_zeroed<BlockHistory>();
   BlockHistory& history = *core.history;
   history.shared.start = reinterpret_cast<u64>(core.shared);
+  core.has_read_poison = false;
   history.store.address = nullptr;
   history.unwritten.kind = FaultKind::none;
   begin_block_ordering(core);

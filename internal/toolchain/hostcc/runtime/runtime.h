@@ -191,6 +191,7 @@ struct Core {
   // For a sanitized grid.
   sem_t turn;
   bool has_spun;
+  bool has_read_poison;  // from a shuffle or from shared memory, in this block
   BlockHistory* history;
 
   Fiber fibers[max_threads];

@@ -37,7 +37,8 @@ List<const Site*> overflowed;
 List<Overflow> overflows;
 
 void note_overflow(const ArithmeticSite* site, u64 left, char operation, u64 right) {
-  if (!running || !site->file) return;
+  // Poison is a large number, and its overflow is no fault of the arithmetic.
+  if (!running || running->has_read_poison || !site->file) return;
   for (const Site* known : overflowed) {
     if (known == site) return;
   }

@@ -15,7 +15,7 @@ u64 combine(WarpOp op, u64 a, u64 b) {
   }
 }
 
-void exchange(Fiber* fibers, u64 group) {
+void exchange(Core& core, Fiber* fibers, u64 group) {
   const int first = __builtin_ctzll(group);
   const WarpOp op = fibers[first].op;
   u64 offers[max_lanes];
@@ -33,7 +33,9 @@ void exchange(Fiber* fibers, u64 group) {
     fiber.furthest = 0;
     if (op == WarpOp::shuffle) {
       // What a lane that takes no part gives is undefined on a GPU, so nothing may depend on it.
-      fiber.result.value = group >> fiber.source & 1 ? offers[fiber.source] : poison;
+      const bool present = group >> fiber.source & 1;
+      fiber.result.value = present ? offers[fiber.source] : poison;
+      if (!present) core.has_read_poison = true;
     } else if (op == WarpOp::match) {
       fiber.result.value = 0;
       FOR_LANES(peer, group) fiber.result.value |= u64(offers[peer] == offers[lane]) << peer;
@@ -109,7 +111,7 @@ bool hold_meeting(Core& core, int index) {
   Fiber* fibers = core.fibers + index * core.grid->module->warp_size;
   const u64 group = complete_meeting(warp, fibers);
   if (!group) return false;
-  exchange(fibers, group);
+  exchange(core, fibers, group);
   warp.meeting &= ~group;
   warp.ready = group;
   if (core.grid->module->sanitized) sanitizer::lanes_met(core, index, group, orders_memory(fibers[__builtin_ctzll(group)]));

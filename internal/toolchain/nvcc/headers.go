@@ -74,7 +74,7 @@ func toolkitCUB() []headers.Part {
 func nvrtcCUB(folders []string) []headers.Part {
 	has := func(header string) bool { return backend.FindHeader(header, folders) != "" }
 	switch {
-	case has("cub/util_temporary_storage.cuh"): // from CUDA 12.4
+	case has("cub/cub.cuh") && has("cuda/std/__functional/operations.h"): // from CUDA 12.6
 		return append(toolkitCUB(), headers.Part{Header: "toolkit_cub.h", When: headers.Never, StandsFor: []string{"cub/cub.cuh"}})
 	case has("cub/cub.cuh") && has("crt/host_config.h"):
 		return nil

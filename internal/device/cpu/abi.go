@@ -24,7 +24,7 @@ const (
 type moduleLayout struct {
 	base, end, codeStart, codeEnd uint64
 	locateDynamic                 uint64
-	sharedBytes, margin           uint64
+	sharedBytes, lead, margin     uint64
 	warpSize, sanitized           uint64
 }
 

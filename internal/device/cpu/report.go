@@ -223,7 +223,7 @@ func (r report) nearestVariable() (nearest manifest.Variable, found bool) {
 	}
 	least := uint64(math.MaxUint64)
 	for _, v := range r.manifest.Variables {
-		if (v.Storage != manifest.Global) != (r.inShared != 0) || v.Storage == manifest.ConstructorGuard || strings.HasPrefix(v.Symbol, manifest.LeadPrefix) {
+		if (v.Storage != manifest.Global) != (r.inShared != 0) || v.Storage == manifest.ConstructorGuard {
 			continue
 		}
 		if v.Storage == manifest.DynamicShared {

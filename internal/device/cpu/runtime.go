@@ -80,7 +80,7 @@ func (m *model) addModule(base uint64, facts *manifest.File) {
 	m.lines.Store(base, sync.OnceValue(func() lines { return readLines(facts) }))
 	layout := &moduleLayout{
 		base: base, end: facts.End, codeStart: facts.CodeStart, codeEnd: facts.CodeEnd, locateDynamic: facts.LocateDynamic,
-		sharedBytes: facts.SharedBytes, margin: facts.Margin, warpSize: uint64(facts.WarpSize),
+		sharedBytes: facts.SharedBytes, lead: facts.Lead, margin: facts.Margin, warpSize: uint64(facts.WarpSize),
 	}
 	if facts.Sanitized {
 		layout.sanitized = 1

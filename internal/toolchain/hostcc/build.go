@@ -132,7 +132,7 @@ func (b *build) readSource() error {
 		mentions = text + b.wanted.entries()
 	}
 	mentions += strings.Join(module.Options, " ")
-	b.text = backend.Opening(module) + leads + headers.Shielded(prelude(mentions, b.hasHostCode()), module.Options) + text + "\n"
+	b.text = backend.Opening(module) + headers.Shielded(prelude(mentions, b.hasHostCode()), module.Options) + text + "\n"
 	return nil
 }
 

@@ -56,9 +56,9 @@ func (b *build) compileFlags() []string {
 func (c *compiler) noLuckFlags() []string {
 	flags := c.either("-fno-lifetime-dse -fno-aggressive-loop-optimizations", "")
 	if c.clang || c.major >= oldestPatternGCC {
-		// GCC's value numbering takes a local that one branch sets to a constant for that constant, pattern or not.
+		// These passes of GCC's take a local that only one branch sets for that branch's constant, pattern or not.
 		flags = slices.Concat(flags, []string{"-ftrivial-auto-var-init=pattern"},
-			c.either("-fno-ipa-reference-addressable -fno-tree-fre -fno-tree-pre -fno-code-hoisting", ""))
+			c.either("-fno-ipa-reference-addressable -fno-tree-fre -fno-tree-pre -fno-code-hoisting -fno-tree-ccp", ""))
 	}
 	return flags
 }

@@ -10,27 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/device/cpu/manifest"
 	"github.com/gpujob/gpujob/internal/diag"
 )
-
-// Unused bytes after a variable, so that an overrun lands there and not in the next.
-const (
-	narrowMargin = 4 << 10 // for shared memory, where the runtime fills it for each launch
-	wideMargin   = 64 << 10
-)
-
-// leastAlignment is a known variable's. A GPU's compilers give as much in practice, and kernels count on it.
-const leastAlignment = 16
-
-// leads come before the source. They are the first variables of their sections, so their margins lie before the first real ones.
-var leads = lead("data", "progbits") + lead("bss", "nobits")
-
-func lead(section, kind string) string {
-	return fmt.Sprintf(`asm(".pushsection .%[1]s.%[3]s%[1]s,\"aw\",%%%[2]s; .globl %[3]s%[1]s; .type %[3]s%[1]s,%%object; `+
-		`.size %[3]s%[1]s,1; %[3]s%[1]s: .zero 1; .popsection");`+"\n", section, kind, manifest.LeadPrefix)
-}
 
 const (
 	dynamicShared = "gpujob_dynamic_shared"
@@ -71,7 +53,7 @@ func readObject(path string, sanitized bool) (*object, error) {
 		}
 		from := elf.SectionIndex(section.Info)
 		for entry := range slices.Chunk(o.data[section.Offset:][:section.Size], relaSize) {
-			if n := elf.R_SYM64(order.Uint64(entry[8:])); n > 0 {
+			if n := elf.R_SYM64(order.Uint64(entry[infoAt:])); n > 0 {
 				o.refers[from] = append(o.refers[from], o.symbols[n-1])
 			}
 		}
@@ -141,22 +123,11 @@ func (o *object) storage(symbol elf.Symbol) (_ manifest.Storage, known bool) {
 		return manifest.ConstructorGuard, true
 	case kind == elf.STT_TLS:
 		return manifest.Shared, true
-	case isLead(symbol):
-		return manifest.Global, slices.ContainsFunc(o.symbols, func(other elf.Symbol) bool {
-			return !isLead(other) && o.isGlobal(other) && o.section(other).Type == section.Type
-		})
 	}
 	isOwn := !isGuard && !strings.HasPrefix(symbol.Name, "gpujob_") && !strings.HasPrefix(symbol.Name, "_ZT")
 	// Without the sanitizer only margins are watched, and a write to a constant's faults by itself.
 	isWritable := section.Flags&elf.SHF_WRITE != 0 && !strings.HasPrefix(section.Name, ".data.rel.ro")
 	return manifest.Global, (o.sanitized || isWritable) && kind == elf.STT_OBJECT && isOwn && strings.HasSuffix(section.Name, "."+symbol.Name)
-}
-
-func isLead(symbol elf.Symbol) bool { return strings.HasPrefix(symbol.Name, manifest.LeadPrefix) }
-
-func (o *object) isGlobal(symbol elf.Symbol) bool {
-	storage, known := o.storage(symbol)
-	return known && storage == manifest.Global
 }
 
 // sharedReachedBy returns the thread-local variables that a function, or any that it may call, mentions.
@@ -189,13 +160,6 @@ func (o *object) staticShared(function string) (bytes int64) {
 	return bytes
 }
 
-func (o *object) margin(storage manifest.Storage) uint64 {
-	if o.sanitized || storage == manifest.Global {
-		return wideMargin
-	}
-	return narrowMargin
-}
-
 // codeHash leaves out the debugging data, which names a scratch folder.
 func (o *object) codeHash() (hash uint32) {
 	for _, section := range o.file.Sections {
@@ -204,37 +168,6 @@ func (o *object) codeHash() (hash uint32) {
 		}
 	}
 	return hash
-}
-
-// adjusted returns the file with a margin after each known variable, and with every `extern __shared__` array defined.
-func (o *object) adjusted() []byte {
-	const (
-		headersAt, headerSize, offsetAt, sizeAt, alignmentAt = 0x28, 64, 24, 32, 48 // in the file's header, and in a section's
-		nameSize                                             = 4                    // at the start of a symbol
-	)
-	data := slices.Clone(o.data)
-	entry := func(n int) []byte {
-		return data[o.file.SectionByType(elf.SHT_SYMTAB).Offset+uint64(n+1)*elf.Sym64Size:][nameSize:elf.Sym64Size]
-	}
-	dynamic := slices.Index(o.symbols, o.byName[dynamicShared])
-	for n, symbol := range o.symbols {
-		if isExternShared(symbol) {
-			copy(entry(n), entry(dynamic))
-		}
-		storage, known := o.storage(symbol)
-		if !known {
-			continue
-		}
-		section, header := o.section(symbol), order.Uint64(data[headersAt:])+uint64(symbol.Section)*headerSize
-		padded := dtype.RoundUp(section.Size, leastAlignment) + o.margin(storage)
-		order.PutUint64(data[header+sizeAt:], padded)
-		order.PutUint64(data[header+alignmentAt:], max(section.Addralign, leastAlignment))
-		if section.Type != elf.SHT_NOBITS {
-			order.PutUint64(data[header+offsetAt:], uint64(len(data)))
-			data = append(append(data, o.data[section.Offset:][:section.Size]...), make([]byte, padded-section.Size)...)
-		}
-	}
-	return data
 }
 
 func isEntry(symbol elf.Symbol) bool {
@@ -262,7 +195,7 @@ func (o *object) locate(linked []byte, m *manifest.Manifest) error {
 	}
 	text := file.Section(".text")
 	m.CodeStart, m.CodeEnd = text.Addr-m.LinkedAt, text.Addr+text.Size-m.LinkedAt
-	m.LocateDynamic, m.Margin = addresses[manifest.LocatorSymbol], o.margin(manifest.Global)
+	m.LocateDynamic, m.Lead, m.Margin = addresses[manifest.LocatorSymbol], globalLead, o.margin(manifest.Global)
 	for _, segment := range file.Progs {
 		switch segment.Type {
 		case elf.PT_LOAD:

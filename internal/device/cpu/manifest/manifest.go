@@ -20,16 +20,13 @@ type Manifest struct {
 	End, CodeStart, CodeEnd uint64
 	LocateDynamic           uint64 // the address of LocatorSymbol
 	SharedBytes             uint64 // of all thread-local variables and their margins
-	Margin                  uint64 // unused bytes after each global
+	Lead, Margin            uint64 // unused bytes before and after each global
 	Variables               []Variable
 	Uses                    []Use
 }
 
 // LocatorSymbol is a function that every such object exports.
 const LocatorSymbol = "gpujob_locate_dynamic"
-
-// LeadPrefix begins the symbols of the variables that are there only for their margins.
-const LeadPrefix = "gpujob_lead_"
 
 // Storage says where a variable lives. The values are the runtime's.
 type Storage uint64

@@ -200,7 +200,8 @@ KERNEL(waitForEveryBlock) {
 
 KERNEL(sameFlag) {
   __shared__ int found;
-  found = scratch[0] = 1;
+  scratch[0] = 1;
+  found = scratch[0];
   __syncthreads();
   out[I] = found;
 }
@@ -261,6 +262,12 @@ KERNEL(unalignedByRight) {
   bytes[0] = bytes[1] = bytes[2] = bytes[3] = 1;
   out[I] = copied + own->value + bytes[2];
 }
+
+// Globals are moved to make room for their margins, and what points to them must follow.
+static __device__ int digits[4] = {1, 2, 3, 4};
+__device__ int tens[4] = {10, 20, 30, 40};
+__device__ int* tables[2] = {digits + 1, tens + 2};
+KERNEL(pointersInGlobals) { out[I] = *tables[scratch[0]] + *tables[scratch[0] + 1]; }
 
 template <bool sleeps>
 __device__ void chain(int* out, int* scratch) {

@@ -132,7 +132,7 @@ Shadow* global_shadow(Core& core, const Attempt& attempt) {
   if (attempt.address - module.base < module.end) {
     for (const Variable& variable : module.variables) {
       const u64 start = module.base + variable.offset;
-      if (variable.storage == Storage::global && attempt.address - start < module.room_of(variable))
+      if (variable.storage == Storage::global && attempt.address - (start - module.lead) < module.lead + variable.size + module.margin)
         around = {start, start + variable.size};
     }
   }
@@ -146,8 +146,8 @@ bool is_private(const Core& core, u64 address) {
   return reinterpret_cast<u64>(core.stack_top) - address <= stack_bytes || address - reinterpret_cast<u64>(&threadIdx) < sizeof threadIdx;
 }
 
-bool is_own_plain_read(const Access& earlier, const Access& access) {
-  return earlier.time && earlier.kind() == Kind::read && earlier.block == access.block && earlier.thread == access.thread;
+bool is_own(const Access& earlier, Kind kind, const Access& access) {
+  return earlier.time && earlier.kind() == kind && earlier.block == access.block && earlier.thread == access.thread;
 }
 
 void report_unwritten(const Core& core) {
@@ -187,7 +187,9 @@ void check(const volatile void* address, u64 size, Kind kind, u64 pc, Update upd
   for_cells(*shadow, attempt, [&](Cell& cell) {
     const Access& latest = cell.writes[1];
     written |= latest.time != 0;
-    if (update >= Update::swap && is_own_plain_read(cell.reads[1], attempt.access)) note_swap_after(cell.reads[1].pc);
+    // Whatever races with a read of the thread's own store races with that store, unless it stores the same value.
+    if (kind == Kind::read && latest.time == now && is_own(latest, Kind::write, attempt.access)) return;
+    if (update >= Update::swap && is_own(cell.reads[1], Kind::read, attempt.access)) note_swap_after(cell.reads[1].pc);
     const bool signals = !is_plain(latest.kind()) && may_overlap(core, attempt, latest);
     if (signals && (is_atomic(kind) || !writes(kind))) acquire(core, thread, latest);
     for (const Access& earlier : cell.writes) compare(core, attempt, earlier);

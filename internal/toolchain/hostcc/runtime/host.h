@@ -8,7 +8,7 @@ struct ModuleLayout {
   u64 base, end, code_start, code_end;
   u64 locate_dynamic;  // a function that returns the address of this core's dynamic shared memory
   u64 shared_bytes;
-  u64 margin;  // unused bytes after each global
+  u64 lead, margin;  // unused bytes before and after each global
   u64 warp_size, sanitized;
 };
 

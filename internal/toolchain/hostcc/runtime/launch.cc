@@ -42,6 +42,9 @@ EXPORT void gpujob_start(u64 cores, u64 memory, MapBuffer map, SameSource same, 
   map_buffer = map;
   facts = {cores, memory};
   catch_signals();
+#ifdef M_ARENA_MAX
+  mallopt(M_ARENA_MAX, 2);  // or each waiting block's thread takes 64 MiB of address space
+#endif
 }
 
 EXPORT Facts gpujob_facts() noexcept { return facts; }

@@ -13,15 +13,14 @@ const Repeated<stretch> margin_pattern(margin_word);
 
 // A global's margin has whole pages in its middle, which fault. Only its two ends need the pattern.
 struct GlobalMargin {
-  char *start, *pages, *pages_end, *end;
+  char *lead, *lead_end, *start, *pages, *pages_end, *end;
 };
 
 GlobalMargin margin_after(const Module& module, const Variable& variable) {
-  const u64 page = getpagesize(), start = module.base + variable.offset + variable.size;
-  const u64 end = module.base + variable.offset + module.room_of(variable);
+  const u64 page = getpagesize(), start = module.base + variable.offset + variable.size, end = start + module.margin;
   const u64 pages = least(round_up(start, page), end), pages_end = most(end / page * page, pages);
   const auto at = [](u64 address) { return reinterpret_cast<char*>(address); };
-  return {at(start), at(pages), at(pages_end), at(end)};
+  return {at(start - variable.size - module.lead), at(start - variable.size), at(start), at(pages), at(pages_end), at(end)};
 }
 
 }  // namespace
@@ -44,6 +43,7 @@ void guard_globals(const Module& module) {
   for (const Variable& variable : module.variables) {
     if (variable.storage != Storage::global) continue;
     const GlobalMargin margin = margin_after(module, variable);
+    fill_margin(margin.lead, margin.lead_end);
     fill_margin(margin.start, margin.pages);
     fill_margin(margin.pages_end, margin.end);
     mprotect(margin.pages, margin.pages_end - margin.pages, PROT_NONE);
@@ -56,6 +56,7 @@ void check_global_margins(Grid& grid) {
     const GlobalMargin margin = margin_after(*grid.module, variable);
     const char* damage = damage_in_margin(margin.start, margin.pages);
     if (!damage) damage = damage_in_margin(margin.pages_end, margin.end);
+    if (!damage) damage = damage_in_margin(margin.lead, margin.lead_end);
     if (!damage) continue;
     Fault fault{FaultKind::overrun_in_launch};
     fault.address = reinterpret_cast<u64>(damage);

@@ -8,6 +8,7 @@ constexpr long tick_nanoseconds = 2000000;
 // Blocks that wait for later ones need those to be running too, as they would be on a GPU.
 constexpr int ticks_before_more_cores = 25;
 constexpr u64 max_cores = 1024;
+constexpr u64 helper_stack_bytes = 512 << 10;  // kernels run on another
 constexpr int ticks_before_deadlock = 100;
 constexpr int idle_ticks_before_sleep = 50;
 
@@ -83,8 +84,12 @@ bool start_thread(void* (*run)(void*)) {
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, helper_stack_bytes);
   pthread_t thread;
-  const bool started = pthread_create(&thread, nullptr, run, nullptr) == 0;
+  const bool started = pthread_create(&thread, &attributes, run, nullptr) == 0;
+  pthread_attr_destroy(&attributes);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   return started;
 }

@@ -1,6 +1,7 @@
 // The cpu device's runtime. It uses the C library alone, so that it builds and loads quickly.
 #pragma once
 
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -120,8 +121,6 @@ struct Module : ModuleLayout {
   List<Use> uses;
 
   bool has_code(u64 pc) const { return pc - base >= code_start && pc - base < code_end; }
-  // A global and its margin, which hostcc pads to the next variable's alignment.
-  u64 room_of(const Variable& global) const { return round_up(global.size, 16) + margin; }
 };
 
 // A launch in progress.

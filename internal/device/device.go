@@ -169,6 +169,7 @@ type Region struct {
 	Start       Pointer
 	Bytes       int64
 	ElementSize int
+	Image       ImageArray // if the buffer is one; Start is then only the host's way to it
 	// Poison is the pattern that an output began as, repeated from its start. It is nil once the host has filled the buffer.
 	Poison []byte
 }

@@ -113,7 +113,7 @@ func (r *run) listRegions() {
 	for _, written := range r.job.Arrays {
 		if a := r.arrays[written.Name]; a.module == nil {
 			r.regions = append(r.regions,
-				device.Region{Name: a.Name, Start: a.start, Bytes: a.span(), ElementSize: a.Type.Size})
+				device.Region{Name: a.Name, Start: a.start, Bytes: a.span(), ElementSize: a.Type.Size, Image: a.image})
 			if a.poisoned {
 				r.regions[len(r.regions)-1].Poison = a.Type.Poison()
 			}

@@ -16,6 +16,23 @@ type launch struct {
 
 type facts struct{ cores, memory, resident int64 }
 
+type texels struct {
+	start                  uint64
+	rank                   int64
+	extent                 [3]int64
+	layered                uint64
+	pitch                  int64
+	kind                   uint64
+	channels, channelBytes int64
+}
+
+type viewDescriptor struct {
+	texels
+	surface                     uint64
+	addressing                  [3]uint64
+	linear, normalized, asFloat uint64
+}
+
 type foreignWork struct{ name, run, copy uintptr }
 
 type touch struct {
@@ -70,6 +87,7 @@ const (
 	misalignedAccess
 	missingReturn
 	notCooperative
+	misusedView
 )
 
 type act uint64

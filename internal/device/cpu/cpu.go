@@ -83,7 +83,7 @@ var processorName = sync.OnceValue(func() string {
 	return "host processor"
 })
 
-func (h *host) Watch(buffers []device.Region) { h.buffers = buffers }
+func (h *host) Watch(buffers []device.Region) { h.buffers = inImages(buffers) }
 
 // resident is how many blocks a cooperative launch may have. Each takes a thread of the system's.
 func resident(info device.Info) int64 { return max(64, int64(info.ComputeUnits)) }

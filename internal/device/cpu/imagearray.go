@@ -1,7 +1,7 @@
 package cpu
 
 import (
-	"errors"
+	"slices"
 
 	"github.com/gpujob/gpujob/internal/device"
 )
@@ -36,4 +36,16 @@ func linear(p device.Place) device.Place {
 	return whole
 }
 
-func (h *host) NewView(*device.ViewOptions) (device.View, error) { return nil, errors.ErrUnsupported }
+// inImages moves the buffers that are image arrays to where kernels and copies reach them.
+func inImages(buffers []device.Region) []device.Region {
+	if !slices.ContainsFunc(buffers, func(b device.Region) bool { return b.Image != nil }) {
+		return buffers
+	}
+	buffers = slices.Clone(buffers)
+	for n, buffer := range buffers {
+		if a, isImage := buffer.Image.(*imageArray); isImage {
+			buffers[n].Start = a.start
+		}
+	}
+	return buffers
+}

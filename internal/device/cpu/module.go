@@ -169,15 +169,16 @@ func (h *host) launch(l *device.Launch) error {
 	if err := h.admit(l, k.signature); err != nil {
 		return err.WithCode(result.CodeRefused)
 	}
+	buffers := inImages(l.Buffers)
 	if k.image.Sanitized {
-		k.image.model.setBuffers(h.memory.regions(l.Buffers), h.memory.outputs(l.Buffers))
+		k.image.model.setBuffers(h.memory.regions(buffers), h.memory.outputs(buffers))
 	}
 	switch k.image.model.launch(k.entry, l) {
 	case done:
 		return nil
 	case faulted:
 		k.image.model.call("gpujob_raise_postponed")
-		return h.collectFault(k.image.model, l.Buffers)
+		return h.collectFault(k.image.model, buffers)
 	case tooMuchShared:
 		return diag.New(diag.Job, "a block has %d bytes of shared memory, and %s needs %d static and %d dynamic",
 			h.info.MaxShared, k.signature.Name, resources.SharedBytes, l.Shared).WithCode(result.CodeRefused)

@@ -30,7 +30,7 @@ var faultCodes = map[faultKind]result.Code{
 	illegalAddress: result.CodeIllegalAddress, misalignedAddress: result.CodeMisalignedAddress,
 	assertion: result.CodeAssert, trap: result.CodeTrap, race: result.CodeDataRace, outOfMemory: result.CodeOutOfMemory,
 	overrunInBlock: result.CodeOutOfBounds, outOfBounds: result.CodeOutOfBounds, indexOutOfBounds: result.CodeOutOfBounds,
-	overrunInLaunch: result.CodeOutOfBounds, misalignedAccess: result.CodeMisalignedAddress,
+	overrunInLaunch: result.CodeOutOfBounds, misalignedAccess: result.CodeMisalignedAddress, misusedView: result.CodeIllegalAddress,
 	differentBarriers: result.CodeDeadlock, warpDeadlock: result.CodeDeadlock, barrierDeadlock: result.CodeDeadlock,
 }
 
@@ -50,6 +50,8 @@ func (r report) describe() *diag.Error {
 	case notCooperative:
 		return diag.New(diag.Job, "the kernel syncs the whole grid %s, which only a cooperative launch can", self).
 			WithHint("add `cooperative: true`; in a library, use hipLaunchCooperativeKernel")
+	case misusedView:
+		return r.explainView(self)
 	case missingReturn:
 		return failure("a function reaches its end without returning a value, %s", self).WithHint("give every path a return statement")
 	case overrunInLaunch:
@@ -82,6 +84,22 @@ func (r report) describe() *diag.Error {
 		return failure("data race on %s: %s %s, and %s %s", r.target(), r.other.act, r.who(r.other), r.self.act, self).WithHint("%s", r.raceHint())
 	}
 	return r.explainWait(self)
+}
+
+func (r report) explainView(self string) *diag.Error {
+	of := ""
+	if buffer := r.nearestBuffer(); buffer != nil && uint64(buffer.Start) == r.address {
+		of = " of " + buffer.Name
+	}
+	const wrongKind, wrongRank = 0, 1
+	switch r.value {
+	case wrongKind:
+		return failure("a texture%s is used as a surface, or a surface as a texture, %s", of, self)
+	case wrongRank:
+		return failure("the view%s has other axes than the function that reads or writes it, %s", of, self).
+			WithHint("tex1Dfetch is for an ordinary buffer, tex2D for one with a `pitch` or an `array`, and the Layered forms for `layered: true`")
+	}
+	return failure("an access lies outside the surface%s, or between two of its texels, %s", of, self).WithHint("a surface's x is in bytes, not in texels")
 }
 
 func (r report) explainWait(self string) *diag.Error {

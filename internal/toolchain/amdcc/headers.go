@@ -24,6 +24,7 @@ func cudaParts(halfHeaders []string) []headers.Part {
 		{Header: "half.h", When: headers.HalfWords + "|half", StandsFor: halfHeaders},
 		{Header: "toolkit_bfloat16.h", When: headers.BFloatWords, StandsFor: headers.BFloatHeaders},
 		{Header: "plain_vectors.h", Pattern: `operator\s*[-+*/]=\s*\(\s*(u?int|float|double)[234]\b|operator\s*-\s*\([^,()]*(int|float|double)[234]\b[^,()]*\)`},
+		{Header: "views.h", When: `cuda(Texture|Surface)Object_t|surf[123]D\w*`},
 		headers.HIPFP8().FromToolkit(),
 		headers.CUDAFP8(),
 		headers.TensorMap(),

@@ -147,12 +147,13 @@ func signatureOf(name backend.Name, found facts, object *codeobject.Object) (*de
 		}
 		signature.Params = append(signature.Params, param)
 	}
-	nameParams(signature.Params, name.Declarations())
+	fromDeclaration(signature, name.Declarations())
 	return signature, nil
 }
 
-// nameParams takes the names from the one declaration that fits.
-func nameParams(params []device.Param, declared []kernelsource.Kernel) {
+// fromDeclaration adds what only the source tells, if one declaration fits.
+func fromDeclaration(signature *device.Signature, declared []kernelsource.Kernel) {
+	params := signature.Params
 	declared = slices.DeleteFunc(declared, func(k kernelsource.Kernel) bool { return len(k.Params) != len(params) })
 	if len(declared) > 1 {
 		squash := strings.NewReplacer(" ", "", "const", "", "__restrict__", "", "__restrict", "").Replace
@@ -160,6 +161,7 @@ func nameParams(params []device.Param, declared []kernelsource.Kernel) {
 		declared = slices.DeleteFunc(declared, func(k kernelsource.Kernel) bool { return !slices.EqualFunc(k.Params, params, sameType) })
 	}
 	if len(declared) == 1 {
+		signature.SyncsGrid = declared[0].SyncsGrid
 		for n, parameter := range declared[0].Params {
 			params[n].Name, params[n].Restrict = parameter.Name, parameter.Restrict
 		}

@@ -8,6 +8,7 @@ import (
 const (
 	HalfWords   = `\w*fp16|__half\w*|half2|nv_half2?|__\w+2half\w*`
 	BFloatWords = `\w*bf16|\w*bfloat16\w*`
+	ViewWords   = `(hip|cuda)(Texture|Surface)Object_t|(tex|surf)[123]D\w*`
 )
 
 // The vendors' headers for one feature.

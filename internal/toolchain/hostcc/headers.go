@@ -26,6 +26,7 @@ var ownHeaders = sync.OnceValue(func() headers.Set {
 			headers.Groups(),
 			headers.Complex(),
 			headers.Constants("math_constants.h", "hip/hip_math_constants.h"),
+			{Header: "views.h", When: headers.ViewWords},
 			{Header: "host.h", When: `cuda[A-Z]\w*|hip[A-Z]\w*_t|hip(Success|Error|Launch|Mem|Malloc|Free|Device|Get|Set|Stream|Event|Host|Graph)\w*`},
 			headers.CUDAFunctional(),
 		}, headers.Builtins(), headers.Collectives()),

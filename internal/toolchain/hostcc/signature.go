@@ -62,7 +62,7 @@ func signatureOf(o *object, n backend.Name, suffix string) (*device.Signature, e
 	if bounds := o.words("gpujob_bounds" + suffix); len(bounds) == 1 && bounds[0] > 0 {
 		resources.MaxThreads = bounds[0]
 	}
-	return &device.Signature{Name: n.ID, Symbol: symbol, Params: params, Resources: resources}, nil
+	return &device.Signature{Name: n.ID, Symbol: symbol, Params: params, Resources: resources, SyncsGrid: len(declared) == 1 && declared[0].SyncsGrid}, nil
 }
 
 // kindOf reads a result of entry.h's kind_of.

@@ -19,9 +19,10 @@ type feature struct {
 }
 
 var (
-	textures           = feature{"textures", result.CodeUsesTextures}
-	surfaces           = feature{"surfaces", result.CodeUsesSurfaces}
-	gridSync           = feature{"grid-wide sync", result.CodeUsesGridSync}
+	mipmaps            = feature{"mipmaps", result.CodeUsesTextures}
+	cubeMaps           = feature{"cube maps", result.CodeUsesTextures}
+	cubeSurfaces       = feature{"cube maps", result.CodeUsesSurfaces}
+	multiGridSync      = feature{"sync across devices", result.CodeUsesGridSync}
 	dynamicParallelism = feature{"dynamic parallelism", result.CodeUsesDynamicParallelism}
 	nvidiaAssembly     = feature{"NVIDIA's inline assembly", result.CodeUsesForeignAssembly}
 	amdAssembly        = feature{"AMD's inline assembly", result.CodeUsesForeignAssembly}
@@ -56,52 +57,21 @@ func (g *program) featureAt(d *declaration, at int) feature {
 	case !s.isWord(at):
 	case text == "asm" || text == "__asm__" || text == "__asm":
 		return g.foreignAssembly(s, at)
-	case text == "sync" && next == "(" && (s.isGrid(d, at-2) || s.isGrid(d, s.endOfPath(at+2))),
-		text == "this_multi_grid":
-		return gridSync
-	case len(g.byName[text]) > 0 || s.text(at-1) == "." || s.text(at-1) == "->":
-	case strings.HasSuffix(text, "TextureObject_t"), (next == "(" || next == "<") && isImageAccess(text, "tex"):
-		return textures
-	case strings.HasSuffix(text, "SurfaceObject_t"), (next == "(" || next == "<") && isImageAccess(text, "surf"):
-		return surfaces
+	case text == "this_multi_grid":
+		return multiGridSync
+	case len(g.byName[text]) > 0 || s.text(at-1) == "." || s.text(at-1) == "->" || next != "(" && next != "<":
+	case strings.HasPrefix(text, "texCubemap"):
+		return cubeMaps
+	case strings.HasPrefix(text, "surfCubemap"):
+		return cubeSurfaces
+	case strings.HasPrefix(text, "tex") && mipmapRead().MatchString(text):
+		return mipmaps
 	}
 	return feature{}
 }
 
-func isImageAccess(name, prefix string) bool {
-	rest, ok := strings.CutPrefix(name, prefix)
-	return ok && (strings.HasPrefix(rest, "Cubemap") || len(rest) >= 2 && isDigit(rest[0]) && rest[1] == 'D')
-}
-
-// endOfPath returns the index of the last name in the `a::b::c` that begins at n.
-func (s *stream) endOfPath(n int) int {
-	for s.text(n+1) == "::" {
-		n += 2
-	}
-	return n
-}
-
-// isGrid reports whether the expression that ends, or is called, at n is the group of the whole grid.
-func (s *stream) isGrid(d *declaration, n int) bool {
-	if s.text(n) == "this_grid" || s.text(n) == ")" && s.text(n-2) == "this_grid" {
-		return true
-	}
-	if !s.isName(n) || s.text(n+1) != "." && s.text(n+1) != ")" {
-		return false
-	}
-	for at := n - 1; at > d.lo; at-- { // the nearest declaration of that name decides
-		if s.text(at) != s.text(n) || !s.isWord(at-1) && s.text(at-1) != "&" {
-			continue
-		}
-		if s.text(at-1) == "grid_group" || s.text(at-2) == "grid_group" && s.text(at-1) == "&" {
-			return true
-		}
-		return s.text(s.endOfPath(at+2)) == "this_grid"
-	}
-	return false
-}
-
 var (
+	mipmapRead     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^tex[123]D(Layered)?(Lod|Grad)$`) })
 	amdInstruction = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(^|[\s";]|\\[nt])(v|s|ds|buffer|global|flat|scratch|image)_[a-z]`)
 	})

@@ -49,12 +49,13 @@ type Unit struct {
 
 // Kernel is a __global__ function as the source declares it.
 type Kernel struct {
-	Name     string // with its namespaces
-	Pos      diag.Pos
-	Template []Parameter // nil unless it is a template
-	Params   []Parameter
-	ExternC  bool
-	Defined  bool // the source has its body
+	Name      string // with its namespaces
+	Pos       diag.Pos
+	Template  []Parameter // nil unless it is a template
+	Params    []Parameter
+	ExternC   bool
+	Defined   bool // the source has its body
+	SyncsGrid bool // it needs a cooperative launch; only known of a wanted kernel
 
 	// The rest is for Describe only.
 
@@ -109,7 +110,7 @@ func Prepare(module *plan.Module, platform Platform, all bool) (*Unit, error) {
 	if feature != nil {
 		return nil, feature
 	}
-	unit := g.unit(func(*Kernel, *declaration) {})
+	unit := g.unit(func(k *Kernel, d *declaration) { k.SyncsGrid = d.kept && g.syncsGrid(d, map[*declaration]bool{}) })
 	unit.Warnings, unit.hidden = g.emptied(wishes.roots), g.hidden()
 	makePublic(wishes.roots)
 	if module.Whole {

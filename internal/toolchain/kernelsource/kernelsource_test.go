@@ -76,17 +76,15 @@ func TestFeaturesThatCannotRun(t *testing.T) {
 		kind device.Kind
 		want feature
 	}{
-		{"n = tex2D<float>(t, 0, 0);", device.CUDA, textures},
-		{"hipTextureObject_t t;", device.HIP, textures},
-		{"surf2Dwrite(n, s, 0, 0);", device.CUDA, surfaces},
-		{"cg::this_grid().sync();", device.CUDA, gridSync},
-		{"auto g = cg::this_grid(); g.sync();", device.HIP, gridSync},
-		{"cg::grid_group g(make()); cg::sync(g);", device.CPU, gridSync},
-		{"auto g = cg::this_grid(); n = g.thread_rank(); auto b = cg::this_thread_block(); b.sync();", device.CPU, feature{}},
+		{"n = tex2DLod<float>(t, 0, 0, 1);", device.CUDA, mipmaps},
+		{"n = texCubemap<float>(t, 0, 0, 1);", device.HIP, cubeMaps},
+		{"surfCubemapwrite(n, s, 0, 0, 1);", device.CUDA, cubeSurfaces},
+		{"cg::this_multi_grid().sync();", device.CUDA, multiGridSync},
+		{"hipTextureObject_t t; surf2Dwrite(tex2D<float>(t, 0, 0), s, 0, 0); cg::this_grid().sync();", device.CPU, feature{}},
 		{"other<<<1, 1>>>();", device.CUDA, dynamicParallelism},
 		{ptx, device.HIP, nvidiaAssembly}, {ptx, device.CPU, nvidiaAssembly}, {ptx, device.CUDA, feature{}},
 		{amd, device.CUDA, amdAssembly}, {amd, device.CPU, amdAssembly}, {amd, device.HIP, feature{}},
-		{`asm volatile("" ::: "memory"); int tex2D = 0;`, device.CPU, feature{}},
+		{`asm volatile("" ::: "memory"); int tex2DLod = 0;`, device.CPU, feature{}},
 	} {
 		source := "__device__ void f(int n) {\n" + c.body + "}\n__global__ void k() { f(0); }\n__global__ void other() { int f = 0; f++; }"
 		platform := testPlatform
@@ -109,13 +107,13 @@ func TestExplain(t *testing.T) {
 	unit := prepare(t, moduleOf(t, `#include <vector>
 #include "config.h"
 int helper() { return 1; }
-__device__ int load(float) { return tex1D(t, 0); }
+__device__ int load(float) { return tex1DLod(t, 0, 1); }
 __device__ int load(int) { return helper(); }
 __global__ void k() { load(1.0f); }`, "k"))
 	for message, want := range map[string]string{
 		"'helper' was not declared in this scope":   "main.hip:3:5 is a host function",
 		`identifier "WIDTH" is undefined`:           "these headers were not found: config.h;",
-		"use of deleted function 'int load(float)'": "main.hip:4:37: textures cannot run",
+		"use of deleted function 'int load(float)'": "main.hip:4:37: mipmaps cannot run",
 	} {
 		if got := unit.Explain(diag.At(jobPos, "%s", message)).Error(); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s", message, got)

@@ -16,7 +16,7 @@ func exclude(reason, names string) exclusion {
 }
 
 var exclusions = []exclusion{
-	exclude("textures and surfaces", `(tex|surf)(1D|2D|3D|Cubemap).*`),
+	exclude("mipmaps and cube maps", `(tex|surf)Cubemap.*|tex[123]D(Layered)?(Lod|Grad)`),
 	exclude("4- and 6-bit floats, and scaled conversions", `__amd_.*|__(nv|hip)_cvt_.*(fp4|fp6|e8m0).*`),
 	exclude("the runtime's calls from a kernel", `_*cuda[A-Z].*`),
 	exclude("asynchronous copies and their barriers", `__(pipeline|mbarrier)_\w+`),

@@ -42,13 +42,13 @@ func TestReport(t *testing.T) {
 	folder := t.TempDir()
 	var header strings.Builder
 	// More are absent than one compile reports. __syncthreads is a macro.
-	for name := range strings.FieldsSeq("__fns32 __hadd2 __syncthreads tex2D no1 no2 no3 no4 no5 no6 no7") {
+	for name := range strings.FieldsSeq("__fns32 __hadd2 __syncthreads tex2DLod no1 no2 no3 no4 no5 no6 no7") {
 		header.WriteString("__device__ int " + name + "(int);\n")
 	}
 	testenv.Write(t, folder, "vendor.h", header.String())
 	var out strings.Builder
 	err = run([]string{"-targets", "cpu", folder}, &out)
-	const want = "11 device functions, of which 10 are wanted on every target\n    1  textures and surfaces\n" +
+	const want = "11 device functions, of which 10 are wanted on every target\n    1  mipmaps and cube maps\n" +
 		"cpu lacks 7\n       no1 no2 no3 no4 no5 no6 no7\n"
 	if !errors.Is(err, errUnexplained) || out.String() != want {
 		t.Errorf("got %v after\n%s", err, &out)

@@ -100,12 +100,12 @@ int main() { used<int><<<1, 1>>>(0); used<float><<<1, 1>>>(0); used<int><<<2, 2>
 
 func TestFeatureIsSetAside(t *testing.T) {
 	t.Setenv("GPUJOB_CACHE", t.TempDir())
-	path := testenv.Write(t, t.TempDir(), "k.cu", "__global__ void k(float* out) { *out = tex1D<float>(t, 0); }")
+	path := testenv.Write(t, t.TempDir(), "k.cu", "__global__ void k(float* out) { *out = tex1DLod<float>(t, 0, 1); }")
 	target, err := device.Assumed("cpu")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := compile(sample{Path: path}.module(), target); got.Verdict != cannotRun || got.Cause != "textures" {
+	if got := compile(sample{Path: path}.module(), target); got.Verdict != cannotRun || got.Cause != "mipmaps" {
 		t.Errorf("got %+v", got)
 	}
 }

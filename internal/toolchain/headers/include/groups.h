@@ -1,5 +1,7 @@
-// Cooperative groups as CUDA has them: blocks, tiles of up to a warp, coalesced threads, and their collectives.
+// Cooperative groups as CUDA has them: grids, clusters, blocks, tiles of up to a warp, coalesced threads, and their collectives.
 #pragma once
+
+#include <gpujob/grid_sync.h>
 
 // Some hipRTCs have a smaller namespace of this name built in.
 #define cooperative_groups gpujob__cooperative_groups
@@ -54,10 +56,8 @@ struct thread_block : thread_group {
 };
 
 struct grid_group {
-  template <bool Can = false> GPUJOB_DEVICE static void sync(unsigned = 0) {
-    static_assert(Can, "grid-wide sync cannot run: it needs a cooperative launch");
-  }
-  GPUJOB_DEVICE static bool is_valid() { return true; }
+  GPUJOB_DEVICE static void sync(unsigned line = GPUJOB_CALLERS_LINE) { gpujob::sync_grid(line); }
+  GPUJOB_DEVICE static bool is_valid() { return gpujob::is_cooperative(); }
   GPUJOB_DEVICE static dim3 block_index() { return thread_block::group_index(); }
   GPUJOB_DEVICE static dim3 dim_blocks() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
   GPUJOB_DEVICE static dim3 group_dim() { return dim_blocks(); }
@@ -143,6 +143,9 @@ GPUJOB_DEVICE thread_block this_thread_block() { return {}; }
 template <unsigned> struct block_tile_memory {};
 template <unsigned N> GPUJOB_DEVICE thread_block this_thread_block(block_tile_memory<N>&) { return {}; }
 GPUJOB_DEVICE grid_group this_grid() { return {}; }
+#if __CUDA_ARCH__ >= 900
+#include <gpujob/cluster_group.h>
+#endif
 GPUJOB_DEVICE thread_block_tile<1> this_thread() { return {0, 1}; }
 template <class = void> GPUJOB_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
 

@@ -80,8 +80,16 @@ EXPORT void gpujob_raise_postponed() {
   postponed.kind = FaultKind::none;
 }
 
-EXPORT void gpujob_need_cooperative() noexcept {
-  if (!running->grid->launch.cooperative) fail(fault_here(FaultKind::not_cooperative, CALLER));
+EXPORT bool gpujob_cooperative(bool needed) noexcept {
+  if (needed && !running->grid->launch.cooperative) fail(fault_here(FaultKind::not_cooperative, CALLER));
+  return running->grid->launch.cooperative;
+}
+
+EXPORT void gpujob_misused_view(ViewMisuse how, const void* texels) noexcept {
+  Fault fault = fault_here(FaultKind::misused_view, CALLER);
+  fault.value = u64(how);
+  fault.address = reinterpret_cast<u64>(texels);
+  fail(fault);
 }
 
 EXPORT bool gpujob_faulted() noexcept { return recorded.kind != FaultKind::none; }

@@ -48,6 +48,7 @@ enum class FaultKind : u64 {
   misaligned_access,
   missing_return,
   not_cooperative,
+  misused_view,
 };
 
 enum class Act : u64 { none, read, write, atomic };

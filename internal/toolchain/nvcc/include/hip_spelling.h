@@ -22,6 +22,12 @@ typedef cudaExtent hipExtent;
 GPUJOB_FALLBACK void abort() { __trap(); }
 #endif
 
+typedef cudaTextureObject_t hipTextureObject_t;
+typedef cudaSurfaceObject_t hipSurfaceObject_t;
+#define hipBoundaryModeZero cudaBoundaryModeZero
+#define hipBoundaryModeClamp cudaBoundaryModeClamp
+#define hipBoundaryModeTrap cudaBoundaryModeTrap
+
 // clang's cache hints, which HIP source uses freely.
 #define __builtin_nontemporal_load(pointer) (*(pointer))
 #define __builtin_nontemporal_store(value, pointer) (void)(*(pointer) = (value))

@@ -54,6 +54,31 @@ struct BarrierResult {
   int agreed, arrived;
 };
 
+// An image array, or the linear memory of a texture.
+struct Texels {
+  enum class Kind : u64 { signed_integer, unsigned_integer, real };
+
+  char* start;
+  u64 rank;       // the layers count as an axis; 0 for memory that only tex1Dfetch reads
+  u64 extent[3];  // 1 beyond the rank
+  u64 layered, pitch;
+  Kind kind;
+  u64 channels, channel_bytes;
+
+  u64 size() const { return channels * channel_bytes; }
+};
+
+// What a texture or a surface object points to.
+struct View : Texels {
+  enum class Addressing : u64 { wrap, clamp, mirror, border };
+
+  u64 surface;
+  Addressing addressing[3];
+  u64 linear, normalized, as_float;
+};
+
+enum class ViewMisuse : int { kind, rank, outside };
+
 // What a library may ask about the device.
 struct Facts {
   u64 cores, memory;
@@ -95,8 +120,9 @@ long long gpujob_clock() noexcept;
 gpujob::Outcome gpujob_launch(const gpujob::Launch*) noexcept;
 bool gpujob_faulted() noexcept;
 gpujob::Facts gpujob_facts() noexcept;
-// Ends the launch with a fault unless it is cooperative.
-void gpujob_need_cooperative() noexcept;
+// Reports whether the launch is cooperative. If it is not and that is needed, it ends with a fault.
+bool gpujob_cooperative(bool needed) noexcept;
+[[noreturn]] void gpujob_misused_view(gpujob::ViewMisuse, const void* texels) noexcept;
 // Returns one of HIP's errors.
 int gpujob_ask(gpujob::Request, gpujob::u64 handle, gpujob::u64 argument, gpujob::u64* answer) noexcept;
 // memmove, which the sanitizer does not take for the host's own access.

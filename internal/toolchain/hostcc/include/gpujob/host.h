@@ -64,10 +64,9 @@ typedef struct ihipStream_t *hipStream_t, *cudaStream_t;
 typedef struct ihipEvent_t *hipEvent_t, *cudaEvent_t;
 typedef void* hipDeviceptr_t;
 
-typedef struct hipExtent { size_t width, height, depth; } cudaExtent;
 typedef struct hipPos { size_t x, y, z; } cudaPos;
-typedef struct hipPitchedPtr { void* ptr; size_t pitch, xsize, ysize; } cudaPitchedPtr;
-typedef struct hipArray *hipArray_t, *cudaArray_t;
+typedef struct hipArray : gpujob::Texels {} cudaArray, *hipArray_t, *cudaArray_t;
+typedef const hipArray *hipArray_const_t, *cudaArray_const_t;
 typedef struct hipMemcpy3DParms {
   hipArray_t srcArray;
   hipPos srcPos;
@@ -334,10 +333,16 @@ inline hipError_t copy(void* to, const void* from, size_t bytes, Target target, 
   return copy({to, bytes}, {from, bytes}, {bytes, 1, 1}, target, waits);
 }
 
+// A place in an array is given in its texels, and so is the width of a box that is copied to or from one.
 inline hipError_t copy(const hipMemcpy3DParms* p, Target target, bool waits) {
-  const auto place = [](hipPitchedPtr in, hipPos at) { return Place(Place(in.ptr, in.pitch, in.ysize).row(at.z, at.y) + at.x, in.pitch, in.ysize); };
-  if (!p || p->srcArray || p->dstArray) return status(p ? hipErrorNotSupported : hipErrorInvalidValue);
-  return copy(place(p->dstPtr, p->dstPos), place(p->srcPtr, p->srcPos), p->extent, target, waits && p->kind != hipMemcpyDeviceToDevice);
+  const auto place = [](hipArray_t array, hipPitchedPtr in, hipPos at) {
+    if (array) in = {array->start, array->pitch, 0, array->extent[1]}, at.x *= array->size();
+    return Place(Place(in.ptr, in.pitch, in.ysize).row(at.z, at.y) + at.x, in.pitch, in.ysize);
+  };
+  if (!p) return status(hipErrorInvalidValue);
+  hipExtent box = p->extent;
+  box.width *= p->dstArray ? p->dstArray->size() : p->srcArray ? p->srcArray->size() : 1;
+  return copy(place(p->dstArray, p->dstPtr, p->dstPos), place(p->srcArray, p->srcPtr, p->srcPos), box, target, waits && p->kind != hipMemcpyDeviceToDevice);
 }
 
 // The box's width is in bytes, and the pattern has `size` of them.
@@ -480,3 +485,4 @@ GPUJOB_CALL(EventElapsedTime, (float* milliseconds, hipEvent_t start, hipEvent_t
 }(0))
 
 #include <gpujob/host_graphs.h>
+#include <gpujob/host_views.h>

@@ -55,6 +55,12 @@ func TestEachJobNoticesAPlantedBug(t *testing.T) {
 		{"jacobi", "jacobi.hip", "now[cell + 1]", "now[cell]", "differ"},
 		{"nbody", "nbody.hip", "strength * dz", "strength * dy", ".z"},
 		{"softmax", "softmax.hip", "sum += expf(__half2float(in[k]) - peak)", "sum += expf(__half2float(in[k]))", "differ"},
+		{"copy_pipeline", "pipeline.hip", "+ shift", "- shift", "differ"},
+		{"graph", "moments.hip", "k < power", "k <= power", "differ"},
+		{"pitched_stencil", "laplacian.hip", "row * out_pitch", "row * cols * sizeof(float)", "gap"},
+		{"texture_filter", "enlarge.hip", "0.5f * col + 0.5f", "0.5f * col", "differ"},
+		{"cooperative_reduction", "centre.hip", "grid.sync()", "__syncthreads()", "differ"},
+		{"negative_test", "lookup.hip", "key < TABLE_SIZE", "key <= TABLE_SIZE", "did not fail"},
 		{"numpy_reference", "fourier.hip", "imaginary -=", "imaginary +=", "differ"},
 	} {
 		t.Run(bug.job, func(t *testing.T) {

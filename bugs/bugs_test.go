@@ -50,6 +50,9 @@ func explanation(job *result.Job) string {
 	}
 	for _, step := range job.Steps {
 		parts = append(parts, step.Notes...)
+		for _, check := range step.Checks {
+			parts = append(parts, check.LikelyCause)
+		}
 	}
 	return strings.Join(parts, "\n")
 }

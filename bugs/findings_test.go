@@ -85,8 +85,8 @@ var findings = map[string]string{
 	"workspace_shared_by_all_blocks":    "data race on work",
 
 	// state.yaml
-	"accumulator_unset":             wrongValues,
-	"accumulators_half_cleared":     wrongValues,
+	"accumulator_unset":             "local variable that was never set",
+	"accumulators_half_cleared":     "local variable that was never set",
 	"maximum_unset":                 escapes,
 	"idle_lanes_unset":              wrongValues,
 	"bins_cleared_one_a_thread":     "atomic update of unwritten shared memory",
@@ -107,7 +107,7 @@ var findings = map[string]string{
 	"volatile_for_lockstep":            "data race on shared variable part",
 	"vote_for_a_syncwarp":              "data race on shared variable kept",
 	"syncwarp_between_warps":           "data race on shared variable part",
-	"shuffle_from_lanes_that_returned": wrongValues,
+	"shuffle_from_lanes_that_returned": "which took no part",
 	"full_mask_in_a_branch":            "waits for lanes of its mask",
 	"mask_of_the_lower_half":           "leaves out the lane",
 	"scan_adds_in_the_low_lanes":       wrongValues,

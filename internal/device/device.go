@@ -161,4 +161,6 @@ type Region struct {
 type Warner interface {
 	// TakeWarnings returns those since it was last called.
 	TakeWarnings() diag.List
+	// TakeClue returns what may explain a wrong result since it was last called, and means nothing beside a right one; or "".
+	TakeClue() string
 }

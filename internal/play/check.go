@@ -7,6 +7,7 @@ import (
 	"github.com/gpujob/gpujob/internal/array/arrayfile"
 	"github.com/gpujob/gpujob/internal/array/contents"
 	"github.com/gpujob/gpujob/internal/array/verify"
+	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/plan"
@@ -123,7 +124,7 @@ func (r *run) runCheck(s *Step, c *check) error {
 		block, grid := launch.Block, launch.Grid
 		in.BlockThreads = block[0] * block[1] * block[2]
 		in.GridThreads = in.BlockThreads * grid[0] * grid[1] * grid[2]
-		in.MayFuse = !s.module(launch.Module).NoFMA
+		in.MayFuse, in.MarksLocals = !s.module(launch.Module).NoFMA, s.on.info.Kind == device.CPU
 	}
 	verdict, err := r.judge(c, in)
 	if err != nil {

@@ -17,6 +17,9 @@ func (r *run) takeWarnings(s *Step, report *result.Step, err error) {
 		if !ok {
 			continue
 		}
+		if clue := warner.TakeClue(); clue != "" && s.failedACheck() {
+			note(report, "a possible cause: "+clue)
+		}
 		for _, warning := range diag.All(diag.Place(warner.TakeWarnings().Err(), s.Pos)) {
 			r.end.Warnings = append(r.end.Warnings, warning)
 			if warning.Code == result.CodeSignedOverflow && (err != nil || report.Status == result.Failed) {

@@ -30,7 +30,11 @@ func (r *run) unwrittenCause(t *trial, sum *tally) string {
 	case sum.lastPassed < 0 && sum.lowest[0].Field != "":
 		return fmt.Sprintf("the field %s was never written", sum.lowest[0].Field)
 	case sum.lastPassed < 0:
-		return "nothing that was checked was ever written: does the kernel get this array, and does it reach its store?" + r.mayHaveAdded()
+		if r.mayHaveAdded() {
+			return "nothing that was checked was ever written, unless by adding to its poison: if the kernel reads this output, as += does, " +
+				"give it an `init`. If not, does the kernel get this array, and does it reach its store?"
+		}
+		return "nothing that was checked was ever written: does the kernel get this array, and does it reach its store?"
 	case t.sorted:
 		return ""
 	case sum.lastPassed < first:
@@ -50,12 +54,7 @@ func (r *run) unwrittenCause(t *trial, sum *tally) string {
 }
 
 // mayHaveAdded is for floats, whose poison is a NaN that arithmetic passes on unchanged.
-func (r *run) mayHaveAdded() string {
-	if !r.over.Type.Kind.IsFloat() {
-		return ""
-	}
-	return " A sum that is added to poison stays poison, so if the kernel uses +=, give it an `init`"
-}
+func (r *run) mayHaveAdded() bool { return r.over.Type.Kind.IsFloat() }
 
 func elements(count int64) string {
 	if count == 1 {
@@ -68,6 +67,12 @@ func elements(count int64) string {
 type group struct {
 	size int64
 	name string
+}
+
+// upperHalves names the last 32 of every 64 threads, by the warp's size.
+var upperHalves = map[int64]string{
+	32: "in every second warp, which a kernel that assumes 64 lanes gets wrong",
+	64: "in lanes 32 to 63 of a warp, which a kernel that assumes 32 lanes, or has a 32-bit mask, gets wrong",
 }
 
 // place names the smallest lane, block, row or column that holds every mismatch. Element i is taken to be thread i's.
@@ -95,8 +100,8 @@ func (r *run) place(t *trial, sum *tally) string {
 		if lanes > 0 && threads%lanes == 0 {
 			every(lanes, "at lane %d of a warp, if thread i writes element i")
 		}
-		if lanes == 64 && threads%lanes == 0 && !sum.inLowerLanes && (first/lanes != sum.lastMismatch/lanes || count == lanes) {
-			groups = append(groups, group{count / 2, "in lanes 32 to 63 of a warp, which a kernel that assumes 32 lanes, or has a 32-bit mask, gets wrong"})
+		if name := upperHalves[lanes]; name != "" && threads%64 == 0 && !sum.inLowerLanes && (first/64 != sum.lastMismatch/64 || count == 64) {
+			groups = append(groups, group{count / 2, name})
 		}
 		every(threads, "at thread %d of a block, if thread i writes element i")
 		if r.in.GridThreads == 0 || r.in.GridThreads >= count {

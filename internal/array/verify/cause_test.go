@@ -160,7 +160,7 @@ func TestTheUpperHalfOfAWideWarp(t *testing.T) {
 		for _, lanes := range []int{32, 64} {
 			in := afterLaunch(dtype.F32, dtype.Shape{1024}, spoilt(upper, wrong))
 			in.WarpSize = lanes
-			if got := verdictOf(t, in, "equals: 'x[i]'").LikelyCause; strings.Contains(got, "lanes 32 to 63") != (lanes == 64) {
+			if got := verdictOf(t, in, "equals: 'x[i]'").LikelyCause; !strings.Contains(got, map[int]string{32: "every second warp", 64: "lanes 32 to 63"}[lanes]) {
 				t.Errorf("with warps of %d, the cause is %q", lanes, got)
 			}
 		}
@@ -171,6 +171,21 @@ func TestASumAddedToPoisonIsNotCalledUnwritten(t *testing.T) {
 	for _, actual := range []string{"i32: #7FF57FF6 #7FF57FF7 #7FF57FF8", "f32: nan nan nan", "f32: P P P"} {
 		if got := verdictOf(t, inputsOf(written(actual)), "equals: i + 1").LikelyCause; !strings.Contains(got, "give it an `init`") {
 			t.Errorf("for %s, the cause is %q", actual, got)
+		}
+	}
+}
+
+func TestThePatternOfAnUnsetLocal(t *testing.T) {
+	for actual, want := range map[string]bool{
+		"f32: 1 #FEFEFEFE 3": true, "f32: #FFFFFFFF #FFFFFFFF #FFFFFFFF": true, "i32: 1 #FEFEFF00 3": true, "i32: #AAAAAAAA 2 3": true,
+		"i32: 1 -1 3": false, "i32: 1 1 3": false, "u8: 1 254 3": false, "f32: nan nan nan": false,
+	} {
+		for _, marks := range []bool{true, false} {
+			in := inputsOf(written(actual))
+			in.MarksLocals = marks
+			if got := verdictOf(t, in, "equals: i + 1").LikelyCause; strings.Contains(got, "never set") != (want && marks) {
+				t.Errorf("for %s, where marking is %t, the cause is %q", actual, marks, got)
+			}
 		}
 	}
 }

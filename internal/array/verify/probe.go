@@ -42,7 +42,7 @@ func (r *run) valueCause(t *trial, sum *tally) string {
 	if !q.takeProbes() {
 		return ""
 	}
-	ideas := []func() string{q.unchanged, q.addedToPoison, q.transposed, q.shifted, q.rounding, q.scaled}
+	ideas := []func() string{q.unchanged, q.unsetLocal, q.addedToPoison, q.transposed, q.shifted, q.rounding, q.scaled}
 	if t.sorted {
 		ideas = []func() string{q.rounding, q.scaled}
 	}
@@ -101,6 +101,28 @@ func (q *inquiry) unchanged() string {
 		return fmt.Sprintf("every mismatch is %s, and is %s", place, unchanged)
 	}
 	return "the wrong elements are " + unchanged + ": does the kernel store to them?"
+}
+
+// unsetLocal recognises the bytes that GCC and Clang fill unset variables with. A float's swallows what is added to it.
+func (q *inquiry) unsetLocal() string {
+	kind, offset := q.leaf.Kind, q.leaf.Offset
+	if !q.in.MarksLocals || q.of != nil || kind.Size() < 4 {
+		return ""
+	}
+	clang := uint64(0xAAAAAAAAAAAAAAAA)
+	if kind.IsFloat() {
+		clang = math.MaxUint64
+	}
+	for _, pattern := range []uint64{0xFEFEFEFEFEFEFEFE, clang} {
+		isPattern := func(code uint64) bool { return (code-pattern)<<(64-8*kind.Size()) == 0 }
+		if slices.ContainsFunc(q.probes, func(p probe) bool {
+			actual := codeAt(kind, p.actual[offset:])
+			return p.mismatch && (isPattern(actual) || !kind.IsFloat() && isPattern(actual-codeAt(kind, p.expected[offset:])))
+		}) {
+			return "a wrong value comes from the pattern that cpu gives a local variable that was never set"
+		}
+	}
+	return ""
 }
 
 // addedToPoison recognises += on an output: a float becomes some NaN, and an integer is off by the poison.

@@ -79,6 +79,9 @@ func (r *run) failureSummary(t *trial, sum *tally) string {
 	}
 	if never > 0 {
 		text += fmt.Sprintf("; %d never written", never)
+		if sum.lastPassed < 0 && r.mayHaveAdded() {
+			text += ", or only added to"
+		}
 	}
 	switch unforgiven := sum.mismatches() - sum.verdicts[missed]; {
 	case r.settings.outliers == 0:

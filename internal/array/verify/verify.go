@@ -31,6 +31,7 @@ type Inputs struct {
 	GridThreads  int64
 	WarpSize     int
 	MayFuse      bool // the kernel was free to fuse multiplies and adds
+	MarksLocals  bool // the device gives unset local variables a pattern
 }
 
 // run is a check with its inputs.

@@ -58,9 +58,15 @@ const (
 	unwrittenOutput
 	misalignedAccess
 	missingReturn
+	absentLane // only a clue
 )
 
 type act uint64
+
+const (
+	read         act = 1
+	atomicUpdate act = 3
+)
 
 func (a act) String() string { return [...]string{"access", "read", "write", "atomic update"}[a] }
 

@@ -101,6 +101,9 @@ func (r report) explainWait(self string) *diag.Error {
 
 func (r report) raceHint() string {
 	switch {
+	case r.self.act == read && r.other.act == atomicUpdate || r.self.act == atomicUpdate && r.other.act == read:
+		return "the read may come before or after the atomic: put a barrier or a second launch between them; " +
+			"or, if a stale value does no harm, read through a volatile pointer"
 	case r.self.block != r.other.block:
 		return "nothing orders different blocks: use an atomic, or a second launch"
 	case r.value != 0:

@@ -81,6 +81,22 @@ func TestUnwrittenOutputs(t *testing.T) {
 	}
 }
 
+func TestAShuffleFromAnAbsentLaneIsAClue(t *testing.T) {
+	r := buildDoubtful(t)
+	s := r.open(t)
+	warner := s.Device.(device.Warner)
+	warner.TakeClue() // the runtime outlives other tests
+	for threads, want := range map[int]string{16: "doubtful.hip:36 in block (0,0,0), thread (8,0,0) read lane 16,", 32: ""} {
+		testenv.Must(t, s.Queue().Launch(s.prepare(r.image, "discardsPoison", line(1), line(threads), s.buffer("out", 1), s.buffer("scratch", 1))))
+		if got := warner.TakeClue(); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%d threads give %q, want %q", threads, got, want)
+		}
+		if again := warner.TakeClue(); again != "" {
+			t.Errorf("%q was taken twice", again)
+		}
+	}
+}
+
 func TestSignedOverflow(t *testing.T) {
 	r := buildDoubtful(t)
 	s := r.open(t)

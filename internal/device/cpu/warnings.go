@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"fmt"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -28,6 +29,20 @@ func (h *host) TakeWarnings() (warnings diag.List) {
 		warnings = append(warnings, warning)
 	}
 	return warnings
+}
+
+// TakeClue tells of the first shuffle that the sanitizer saw read an absent lane.
+func (h *host) TakeClue() string {
+	if h.sanitizer == nil {
+		return ""
+	}
+	r := report{fault: &fault{}}
+	h.sanitizer.call("gpujob_take_clue", uintptr(unsafe.Pointer(r.fault)))
+	if r.kind != absentLane {
+		return ""
+	}
+	r.lines = h.sanitizer.linesOf(r.module)
+	return fmt.Sprintf("the shuffle %s read lane %d, which took no part: that value is undefined, and is poison on cpu", r.who(r.self, r.callers[:]...), r.value)
 }
 
 func (o *overflow) expression() string {

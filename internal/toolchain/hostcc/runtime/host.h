@@ -47,6 +47,7 @@ enum class FaultKind : u64 {
   unwritten_output,
   misaligned_access,
   missing_return,
+  absent_lane,  // only a clue
 };
 
 enum class Act : u64 { none, read, write, atomic };

@@ -90,6 +90,15 @@ FAILURE void fail_outside_mask(u64 mask, u64 pc) {
   fail(fault);
 }
 
+// The first shuffle from a lane that took no part. Its value is often discarded, so it can only explain a failure.
+Fault clue;
+
+__attribute__((noinline, cold)) void note_absent_lane(int lane, u64 pc) {
+  clue = with_callers(fault_here(FaultKind::absent_lane, pc));
+  clue.module = running->grid->module->base;
+  clue.value = lane;
+}
+
 inline WarpResult meet(Meeting meeting, WarpOp op, u64 value, int source, u64 mask, u64 pc) {
   Core& core = *running;
   Fiber& fiber = current_fiber(core);
@@ -100,6 +109,8 @@ inline WarpResult meet(Meeting meeting, WarpOp op, u64 value, int source, u64 ma
   fiber.pc = pc;
   fiber.result.value = value;
   wait_in_warp(core);
+  const bool is_absent = op == WarpOp::shuffle && !(fiber.result.lanes >> source & 1);
+  if (is_absent && core.grid->module->sanitized && clue.kind == FaultKind::none) note_absent_lane(source, pc);
   return fiber.result;
 }
 
@@ -125,6 +136,11 @@ EXPORT WarpResult gpujob_warp_masked(WarpOp op, u64 value, int source, u64 mask)
 
 EXPORT WarpResult gpujob_warp_converged(WarpOp op, u64 value, int source) noexcept {
   return meet(Meeting::converged, op, value, source, ~0ull, CALLER);
+}
+
+EXPORT void gpujob_take_clue(Fault* taken) {
+  *taken = clue;
+  clue.kind = FaultKind::none;
 }
 
 EXPORT void gpujob_warp_sync() noexcept { meet(Meeting::whoever_comes, WarpOp::sync, 0, 0, ~0ull, CALLER); }

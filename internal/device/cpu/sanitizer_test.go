@@ -81,6 +81,13 @@ func TestUnwrittenOutputs(t *testing.T) {
 	}
 }
 
+func TestDynamicSharedMemoryIsNotBlamedWhereThereIsNone(t *testing.T) {
+	const name = "intoUnusedDynamic"
+	r := build(t, device.Options{Sanitize: true}, "wrong.hip", plan.Module{}, name)
+	_, err := r.run(t, name, line(1), line(1), 0)
+	r.wantFault(t, err, name, "shared variable tile at byte 80000 of 256")
+}
+
 func TestAShuffleFromAnAbsentLaneIsAClue(t *testing.T) {
 	r := buildDoubtful(t)
 	s := r.open(t)

@@ -26,7 +26,7 @@ func TestRuntimeJobsCompile(t *testing.T) {
 			choice := "--tag"
 			if testenv.Compiler(t, c.compiler); !c.library {
 				testenv.NeedRelease(t, c.compiler, c.release)
-				choice = "--skip-tag"
+				XX
 			}
 			gpujob(t, 0, "check", testenv.Path("testdata", "runtime"), "--arch", c.arch, choice, "library")
 		})

@@ -86,6 +86,7 @@ const (
 	unwrittenOutput
 	misalignedAccess
 	missingReturn
+	absentLane // only a clue
 	notCooperative
 	misusedView
 )

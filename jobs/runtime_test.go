@@ -19,16 +19,16 @@ func TestRuntimeJobsCompile(t *testing.T) {
 	for _, c := range []struct {
 		compiler string
 		release  float64
-		arch     string
-		library  bool
-	}{{"hipRTC", 6, "gfx90a", false}, {"NVRTC", 12, "sm_90", false}, {"hipcc", 0, "gfx90a", true}, {"nvcc", 0, "sm_90", true}} {
+		args     string
+	}{
+		{"hipRTC", 6, "--arch gfx90a --skip library"}, {"NVRTC", 12, "--arch sm_90 --skip library"},
+		{"hipcc", 0, "--arch gfx90a --tag library"}, {"nvcc", 0, "--arch sm_90 --tag library"},
+	} {
 		t.Run(c.compiler, func(t *testing.T) {
-			choice := "--tag"
-			if testenv.Compiler(t, c.compiler); !c.library {
+			if testenv.Compiler(t, c.compiler); c.release > 0 {
 				testenv.NeedRelease(t, c.compiler, c.release)
-				XX
 			}
-			gpujob(t, 0, "check", testenv.Path("testdata", "runtime"), "--arch", c.arch, choice, "library")
+			gpujob(t, 0, append([]string{"check", testenv.Path("testdata", "runtime")}, strings.Fields(c.args)...)...)
 		})
 	}
 }

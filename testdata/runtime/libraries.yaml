@@ -12,7 +12,7 @@ steps:
   - call: {function: clear_then_add, args: [y, i32(1)]}
     verify: {y: 5}
 ---
-name: a launcher and a callback
+name: a library's launcher and callback
 tags: [library]
 matrix: {WAY: [streams, capture]}
 buffers:

@@ -26,7 +26,7 @@ tags: [t]
 params: {N: {cpu: 4}}
 matrix: {M: [1, 2], case: [{K: 1}], exclude: M == 1}
 types: {pair: {a: f32, b: {type: i8, count: 2}}}
-requires: {device: [cpu], memory: 1GiB, warp_size: 32}
+requires: {device: [cpu], memory: 1GiB, warp_size: 32, features: [textures], devices: 1}
 seed: 1
 timeout: 1s
 known_failure: {cpu: reason}
@@ -35,7 +35,15 @@ buffers:
   y: {type: f32, shape: [2, 2], init: [[1, 2], [3, 4]]}
   z: {file: z.safetensors, key: z}
   p: {type: pair, count: 1, init: {b: [1, 2]}}
+  rows: {type: f32, shape: [2, 2], pitch: 16, init: 0}
+  columns: {type: f32, shape: [2, 2], strides: [1, 2], init: 0}
+  image: {type: u8, shape: [2, 2], memory: array, init: 0}
+  h: {type: f32, count: 1, memory: pinned, init: 0}
+views:
+  t: {texture: image, filter: linear, address: wrap, normalized: true, as_float: true, layered: true}
+  s: {surface: image, layered: true}
 modules:
+  a: {asm: k.s}
   m:
     source: [k.hip]
     code: int x;
@@ -70,6 +78,14 @@ steps:
   - launch: {kernel: k, module: m, block: 1, threads: 1}
   - call: {function: f, module: lib, args: [x], returns: 1}
   - exec: {command: [ref], in: [x], out: [y]}
+  - copy: {from: rows, to: y, from_at: [0, 1], to_at: [1, 0], extent: [1, 1]}
+  - memset: {to: x, value: 1, at: 1}
+  - together:
+      - {name: one, stream: s, launch: {kernel: k, module: m, block: 1, grid: 2, cooperative: true, cluster: 2}}
+      - {stream: s, after: [one], callback: {function: f, module: lib, args: [h]}}
+    via: capture
+    prints: {matches: text, count: 1}
+  - {compile: m, fails: {cause: compile, says: text}}
   - unload: m
   - swap: [x, y]
   - save: {x: x.npy}
@@ -88,7 +104,7 @@ steps:
 
 func inFolderOfEveryKey(t *testing.T) *yaml.Node {
 	t.Helper()
-	inFolder(t, "k.hip", "k.ll", "k.co", "k.so")
+	inFolder(t, "k.hip", "k.ll", "k.co", "k.so", "k.s")
 	const header = `{"z":{"dtype":"U8","shape":[1],"data_offsets":[0,1]}}`
 	writeFile(t, "z.safetensors", string([]byte{byte(len(header)), 0, 0, 0, 0, 0, 0, 0})+header+"\x01")
 	var document yaml.Node

@@ -17,7 +17,7 @@ func (r *Reader) fails(entry yamldoc.Entry) *plan.Fails {
 	if entry.Value.Is(yamldoc.Mapping) {
 		cause, fails.Says = entry.Value.Find("cause"), r.pattern(entry.Value.Get("says"))
 	}
-	if cause.Key == nil || !r.Is(cause.Value, yamldoc.Scalar) {
+	if cause.Key == nil {
 		r.Incomplete()
 		return nil
 	}

@@ -29,6 +29,7 @@ type Executor struct {
 
 	mutex  sync.Mutex
 	runner *runner.Runner
+	python *worker.Python
 }
 
 // Open starts a worker and waits for it to find the device. ctx bounds only that wait.
@@ -42,7 +43,9 @@ func Open(ctx context.Context, options Options) (*Executor, error) {
 		return nil, public(ctx, err)
 	}
 	opened.UseWorkersLike(config, options.logger())
-	return &Executor{runner: opened, device: opened.Device, options: runner.Options{Seed: options.Seed, Options: options.play()}}, nil
+	return &Executor{
+		runner: opened, python: config.Python, device: opened.Device, options: runner.Options{Seed: options.Seed, Options: options.play()},
+	}, nil
 }
 
 // Device describes the device that was opened.
@@ -75,6 +78,7 @@ func (e *Executor) Close() error {
 	defer e.mutex.Unlock()
 	if e.runner != nil {
 		e.runner.Close()
+		e.python.Close()
 		e.runner = nil
 	}
 	return nil

@@ -44,7 +44,7 @@ type Options struct {
 
 func (o Options) worker() worker.Config {
 	return worker.Config{
-		Device: cmp.Or(o.Device, worker.Auto), WarpSize: o.WarpSize, HostTimeout: o.HostTimeout,
+		Device: cmp.Or(o.Device, worker.Auto), WarpSize: o.WarpSize, HostTimeout: o.HostTimeout, Python: new(worker.Python),
 		Toolchain: toolchain.Options{Toolkit: o.Toolkit, Options: o.CompilerOptions, Include: o.Include, Sanitize: o.Sanitize},
 	}
 }

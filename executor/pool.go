@@ -10,6 +10,7 @@ import (
 	"github.com/gpujob/gpujob/internal/suite"
 	"github.com/gpujob/gpujob/internal/suite/interruptible"
 	"github.com/gpujob/gpujob/internal/suite/outputs"
+	"github.com/gpujob/gpujob/internal/worker"
 	"github.com/gpujob/gpujob/pipeline"
 	"github.com/gpujob/gpujob/report"
 	"github.com/gpujob/gpujob/result"
@@ -19,6 +20,7 @@ import (
 type Pool struct {
 	options Options
 	devices *suite.Devices
+	python  *worker.Python
 	awaited bool
 	failed  error // tells of the devices that did not open
 }
@@ -30,12 +32,13 @@ func Start(options Options) (*Pool, error) {
 	if err != nil {
 		return nil, &pipeline.Error{Problems: diag.Problems(err)}
 	}
-	return &Pool{options: options, devices: devices}, nil
+	return &Pool{options: options, devices: devices, python: config.Python}, nil
 }
 
 // Close ends every worker.
 func (p *Pool) Close() error {
 	p.devices.Close()
+	p.python.Close()
 	return nil
 }
 
@@ -63,6 +66,9 @@ type Batch struct {
 // Prepare waits for the devices, plans every job for each, and checks the files that the jobs would write. Whatever is
 // wrong shows in the report of the batch's Run.
 func (p *Pool) Prepare(ctx context.Context, jobs *pipeline.Suite, schedule Schedule) *Batch {
+	if modules := handle.Value(jobs).PythonModules(); modules != nil {
+		p.python.Prepare(modules)
+	}
 	if !p.awaited {
 		p.awaited, p.failed = true, p.devices.Await(ctx)
 	}

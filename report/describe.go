@@ -168,6 +168,9 @@ func describeBench(b *result.Bench) string {
 	if b.Flops > 0 {
 		text += ", " + bench.WithUnit(b.Flops, "FLOP/s")
 	}
+	if b.Against != "" {
+		text += fmt.Sprintf(", %.3g times as fast as %s", b.Speedup, b.Against)
+	}
 	return text
 }
 

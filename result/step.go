@@ -52,9 +52,28 @@ type Check struct {
 	// WorstMismatch is the largest errors among the finite elements that failed.
 	WorstMismatch *ErrorSize `json:"worst_mismatch,omitempty"`
 
+	// ToleranceUsed is the largest error as a share of what the rule allows: above 1 if that is not enough.
+	ToleranceUsed float64 `json:"tolerance_used,omitempty"`
+	// NormError is the norm of the errors over that of the expected values, for a rule with `norm`.
+	NormError float64       `json:"norm_error,omitempty"`
+	Worst     *WorstElement `json:"worst,omitempty"`
+
 	LikelyCause string        `json:"likely_cause,omitempty"`
 	Map         *MismatchMap  `json:"map,omitempty"`
 	Errors      []ErrorDecade `json:"errors,omitempty"`
+}
+
+// WorstElement is the element that uses the most of its tolerance.
+type WorstElement struct {
+	Index    int64   `json:"index"`
+	Field    string  `json:"field,omitempty"`
+	Actual   string  `json:"actual"`
+	Expected string  `json:"expected"`
+	Absolute float64 `json:"absolute"`
+	ULP      float64 `json:"ulp"` // with a fraction under `round: false`
+	// Inputs are the elements at its index in the arrays that its expected value reads: "x[5] = 1.5 (0x3fc00000)".
+	Inputs []string `json:"inputs,omitempty"`
+	Pass   string   `json:"pass,omitempty"` // in a loop: "chunk = 3"
 }
 
 // Mismatch is one wrong element. Values are text, since JSON has neither NaN nor 64-bit integers.
@@ -94,6 +113,8 @@ type Bench struct {
 	Bandwidth     float64   `json:"bandwidth,omitempty"`  // bytes a second
 	PeakShare     float64   `json:"peak_share,omitempty"` // of the device's peak bandwidth
 	Flops         float64   `json:"flops,omitempty"`      // a second
+	Against       string    `json:"against,omitempty"`    // an earlier step
+	Speedup       float64   `json:"speedup,omitempty"`    // that step's median over this one's
 }
 
 // ErrorSize is how far actual values are from expected ones.

@@ -2,6 +2,7 @@ package action
 
 import (
 	"bytes"
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -140,7 +141,7 @@ func (b *bundle) run() (err error) {
 	return nil
 }
 
-// pass is the work of one pass. Nothing changes it, so it is its own repeat.
+// pass is the work of one pass.
 type pass struct {
 	*bundle
 	items []item
@@ -148,7 +149,18 @@ type pass struct {
 	moves int
 }
 
-func (p *pass) Repeat() play.Work { return p }
+// Repeat waits around a launcher, which may use streams of its own that nothing else would put inside the time.
+func (p *pass) Repeat() play.Work {
+	if p.Via != viaStreams || !slices.ContainsFunc(p.Operations, func(o *Operation) bool { return o.Call != nil && !o.IsCallback }) {
+		return p
+	}
+	return play.WorkFunc(func(queue device.Queue) error {
+		if err := queue.Wait(); err != nil {
+			return err
+		}
+		return cmp.Or(p.Do(queue), queue.Wait())
+	})
+}
 
 func (p *pass) Do(queue device.Queue) (err error) {
 	if p.Via == viaStreams {

@@ -127,7 +127,7 @@ func (t *Together) readOperation(r *planner.Reader, item *yamldoc.Node) (_ *Oper
 	switch bench := entry.Value.Find("bench"); {
 	case r.Unreachable():
 	case bench.Key != nil:
-		r.Fail(bench.Key.Pos(), "one operation of `together` cannot be timed alone").Hint("put the step in a `for`, with `bench` beside that")
+		r.Fail(bench.Key.Pos(), "one operation of `together` cannot be timed alone").Hint("put `bench` beside `together`")
 	case o.Launch != nil && t.Via != viaStreams && cmp.Or(o.Launch.Via, device.ViaParams) != device.ViaParams:
 		r.Fail(entry.Value.Get("via").Pos(), "a graph takes its arguments only as `params`")
 	case o.IsCallback:

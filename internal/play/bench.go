@@ -19,11 +19,13 @@ type timer struct {
 	steps      int // those being recorded, one inside another
 	operations []operation
 	names      []string
+	medians    map[string]float64 // of the steps that have been timed, by their own names
 }
 
 type operation struct {
 	Work
 	queue device.Queue
+	mode  Mode
 	timed bool
 }
 
@@ -37,6 +39,31 @@ func (t *timer) uniqueName(name string) string {
 	}
 	t.names = append(t.names, unique)
 	return unique
+}
+
+// timingCalls has the calls timed, if there is nothing else to time.
+func timingCalls(operations []operation) []operation {
+	if slices.ContainsFunc(operations, func(o operation) bool { return o.timed }) {
+		return operations
+	}
+	operations = slices.Clone(operations)
+	for n := range operations {
+		operations[n].timed = operations[n].mode == Call
+	}
+	return operations
+}
+
+// compare gives a timing its speed-up over the step that it is held against, and keeps it for later ones.
+func (t *timer) compare(s *Step, timing *result.Bench) {
+	if other, found := t.medians[s.Bench.Against]; found && timing.MedianSeconds > 0 {
+		timing.Against, timing.Speedup = s.Bench.Against, other/timing.MedianSeconds
+	} else if s.Bench.Against != "" {
+		s.Note(fmt.Sprintf("%q was not timed, so there is nothing to compare with", s.Bench.Against))
+	}
+	if t.medians == nil {
+		t.medians = map[string]float64{}
+	}
+	t.medians[s.Name] = timing.MedianSeconds
 }
 
 // playTimed plays and checks a step, and times it if it and the steps before it have passed.
@@ -53,7 +80,7 @@ func (r *run) playTimed(s *Step) error {
 		if err == nil {
 			err = r.synchronise()
 		}
-		operations := r.timer.operations[first:]
+		operations := timingCalls(r.timer.operations[first:])
 		r.timer.steps--
 		if !r.timer.recording() {
 			r.timer.operations = nil
@@ -63,7 +90,7 @@ func (r *run) playTimed(s *Step) error {
 		}
 		if !slices.ContainsFunc(operations, func(o operation) bool { return o.timed }) {
 			note(&s.report, "nothing was launched, so nothing was timed")
-			if limits := s.Bench; limits.MaxTime > 0 || limits.MinBandwidth > 0 || limits.MinFlops > 0 {
+			if limits := s.Bench; limits.HasLimit() {
 				s.Fail(diag.Place(diag.New(diag.UnderTest, "nothing was launched, so the limits of bench were not met"), limits.Pos))
 			}
 			return nil
@@ -77,6 +104,7 @@ func (r *run) playTimed(s *Step) error {
 		}
 		timing.Name = r.timer.uniqueName(s.Name)
 		bench.Rate(&timing, bytes, flops, s.on.info.PeakBandwidth)
+		r.timer.compare(s, &timing)
 		s.report.Benches = append(s.report.Benches, timing)
 		s.CountAsCheck()
 		if timing.PeakShare > 1 {
@@ -132,14 +160,25 @@ func (r *run) workOf(s *Step) (bytes, flops float64, err error) {
 // leastFlush also keeps the device busy while the first launch is on its way, which would otherwise be timed.
 const leastFlush = 32 << 20
 
+// flushFor says what to clear before each sample. For a warm cache that is only some host memory, which keeps a GPU as busy.
+func flushFor(s *Step) (bytes int64, _ device.Memory) {
+	switch {
+	case !s.Bench.Warm:
+		return max(2*s.on.info.CacheBytes, leastFlush), device.DeviceMemory
+	case s.on.info.Kind == device.CPU:
+		return 1, device.DeviceMemory
+	}
+	return 1 << 20, device.PinnedMemory
+}
+
 func (r *run) measure(s *Step, start *checkpoint, operations []operation) (result.Bench, error) {
 	stopwatch, err := device.NewStopwatch(s.on.device)
 	if err != nil {
 		return result.Bench{}, err
 	}
 	defer stopwatch.Close()
-	flushBytes := max(2*s.on.info.CacheBytes, leastFlush)
-	flush, err := s.on.device.Allocate(flushBytes, device.DeviceMemory)
+	flushBytes, memory := flushFor(s)
+	flush, err := s.on.device.Allocate(flushBytes, memory)
 	if err != nil {
 		return result.Bench{}, err
 	}

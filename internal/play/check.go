@@ -20,6 +20,7 @@ type check struct {
 	*verify.Check
 	rule     *plan.Rule
 	evidence *verify.Evidence
+	worst    *result.Check
 	before   *contents.Array // the checked array when the step began, if that was cheap to keep
 }
 
@@ -47,7 +48,7 @@ func (s *Step) compileChecks(after map[string]formula.ArrayType) error {
 		if err != nil {
 			return err
 		}
-		s.checks = append(s.checks, &check{Check: compiled, rule: rule, evidence: &s.evidence[n]})
+		s.checks = append(s.checks, &check{Check: compiled, rule: rule, evidence: &s.evidence[n], worst: &s.worst[n]})
 		if !s.checksWait {
 			s.checkReads = append(s.checkReads, compiled.Reads()...)
 		}
@@ -132,6 +133,9 @@ func (r *run) runCheck(s *Step, c *check) error {
 	}
 	r.end.Checked, r.checkedSomething = true, r.checkedSomething || a.bytes() > 0
 	s.report.Checks = append(s.report.Checks, verdict)
+	if s.depth > 0 {
+		r.keepWorst(c.worst, verdict)
+	}
 	if verdict.Status != result.Failed {
 		return nil
 	}

@@ -77,7 +77,7 @@ func (r *run) remember(a *array, onDevice *contents.Array) (*contents.Array, err
 
 // inputs returns what formulas that read these arrays need, if they are evaluated before anything changes.
 func (r *run) inputs(reads []formula.Read) (*fill.Inputs, error) {
-	in := &fill.Inputs{Address: r.address}
+	in := &fill.Inputs{Address: r.address, Python: r.callPython}
 	return in, r.refresh(in, reads, nil)
 }
 

@@ -20,6 +20,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gpujob/gpujob/internal/array/python"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
@@ -73,6 +74,8 @@ type Builder func(*plan.Module, device.Info) (*device.Image, error)
 
 // Player plays jobs on its devices, one after another.
 type Player struct {
+	Python python.Ask // for jobs that have Python functions
+
 	targets []*target
 	build   Builder
 	board   Board
@@ -120,6 +123,7 @@ type run struct {
 	prover       prover
 	timer        timer
 	goldens      []golden
+	references   references
 	failed       bool
 
 	checkedSomething bool      // more than an empty array

@@ -31,6 +31,7 @@ type Step struct {
 	proof                     proof
 	group                     []*Step           // see groupForProof
 	evidence                  []verify.Evidence // for each rule, over all passes
+	worst                     []result.Check    // likewise: see keepWorst
 }
 
 // compiled is a step's formulas for one layout. All but the condition wait until the condition has held.
@@ -52,7 +53,7 @@ func (r *run) newSteps(written []*plan.Step, depth int) []*Step {
 		if w.Fails != nil || w.Prints != nil { // neither is met by a kernel that does nothing, so they need no proof
 			steps[n].effects.Launches = false
 		}
-		steps[n].evidence = make([]verify.Evidence, len(w.Verify))
+		steps[n].evidence, steps[n].worst = make([]verify.Evidence, len(w.Verify)), make([]result.Check, len(w.Verify))
 		if w.For != nil {
 			steps[n].inner = r.newSteps(w.For.Steps, depth+1)
 		}
@@ -101,6 +102,7 @@ func (r *run) playReported(s *Step) (*result.Step, error) {
 		err = r.checkConstInputs(s, constants)
 	}
 	s.releaseInputs()
+	r.references.last = nil
 	report := &s.report
 	report.Name, report.Line = s.Name, s.Pos.Line
 	if s.For == nil {
@@ -113,6 +115,7 @@ func (r *run) playReported(s *Step) (*result.Step, error) {
 	if err == nil {
 		r.concludeProof(s, report)
 		r.concludeEvidence(s, s)
+		s.reportWorst(report)
 	}
 	r.takeWarnings(s, report, err)
 	r.board.Blame(r.job, report, err)
@@ -135,7 +138,7 @@ func (r *run) play(s *Step) error {
 		scope := r.scope
 		s.compiled = compiled{layout: r.layout, scope: &scope}
 		s.actionInputs.Address = r.address
-		s.checkInputs.Address = r.address
+		s.checkInputs.Address, s.checkInputs.Python = r.address, r.callPython
 	}
 	if s.If != nil {
 		holds, err := r.test(&s.condition, s.If, s.scope)

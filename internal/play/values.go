@@ -39,7 +39,7 @@ func compileValues(a *array, written *plan.Values, scope formula.Scope) (*Values
 	if err != nil {
 		return nil, err
 	}
-	return &Values{recipe, a, written, len(recipe.Reads()) == 0 && written.Form != plan.FromFile && !hasPointers(over.Type)}, nil
+	return &Values{recipe, a, written, len(recipe.Reads()) == 0 && !written.IsWhole() && !hasPointers(over.Type)}, nil
 }
 
 // hasPointers matters since an address may change: by `swap`, or when a module is loaded again.

@@ -15,7 +15,7 @@ const (
 	// Queued work gives the queue something that is under test, such as a kernel, and may return before that is done.
 	// It has the step's time limit. --prove leaves it out, and bench times it.
 	Queued Mode = iota
-	// Call work runs code under test on the host. It is like Queued work, except that bench repeats it without timing it.
+	// Call work runs code under test on the host. It is like Queued work, except that a timed loop that has Queued work too repeats it without timing it.
 	Call
 	// Setup work prepares the device for what is under test. --prove keeps it, and bench repeats it without timing it.
 	Setup
@@ -55,7 +55,7 @@ func (r *run) do(s *Step, on *target, mode Mode, work Work) error {
 		return nil
 	}
 	if r.timer.recording() && !r.prover.dryRun && (isUnderTest || mode == Setup) {
-		r.timer.operations = append(r.timer.operations, operation{work.Repeat(), on.queue, mode == Queued})
+		r.timer.operations = append(r.timer.operations, operation{work.Repeat(), on.queue, mode, mode == Queued})
 	}
 	if isUnderTest {
 		r.generation++

@@ -163,3 +163,12 @@ func (s *Suite) cutShard(index, count int) {
 	hash := sha256.Sum256(fmt.Append(nil, hashes))
 	s.Shard = &result.Shard{Index: index, Count: count, Suite: fmt.Sprintf("%x", hash[:8])}
 }
+
+// PythonModules lists the modules that the jobs' Python functions are sure to need, or nil if there is no such function.
+func (s *Suite) PythonModules() (modules []string) {
+	for _, entry := range s.Entries {
+		modules = append(modules, entry.PythonModules()...)
+	}
+	slices.Sort(modules)
+	return slices.Compact(modules)
+}

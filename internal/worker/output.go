@@ -12,6 +12,19 @@ const mostOutput = 1 << 20
 // lastOutput is how much of that comes from the end, where a crash says its cause.
 const lastOutput = 16 << 10
 
+// splitOutputs sends what comes before each marker, and then the rest.
+func splitOutputs(from io.Reader, marker []byte, outputs chan<- string) {
+	defer close(outputs)
+	splitter := newOutputSplitter(from, marker)
+	for {
+		output, err := splitter.next()
+		outputs <- output
+		if err != nil {
+			return
+		}
+	}
+}
+
 // outputSplitter cuts what a worker prints at each marker.
 type outputSplitter struct {
 	from    io.Reader
@@ -68,4 +81,14 @@ func (t *boundedText) String() string {
 		return string(t.head) + string(t.tail)
 	}
 	return fmt.Sprintf("%s\n[%d bytes left out]\n%s", t.head, t.dropped, t.tail)
+}
+
+// bounded joins two outputs within the limit of one.
+func bounded(first, second string) string {
+	if len(first)+len(second) <= mostOutput {
+		return first + second
+	}
+	var text boundedText
+	text.add([]byte(first + second))
+	return text.String()
 }

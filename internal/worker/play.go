@@ -81,16 +81,27 @@ func (c *Client) attempt(ctx context.Context, job *plan.Job, options play.Option
 		return outcome
 	}
 	c.process.requests <- &request{Play: &playRequest{job, options}}
+	var printed string // by the step that is being played, before it asked for Python
 	for heard := false; ; heard = true {
 		waiting := time.Now()
 		next, stopped := c.process.await(ctx, c.config.HostTimeout)
 		switch {
 		case stopped != nil:
 			outcome.neverBegan = !heard && *stopped == interruption{activity: play.Idle}
-			c.recordLoss(&outcome, job, stopped, time.Since(waiting))
+			c.recordLoss(&outcome, job, stopped, printed, time.Since(waiting))
 			return outcome
+		case next.Python != nil:
+			if !c.process.board.IsPlaying(len(outcome.Steps)) {
+				outcome.Output, next.output = outcome.Output+next.output, ""
+			}
+			answer, output := c.config.Python.call(ctx, next.Python, c.config.HostTimeout)
+			printed, outcome.Output = bounded(printed, next.output), bounded(outcome.Output, output)
+			if ctx.Err() == nil {
+				c.process.requests <- &request{Python: answer}
+			}
+			continue
 		case next.Event.Step != nil:
-			next.Event.Step.Output = next.output
+			next.Event.Step.Output, printed = bounded(printed, next.output), ""
 			outcome.Steps = append(outcome.Steps, *next.Event.Step)
 			continue
 		}
@@ -108,8 +119,9 @@ func (c *Client) attempt(ctx context.Context, job *plan.Job, options play.Option
 }
 
 // recordLoss ends a worker that gave no closing event, and puts the cause on the step that it was playing.
-func (c *Client) recordLoss(outcome *Outcome, job *plan.Job, why *interruption, waited time.Duration) {
+func (c *Client) recordLoss(outcome *Outcome, job *plan.Job, why *interruption, printed string, waited time.Duration) {
 	problem, output := c.stop(why)
+	output = bounded(printed, output)
 	defer c.discard()
 	outcome.Interrupted = problem == nil
 	board := c.process.board

@@ -51,15 +51,8 @@ func startProcess(config Config) (_ *process, err error) {
 			err = fmt.Errorf("cannot start a worker process: %w", err)
 		}
 	}()
-	for _, weRead := range []bool{false, true, true} { // requests, replies, output
-		their, our, err := os.Pipe()
-		if err != nil {
-			return nil, err
-		}
-		if weRead {
-			their, our = our, their
-		}
-		theirs, p.ends = append(theirs, their), append(p.ends, our)
+	if p.ends, theirs, err = openPipes(); err != nil {
+		return nil, err
 	}
 	board, err := p.createBoard()
 	if err != nil {
@@ -82,8 +75,24 @@ func startProcess(config Config) (_ *process, err error) {
 	marker := []byte("\x00" + rand.Text())
 	go p.writeRequests(&hello{config, marker, p.scratch})
 	go p.readReplies()
-	go p.readOutputs(marker)
+	go splitOutputs(p.ends[2], marker, p.outputs)
 	return p, nil
+}
+
+// openPipes returns both ends of the pipes for a process's requests, its replies and its output.
+func openPipes() (ours, theirs []*os.File, _ error) {
+	for _, weRead := range []bool{false, true, true} {
+		their, our, err := os.Pipe()
+		if err != nil {
+			closeAll(append(ours, theirs...))
+			return nil, nil, err
+		}
+		if weRead {
+			their, our = our, their
+		}
+		ours, theirs = append(ours, our), append(theirs, their)
+	}
+	return ours, theirs, nil
 }
 
 // makeScratch makes the worker's TMPDIR. It is absolute, since `exec` commands run in their job's folder.
@@ -131,18 +140,6 @@ func (p *process) readReplies() {
 		}
 		next.output = <-p.outputs
 		p.replies <- next
-	}
-}
-
-func (p *process) readOutputs(marker []byte) {
-	defer close(p.outputs)
-	splitter := newOutputSplitter(p.ends[2], marker)
-	for {
-		output, err := splitter.next()
-		p.outputs <- output
-		if err != nil {
-			return
-		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 
+	"github.com/gpujob/gpujob/internal/array/python"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
@@ -36,6 +37,8 @@ type Config struct {
 	Concurrent  bool // see device.Options
 	Toolchain   toolchain.Options
 	HostTimeout time.Duration
+
+	Python *Python `msgpack:"-"` // the owner's; needed only to play jobs
 }
 
 // hello is the first message to a worker. If it names a device, the reply has that device's Info.
@@ -51,6 +54,8 @@ type request struct {
 	Check *checkRequest
 	Emit  *emitRequest
 	List  bool
+
+	Python *python.Answer // to the worker's own question
 }
 
 type playRequest struct {
@@ -77,6 +82,7 @@ type reply struct {
 	Event    play.Event
 	Bytes    []byte
 	Families []Family
+	Python   *python.Request // a question from the worker, in the middle of a job
 
 	output string // what was printed since the reply before
 }

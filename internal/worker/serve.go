@@ -3,11 +3,13 @@ package worker
 import (
 	"errors"
 	"os"
+	"sync"
 	"syscall"
 
 	"github.com/vmihailenco/msgpack/v5"
 	"golang.org/x/sys/unix"
 
+	"github.com/gpujob/gpujob/internal/array/python"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
@@ -33,8 +35,10 @@ func ServeIfWorker() {
 
 type server struct {
 	hello
+	requests  *msgpack.Decoder
 	replies   sender
-	output    *os.File // the pipe behind standard output, which a library may close
+	replying  sync.Mutex // modules are reported while arrays are filled
+	output    *os.File   // the pipe behind standard output, which a library may close
 	board     play.Board
 	toolchain *toolchain.Toolchain
 	player    *play.Player
@@ -46,8 +50,8 @@ func serve() {
 		syscall.CloseOnExec(fd)
 	}
 	s := &server{replies: newSender(os.NewFile(repliesFD, "replies"))}
-	decoder := msgpack.NewDecoder(os.NewFile(requestsFD, "requests"))
-	if decoder.Decode(&s.hello) != nil {
+	s.requests = msgpack.NewDecoder(os.NewFile(requestsFD, "requests"))
+	if s.requests.Decode(&s.hello) != nil {
 		os.Exit(1)
 	}
 	go s.dieWithOwner()
@@ -56,13 +60,22 @@ func serve() {
 		s.die()
 	}
 	for {
-		var next request
-		if decoder.Decode(&next) != nil {
-			s.die()
-		}
-		s.answer(&next)
+		s.answer(s.receive())
 		s.board.Begin(play.Idle, s.Config.HostTimeout)
 	}
+}
+
+func (s *server) receive() *request {
+	var next request
+	if s.requests.Decode(&next) != nil {
+		s.die()
+	}
+	return &next
+}
+
+func (s *server) askPython(question *python.Request) *python.Answer {
+	s.reply(&reply{Python: question})
+	return s.receive().Python
 }
 
 // dieWithOwner waits for the owner's end of the pipe to close, which poll reports even when asked for no event.
@@ -110,6 +123,7 @@ func (s *server) start() error {
 		devices = append(devices, opened)
 	}
 	s.player = play.New(devices, s.toolchain.Build, s.board)
+	s.player.Python = s.askPython
 	info := devices[0].Info()
 	s.board.Begin(play.Idle, s.Config.HostTimeout)
 	s.reply(&reply{Info: &info})
@@ -143,6 +157,8 @@ func (s *server) answer(r *request) {
 
 // reply closes the output so far with the marker, so that the owner can tell which step printed what.
 func (s *server) reply(r *reply) {
+	s.replying.Lock()
+	defer s.replying.Unlock()
 	dynlib.FlushOutput()
 	if coveredProgram != "" && r.Event.Step == nil {
 		saveCoverage()

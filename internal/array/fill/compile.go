@@ -58,7 +58,7 @@ func (c *compiler) element(values *plan.Values, offset int64) {
 
 func (c *compiler) value(values *plan.Values, t *dtype.Type, offset int64) {
 	switch {
-	case values.Form == plan.FromFile:
+	case values.IsWhole():
 		c.refuse(diag.At(values.Pos, "a file gives a whole array, and cannot give a part of one"))
 	case t.Kind == dtype.Struct:
 		c.structValue(values, t, offset)

@@ -15,7 +15,8 @@ import (
 type Recipe struct {
 	over  formula.ArrayType
 	reads []formula.Read
-	file  *plan.Values // if set, nothing below is
+	whole *plan.Values       // a file or a Python function; if it is set, constants and cells are not
+	args  []*formula.Program // the function's; nil for each that is an array
 
 	// Constants and cells describe each element of a list, or else one element that stands for all.
 	isList    bool
@@ -43,9 +44,9 @@ type target struct {
 // range, floats for integers. It opens no file.
 func Compile(values *plan.Values, scope *formula.Scope) (*Recipe, error) {
 	r := &Recipe{over: *scope.Over, isList: values.Form == plan.FromList}
-	if values.Form == plan.FromFile {
-		r.file = values
-		return r, nil
+	if values.IsWhole() {
+		r.whole = values
+		return r, r.compileArguments(*scope)
 	}
 	items := []*plan.Values{values}
 	if r.isList {

@@ -58,7 +58,7 @@ func (r *Reader) ReadWanted(first int64, n int, wanted []bool) ([]byte, error) {
 	switch {
 	case r.file != nil:
 		block, err := r.file.Read(first, n)
-		return block, diag.Place(err, recipe.file.Pos)
+		return block, diag.Place(err, recipe.whole.Pos)
 	case recipe.isList:
 		return r.readList(first, n, wanted)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/array/arrayfile"
 	"github.com/gpujob/gpujob/internal/array/contents"
+	"github.com/gpujob/gpujob/internal/array/python"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
 )
@@ -15,6 +16,8 @@ type Inputs struct {
 	formula.Inputs
 	// Address returns where an array begins on the device, for pointers.
 	Address func(array string) (uint64, error)
+	// Python makes a call.
+	Python func(*python.Call) (*contents.Array, error)
 }
 
 // Source is a contents.Source that computes its elements. Padding and fields left out are 0.
@@ -32,7 +35,9 @@ type boundCell struct {
 
 // Bind gives the recipe its inputs, which it does not keep a reference to beyond the arrays.
 func (r *Recipe) Bind(in *Inputs) (*Source, error) {
-	if r.file != nil {
+	if r.whole != nil && r.whole.Python != nil {
+		return r.callPython(in)
+	} else if r.whole != nil {
 		return r.openFile()
 	}
 	s := &Source{recipe: r, cells: slices.Grow([]boundCell(nil), len(r.cells))}
@@ -56,13 +61,13 @@ func (r *Recipe) Bind(in *Inputs) (*Source, error) {
 }
 
 func (r *Recipe) openFile() (*Source, error) {
-	file := r.file.File
+	file := r.whole.File
 	array, err := arrayfile.Open(file.Path, file.Key, r.over.Type)
 	if err == nil {
 		err = arrayfile.Fit(file.Path, array, r.over.Shape)
 	}
 	if err != nil {
-		return nil, diag.Place(err, r.file.Pos)
+		return nil, diag.Place(err, r.whole.Pos)
 	}
 	return &Source{recipe: r, file: array.Source}, nil
 }

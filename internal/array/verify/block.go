@@ -24,12 +24,16 @@ type block struct {
 	wanted []bool // the selected elements; nil for all
 	marked bool   // some verdict is not passed
 
+	unrounded []byte    // the expected elements, under `round: false`
+	atols     []float64 // if `atol` varies
+
 	verdicts  [contents.Block]verdict
 	blamed    [contents.Block]*leaf
 	distances [contents.Block]float64 // of a marked element; 0 where there is none
 
 	actualCodes, expectedCodes   [contents.Block]int64
 	actualFloats, expectedFloats [contents.Block]float64
+	ownAtols                     [contents.Block]float64
 	narrowed                     [contents.Block]bool
 }
 
@@ -39,7 +43,7 @@ func (b *block) reset(first int64, n int, wanted []bool) {
 	if b.marked {
 		clear(b.verdicts[:b.n])
 	}
-	b.first, b.n, b.wanted, b.marked = first, n, wanted, false
+	b.first, b.n, b.wanted, b.marked, b.unrounded, b.atols = first, n, wanted, false, nil, nil
 }
 
 func (b *block) mark(k int, v verdict, l *leaf, distance float64) {

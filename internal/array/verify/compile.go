@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
@@ -18,6 +19,8 @@ type Check struct {
 	reads []formula.Read
 
 	holds, of, where *formula.Program
+	atol             *formula.Program // if it varies from element to element
+	unrounded        *dtype.Type      // of the expected values, under `round: false`
 	equals           *fill.Recipe
 	equalsVaries     bool        // from element to element
 	compared         *dtype.Type // the array's type, or with `of` a 64-bit one
@@ -34,6 +37,7 @@ func Compile(rule *plan.Rule, scope *formula.Scope, hasAction bool) (*Check, err
 	c.holds = c.overActual("holds", rule.Holds)
 	c.of = c.overActual("of", rule.Of)
 	c.where = c.formula(rule.Where, &c.scope)
+	c.compileAtol(hasAction)
 	c.compileNumbers()
 	if rule.Equals != nil {
 		c.compileEquals(hasAction)
@@ -47,20 +51,24 @@ func Compile(rule *plan.Rule, scope *formula.Scope, hasAction bool) (*Check, err
 // Reads lists the arrays whose starting contents the check needs.
 func (c *Check) Reads() []formula.Read { return c.reads }
 
+// ExpectedType is the element type in which the expected values are given.
+func (c *Check) ExpectedType() *dtype.Type { return cmp.Or(c.unrounded, c.compared) }
+
 type compiler struct {
 	*Check
-	problems diag.List
+	problems   diag.List
+	atolVaries bool
 }
 
 // checkKeys refuses keys that do not go together, since ignoring one would check something else than was meant.
 func (c *compiler) checkKeys() {
 	rule := c.rule
 	if rule.Equals == nil && rule.Holds == nil {
-		c.problems.Add(diag.At(rule.Array.Pos, "the rule for %s has none of `equals`, `file` and `holds`", rule.Array.Text).
+		c.problems.Add(diag.At(rule.Array.Pos, "the rule for %s has none of `equals`, `file`, `python` and `holds`", rule.Array.Text).
 			WithHint("say what the array should hold, as in {equals: 0}"))
 		return
 	}
-	for _, tolerance := range []*plan.Formula{rule.Atol, rule.Rtol, rule.ULP} {
+	for _, tolerance := range []*plan.Formula{rule.Atol, rule.Rtol, rule.ULP, rule.Norm} {
 		switch {
 		case tolerance != nil && rule.Equals == nil:
 			c.problems.Add(diag.At(tolerance.Pos, "a tolerance needs `equals` or `file`, and does nothing for `holds`").
@@ -74,6 +82,11 @@ func (c *compiler) checkKeys() {
 		c.problems.Add(diag.At(rule.Of.Pos, "`of` needs an `equals` to be compared with"))
 	case rule.Equals == nil && (rule.Bits || rule.Unordered):
 		c.problems.Add(diag.At(rule.Array.Pos, "`bits` and `unordered` need `equals` or `file`, and do nothing for `holds`"))
+	case rule.Unrounded && (rule.Equals == nil || rule.Bits || rule.Unordered || rule.Golden() != nil):
+		c.problems.Add(diag.At(rule.Array.Pos, "`round: false` needs expected values, and cannot go with `bits`, `unordered` or `golden`"))
+	case rule.Unrounded && rule.Of == nil && !slices.ContainsFunc(c.over.Type.Leaves(), func(l dtype.Leaf) bool { return l.Kind.IsFloat() }):
+		c.problems.Add(diag.At(rule.Array.Pos, "`round: false` is for floats, and %s holds %s", rule.Array.Text, c.over.Type.Name).
+			WithHint("`of: f64(actual[i])` compares an integer with a fraction"))
 	case rule.Of != nil && rule.Equals.Form == plan.FromFile && rule.Equals.File.Golden:
 		c.problems.Add(diag.At(rule.Of.Pos, "a golden file holds the array itself, and cannot go with `of`"))
 	}
@@ -114,6 +127,10 @@ func (c *compiler) compileEquals(hasAction bool) {
 	scope.Actual = false
 	var err error
 	if c.rule.Of == nil {
+		if c.rule.Unrounded {
+			c.unrounded = c.over.Type.WithFloats(dtype.F64)
+			scope.Over = &formula.ArrayType{Type: c.unrounded, Shape: c.over.Shape}
+		}
 		c.equals, err = fill.Compile(values, &scope)
 	} else {
 		err = c.compileWide(scope)
@@ -135,7 +152,7 @@ func (c *compiler) compileEquals(hasAction bool) {
 // compileWide compiles what `of` is compared with: as integers if both sides are, and otherwise as f64.
 func (c *compiler) compileWide(scope formula.Scope) (err error) {
 	values, kinds := c.rule.Equals, []dtype.Kind{dtype.F64}
-	if c.of != nil && c.of.Kind() != dtype.F64 {
+	if c.of != nil && c.of.Kind() != dtype.F64 && !c.rule.Unrounded {
 		kinds = []dtype.Kind{c.of.Kind(), dtype.F64}
 	}
 	for _, kind := range kinds {
@@ -157,8 +174,11 @@ func (c *compiler) compileWide(scope formula.Scope) (err error) {
 // nameLeaves keeps the scalars of an element that the expected values name.
 func (c *compiler) nameLeaves() {
 	c.leaves = leavesOf(c.compared)
+	for n, l := range c.ExpectedType().Leaves() {
+		c.leaves[n].given = l.Offset
+	}
 	values, count := c.rule.Equals, c.over.Shape.Count()
-	if c.compared.Kind != dtype.Struct || values.Form == plan.FromFile || count == 0 {
+	if c.compared.Kind != dtype.Struct || values.IsWhole() || count == 0 {
 		return
 	}
 	if values.Form != plan.FromList {
@@ -173,12 +193,12 @@ func (c *compiler) nameLeaves() {
 			named[l.Offset][element] = true
 		}
 	}
-	c.leaves = slices.DeleteFunc(c.leaves, func(l leaf) bool { return named[l.Offset] == nil })
+	c.leaves = slices.DeleteFunc(c.leaves, func(l leaf) bool { return named[l.given] == nil })
 	for n, l := range c.leaves {
-		if !slices.Contains(named[l.Offset], false) {
+		if !slices.Contains(named[l.given], false) {
 			continue
 		}
-		c.leaves[n].named = named[l.Offset]
+		c.leaves[n].named = named[l.given]
 		if c.rule.Unordered {
 			c.problems.Add(diag.At(values.Pos, "with `unordered`, every item must name the same fields, and only some name %s", l.Path))
 		}
@@ -209,6 +229,13 @@ func find(e *formula.Expr, matches func(*formula.Expr) bool) *formula.Expr {
 func findInValues(values *plan.Values, matches func(*formula.Expr) bool) *formula.Expr {
 	if values.Form == plan.FromFormula {
 		return find(values.Formula.Expr, matches)
+	}
+	if values.Form == plan.FromPython {
+		for _, arg := range values.Python.Args {
+			if found := find(arg.Expr, matches); found != nil {
+				return found
+			}
+		}
 	}
 	for _, item := range values.List {
 		if found := findInValues(item, matches); found != nil {

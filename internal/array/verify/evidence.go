@@ -28,6 +28,7 @@ func (c *comparison) weigh(b *block, expected []byte, e *Evidence) {
 	if isSettled() || e.sawNumber && bytes.Count(expected, []byte{0}) == len(expected) {
 		return
 	}
+	var spare tolerance
 	for n := range c.leaves {
 		l := &c.leaves[n]
 		named, sign := b.naming(l), uint64(1)<<(8*l.Kind.Size()-1)
@@ -41,10 +42,12 @@ func (c *comparison) weigh(b *block, expected []byte, e *Evidence) {
 			if value == 0 {
 				continue
 			}
-			admitsZero := isFinite(value) && c.tolerance.admitsFloats(0, value, codeAt(l.Kind, scalar)&^sign)
+			allowed := c.toleranceAt(b, k, &spare)
+			admitsZero := allowed.admitsFloats(0, value, codeAt(l.Kind, scalar)&^sign)
 			if !l.Kind.IsFloat() {
-				admitsZero = c.tolerance.admitsIntegers(uint64(math.Abs(value)), math.Abs(value))
+				admitsZero = allowed.admitsIntegers(uint64(math.Abs(value)), math.Abs(value))
 			}
+			admitsZero = isFinite(value) && (admitsZero || c.onlyNormed()) && (!c.normed || c.norm >= 1)
 			e.sawNonzero, e.zeroWouldFail = true, e.zeroWouldFail || !admitsZero
 		}
 	}

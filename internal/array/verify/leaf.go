@@ -11,6 +11,7 @@ import (
 // a float's bit pattern.
 type leaf struct {
 	dtype.Leaf
+	given   int    // its offset in the type that the expected values are given in
 	poison  int64  // the code of an unwritten one; that of a one-byte integer depends on its place
 	pattern []byte // what an unwritten array repeats
 	named   []bool // for each element, where a list of structs names this leaf in only some

@@ -42,7 +42,7 @@ func (r *run) valueCause(t *trial, sum *tally) string {
 	if !q.takeProbes() {
 		return ""
 	}
-	ideas := []func() string{q.unchanged, q.unsetLocal, q.addedToPoison, q.transposed, q.shifted, q.rounding, q.scaled}
+	ideas := []func() string{q.unchanged, q.unsetLocal, q.addedToPoison, q.transposed, q.shifted, q.rounding, q.scaled, q.longSum}
 	if t.sorted {
 		ideas = []func() string{q.rounding, q.scaled}
 	}
@@ -72,7 +72,11 @@ func (q *inquiry) takeProbes() bool {
 		if actualErr != nil || expectedErr != nil {
 			return false // the verdict stands without an explanation
 		}
-		q.probes = append(q.probes, probe{index, actual, expected, !t.comparison.matches(index, actual, expected)})
+		matches := t.comparison.matches(index, actual, expected)
+		if t.atol != nil || q.unrounded != nil {
+			matches, _ = t.passes(index) // the trial has read this element without an error
+		}
+		q.probes = append(q.probes, probe{index, actual, expected, !matches})
 	}
 	return len(q.probes) > 0
 }

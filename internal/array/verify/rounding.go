@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/formula"
@@ -32,14 +33,20 @@ func (q *inquiry) precision() dtype.Kind {
 	return q.leaf.Kind
 }
 
+func (q *inquiry) mayBeRounding() bool {
+	return !q.rule.Bits && !q.sum.integerMissed && q.sum.verdicts[missed] == q.sum.mismatches() && !q.onlyExactWholes()
+}
+
 func (q *inquiry) rounding() string {
-	if q.rule.Bits || q.sum.integerMissed || q.sum.verdicts[missed] != q.sum.mismatches() || q.onlyExactWholes() {
+	if !q.mayBeRounding() {
 		return ""
 	}
 	worst, reach := q.sum.worstMissed, max(roundingReach[q.precision()], 1)
 	relativeReach := float64(reach) * epsilon(q.precision())
 	var enough string
 	switch {
+	case q.unrounded != nil && worst.ulps <= reach:
+		enough = "ulp: " + roundedUp(q.sum.worstMissedULPs)
 	case q.of == nil && worst.ulps <= reach:
 		enough = fmt.Sprintf("ulp: %d", worst.ulps)
 	case q.of != nil && worst.relative <= relativeReach:
@@ -49,12 +56,50 @@ func (q *inquiry) rounding() string {
 	default:
 		return ""
 	}
-	cause := fmt.Sprintf("the values are only rounding apart: `%s` would pass", enough)
+	cause := fmt.Sprintf("the values are only rounding apart: `%s` would pass", q.unlessNorm(enough))
 	isProduct := func(e *formula.Expr) bool { return e.Op == formula.Binary && e.Text == "*" }
 	if values := q.rule.Equals; q.in.MayFuse && (values.Form != plan.FromFormula || findInValues(values, isProduct) != nil) {
 		cause += "; a multiply and an add may have been fused, which `fma: false` on the module forbids"
 	}
 	return cause
+}
+
+// unlessNorm replaces a tolerance for each element, where it was `norm` that failed.
+func (q *inquiry) unlessNorm(enough string) string {
+	if q.missedNorm > 0 {
+		return "norm: " + roundedUp(q.missedNorm)
+	}
+	return enough
+}
+
+// longSumNoise is how large, beside the values, the errors of a sum of many thousand terms may plausibly be. That of f32 covers tf32.
+var longSumNoise = map[dtype.Kind]float64{dtype.F64: 1e-11, dtype.F32: 1e-3, dtype.F16: 1e-2, dtype.BF16: 6e-2}
+
+// longSum recognises errors that are like noise: small beside the values, in most elements, and with none far above the rest.
+func (q *inquiry) longSum() string {
+	const leastProbes, mostPeak = 16, 12
+	isSum := func(e *formula.Expr) bool {
+		return e.Op == formula.Generator || e.Op == formula.Call && strings.HasSuffix(e.Text, "sum")
+	}
+	if values := q.rule.Equals; !q.mayBeRounding() || len(q.probes) < leastProbes || !values.IsWhole() && findInValues(values, isSum) == nil {
+		return ""
+	}
+	var errors, sizes float64
+	differing := 0
+	for _, p := range q.probes {
+		if actual, expected := q.value(p.actual), q.value(p.expected); isFinite(actual) && isFinite(expected) {
+			errors, sizes = math.Hypot(errors, actual-expected), math.Hypot(sizes, expected)
+			if actual != expected {
+				differing++
+			}
+		}
+	}
+	typical := errors / math.Sqrt(float64(len(q.probes)))
+	if 2*differing < len(q.probes) || errors > longSumNoise[q.precision()]*sizes || q.sum.worst.absolute > mostPeak*typical {
+		return ""
+	}
+	return fmt.Sprintf("the errors look like rounding in a long sum, at about %.2g of the values' size: `%s` would pass; "+
+		"so might a sum that lacks a term, which a short one would show", errors/sizes, q.unlessNorm("atol: "+roundedUp(q.sum.worst.absolute)))
 }
 
 // onlyExactWholes reports whether the mismatches are between whole numbers that the type holds with room to spare,

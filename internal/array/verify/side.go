@@ -124,3 +124,27 @@ func (o *overlayReader) Close() {
 	o.top.Close()
 	o.bottom.Close()
 }
+
+// roundedSide gives a side's elements in a narrower type.
+func roundedSide(wide side, to, from *dtype.Type) side {
+	conversion := dtype.NewConversion(to, from)
+	return func(span contents.Span) sideReader {
+		return &roundingReader{sideReader: wide(span), conversion: conversion, size: to.Size}
+	}
+}
+
+type roundingReader struct {
+	sideReader
+	conversion         *dtype.Conversion
+	size               int
+	unrounded, rounded []byte // of the last read
+}
+
+func (r *roundingReader) ReadWanted(first int64, n int, wanted []bool) (_ []byte, err error) {
+	if r.unrounded, err = r.sideReader.ReadWanted(first, n, wanted); err != nil {
+		return nil, err
+	}
+	r.rounded = slices.Grow(r.rounded[:0], n*r.size)[:n*r.size]
+	r.conversion.Apply(r.rounded, r.unrounded)
+	return r.rounded, nil
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
+	"github.com/gpujob/gpujob/internal/array/python"
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/plan"
 )
@@ -106,10 +107,13 @@ func (r *run) manner(t *trial) (text string) {
 
 func (r *run) toleranceText() string {
 	var parts []string
-	for key, value := range map[string]float64{"atol": r.settings.atol, "rtol": r.settings.rtol, "ulp": float64(r.settings.ulp)} {
+	for key, value := range map[string]float64{"atol": r.settings.atol, "rtol": r.settings.rtol, "ulp": r.settings.exactULP, "norm": r.settings.norm} {
 		if value != 0 {
 			parts = append(parts, key+" "+dtype.Float(value).String())
 		}
+	}
+	if r.atol != nil {
+		parts = append(parts, "atol "+brief(r.rule.Atol.Text))
 	}
 	slices.Sort(parts)
 	return strings.Join(parts, ", ")
@@ -122,6 +126,8 @@ func (r *run) expectedText() string {
 		text = brief(values.Formula.Text)
 	case plan.FromFile:
 		text = values.File.Path
+	case plan.FromPython:
+		text = python.Name(values.Python)
 	}
 	if r.rule.Bits {
 		text += " in their bits"

@@ -17,11 +17,14 @@ type tally struct {
 	checked  int64
 	verdicts [verdictCount]int64 // of the mismatches
 
-	worst         errorSizes
-	worstMissed   errorSizes // among those outside the tolerance
-	integerMissed bool
-	evidence      Evidence
-	inLowerLanes  bool // some mismatch has an index below 32, modulo 64
+	worst           errorSizes
+	worstMissed     errorSizes // among those outside the tolerance
+	worstMissedULPs float64    // with a fraction, under `round: false`
+	closest         closest
+	norms           norms
+	integerMissed   bool
+	evidence        Evidence
+	inLowerLanes    bool // some mismatch has an index below 32, modulo 64
 
 	lowest                   []result.Mismatch
 	lastMismatch, lastPassed int64
@@ -74,6 +77,10 @@ func (t *tally) merge(other *tally) {
 	t.lastPassed = max(t.lastPassed, other.lastPassed)
 	t.worst.include(other.worst.absolute, other.worst.relative, other.worst.ulps)
 	t.evidence.include(other.evidence)
+	t.norms.merge(&other.norms)
+	if own := t.closest; other.closest.share > own.share || other.closest.share == own.share && other.closest.index < own.index {
+		t.closest = other.closest
+	}
 	t.inLowerLanes = t.inLowerLanes || other.inLowerLanes
 	if other.chart == nil {
 		return
@@ -82,6 +89,7 @@ func (t *tally) merge(other *tally) {
 		t.verdicts[v] += count
 	}
 	t.worstMissed.include(other.worstMissed.absolute, other.worstMissed.relative, other.worstMissed.ulps)
+	t.worstMissedULPs = max(t.worstMissedULPs, other.worstMissedULPs)
 	t.integerMissed = t.integerMissed || other.integerMissed
 	t.stride = gcd(t.stride, other.stride)
 	if t.chart == nil {

@@ -2,10 +2,12 @@ package verify
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/gpujob/gpujob/internal/array/contents"
 	"github.com/gpujob/gpujob/internal/array/dtype"
+	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/result"
 )
@@ -21,6 +23,7 @@ type trial struct {
 
 	comparison       *comparison
 	actual, expected side
+	atol             *varyingAtol
 
 	condition        *formula.Bound
 	conditionIsFloat bool
@@ -59,7 +62,7 @@ type sitting struct {
 	selector                     *selector
 	coverReader                  contents.Reader
 	actualReader, expectedReader sideReader
-	evaluator                    *formula.Evaluator
+	evaluator, atolReader        *formula.Evaluator
 
 	coverBytes, actualBytes, expectedBytes []byte // of the block in hand
 }
@@ -71,6 +74,9 @@ func (t *trial) sit(span contents.Span) *sitting {
 	}
 	if t.comparison != nil {
 		s.actualReader, s.expectedReader = t.actual(span), t.expected(span)
+	}
+	if t.atol != nil {
+		s.atolReader = t.atol.Open(span)
 	}
 	if t.condition != nil {
 		s.evaluator = t.condition.Open(span)
@@ -89,6 +95,9 @@ func (s *sitting) close() {
 	}
 	if s.condition != nil {
 		s.evaluator.Close()
+	}
+	if s.atol != nil {
+		s.atolReader.Close()
 	}
 	blocks.Put(s.block)
 }
@@ -124,6 +133,14 @@ func (s *sitting) compare(sound []bool) (err error) {
 	}
 	if s.expectedBytes, err = s.expectedReader.ReadWanted(s.first, s.n, s.wanted); err != nil {
 		return err
+	}
+	if rounding, ok := s.expectedReader.(*roundingReader); ok {
+		s.unrounded = rounding.unrounded
+	}
+	if s.atol != nil {
+		if err := s.readAtols(); err != nil {
+			return err
+		}
 	}
 	wanted := s.wanted
 	s.wanted = sound
@@ -163,6 +180,9 @@ func (s *sitting) describe(k int) result.Mismatch {
 	case s.comparison != nil && (s.cover == nil || blamed == &s.comparison.leaves[0]):
 		m.Actual, m.ActualBits = blamed.format(s.actualBytes[k*s.comparison.size:])
 		m.Expected, m.ExpectedBits = blamed.format(s.expectedBytes[k*s.comparison.size:])
+		if s.unrounded != nil && blamed.Kind.IsFloat() {
+			m.Expected, m.ExpectedBits = dtype.F64.Format(s.unrounded[k*s.comparison.givenSize+blamed.given:]), ""
+		}
 		m.Field = blamed.Path
 		return m
 	case s.cover == nil:
@@ -183,4 +203,47 @@ func (s *sitting) describe(k int) result.Mismatch {
 	m.Actual, m.ActualBits = blamed.format(s.coverBytes[k*s.cover.array.Type.Size:])
 	m.Field = blamed.Path
 	return m
+}
+
+// varyingAtol is an `atol` for each element.
+type varyingAtol struct {
+	*formula.Bound
+	kind dtype.Kind
+	pos  diag.Pos
+}
+
+// readAtols refuses a value that is no tolerance, unless it is for an expected NaN or infinity, where none is needed.
+func (s *sitting) readAtols() error {
+	values, err := s.atolReader.Eval(s.first, s.n, s.wanted)
+	if err != nil {
+		return err
+	}
+	s.atols = s.ownAtols[:s.n]
+	for k := range s.atols {
+		if s.atol.kind == dtype.F64 {
+			s.atols[k] = values.Floats[k]
+		} else {
+			s.atols[k] = dtype.Number{Kind: s.atol.kind, Bits: uint64(values.Ints[k])}.Float()
+		}
+		if atol := s.atols[k]; atol >= 0 && isFinite(atol) {
+			continue
+		}
+		isSpecial := func(l leaf) bool {
+			return !isFinite(l.Kind.Load(s.expectedBytes[k*s.comparison.size+l.Offset:]).Float())
+		}
+		if s.wants(k) && !slices.ContainsFunc(s.comparison.leaves, isSpecial) {
+			return diag.At(s.atol.pos, "`atol` must be finite and not negative, and is %s at element %s",
+				dtype.Float(s.atols[k]), formula.ElementName(s.shape, s.first+int64(k)))
+		}
+		s.atols[k] = 0
+	}
+	return nil
+}
+
+// passes reports whether one selected element does.
+func (t *trial) passes(index int64) (bool, error) {
+	s := t.sit(contents.Span{First: index, End: index + 1})
+	defer s.close()
+	err := s.judge(index, 1)
+	return s.sum.mismatches() == 0, err
 }

@@ -5,6 +5,7 @@
 package verify
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/gpujob/gpujob/internal/array/contents"
@@ -41,6 +42,8 @@ type run struct {
 	settings settings
 	where    selection
 	expected side
+
+	missedNorm float64 // the error's, once only `norm` has failed
 }
 
 func (c *Check) start(in *Inputs) (*run, error) {
@@ -58,6 +61,9 @@ func (c *Check) start(in *Inputs) (*run, error) {
 			return nil, diag.Place(err, c.rule.Equals.Pos)
 		}
 		r.expected = func(span contents.Span) sideReader { return source.Reader(span) }
+		if c.unrounded != nil {
+			r.expected = roundedSide(r.expected, c.compared, c.unrounded)
+		}
 	}
 	return r, nil
 }
@@ -102,14 +108,20 @@ func (r *run) judge() (result.Check, error) {
 
 func (r *run) judgeEquals() (result.Check, error) {
 	compared := &comparison{leaves: r.leaves, size: r.compared.Size, initialised: r.in.Initialised,
-		tolerance: r.settings.tolerance, bits: r.rule.Bits, weighs: r.in.Evidence != nil}
+		tolerance: r.settings.tolerance, bits: r.rule.Bits, weighs: r.in.Evidence != nil,
+		givenSize: r.ExpectedType().Size, measures: r.settings.tolerance != tolerance{} || r.atol != nil, normed: r.rule.Norm != nil, norm: r.settings.norm}
+	// A tolerance of 0 beside `norm` must still hold.
+	compared.measures = compared.measures || compared.normed && cmp.Or(r.rule.Atol, r.rule.Rtol, r.rule.ULP) != nil
 	t := &trial{shape: r.over.Shape, selection: r.where, comparison: compared,
 		actual: plainSide(r.in.Actual.Source), expected: r.expected}
+	if r.atol != nil {
+		t.atol = &varyingAtol{r.atol.Bind(&r.in.Inputs.Inputs), r.atol.Kind(), r.rule.Atol.Pos}
+	}
 	if r.of == nil {
 		return r.hear(t, &cover{array: r.in.Actual, leaves: r.leaves, initialised: r.in.Initialised})
 	}
 	t.actual = formulaSide(r.of.Bind(&r.in.Inputs.Inputs), r.of.Kind(), r.compared.Kind)
-	t.cover, t.once = r.coverOf(r.rule.Of.Expr), !r.of.PerElement() && !r.equalsVaries
+	t.cover, t.once = r.coverOf(r.rule.Of.Expr), !r.of.PerElement() && !r.equalsVaries && r.atol == nil
 	return r.hear(t, t.cover)
 }
 
@@ -174,25 +186,37 @@ func (r *run) try(t *trial) (result.Check, error) {
 		Mismatches: sum.mismatches(), NeverWritten: sum.verdicts[unwritten],
 		MaxAbsError: sum.worst.absolute, MaxRelError: sum.worst.relative, MaxULPError: sum.worst.ulps,
 	}
+	if t.comparison != nil {
+		r.measureMargin(t, sum, &check)
+	}
 	switch {
 	case sum.checked == 0:
 		check.Summary = r.selectsNothing()
 	case sum.mismatches() > sum.verdicts[missed] || sum.mismatches() > r.settings.outliers:
-		check.Summary, check.First = r.failureSummary(t, sum), sum.lowest
-		check.LikelyCause = r.likelyCause(t, sum)
-		if worst := sum.worstMissed; t.comparison != nil {
-			check.WorstMismatch = &result.ErrorSize{Absolute: min(worst.absolute, math.MaxFloat64), Relative: min(worst.relative, math.MaxFloat64), ULP: worst.ulps}
-		}
-		if !t.once {
-			check.Map, check.Errors = &sum.chart.MismatchMap, sum.chart.errorDecades()
-		}
+		check.Summary = r.failureSummary(t, sum)
+		r.describeMismatches(t, sum, &check)
+	case check.NormError > r.settings.norm:
+		return r.failByNorm(t, sum, check)
 	case sum.mismatches() == sum.checked:
 		return check, diag.At(r.rule.Outliers.Pos, "`outliers` forgives all of the %d elements checked, so no value could fail",
 			sum.checked).WithHint("allow fewer outliers than there are elements")
 	default:
 		check.Status, check.Summary = result.Passed, r.passSummary(t, sum)
+		if t.comparison != nil && r.toleranceText() != "" && sum.mismatches() == 0 {
+			check.Summary += " (" + Percent(check.ToleranceUsed) + " used)"
+		}
 	}
 	return check, nil
+}
+
+func (r *run) describeMismatches(t *trial, sum *tally, check *result.Check) {
+	check.Mismatches, check.First, check.LikelyCause = sum.mismatches(), sum.lowest, r.likelyCause(t, sum)
+	if worst := sum.worstMissed; t.comparison != nil {
+		check.WorstMismatch = &result.ErrorSize{Absolute: min(worst.absolute, math.MaxFloat64), Relative: min(worst.relative, math.MaxFloat64), ULP: worst.ulps}
+	}
+	if !t.once {
+		check.Map, check.Errors = &sum.chart.MismatchMap, sum.chart.errorDecades()
+	}
 }
 
 // Expected returns the expected contents, for --dump; nil if the rule has none of the array's type and shape.

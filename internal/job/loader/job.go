@@ -20,6 +20,7 @@ type Job struct {
 	// Err is all the mistakes that show whatever the device, with their Source.
 	Err error
 
+	python      []string // see PythonModules
 	document    *document
 	combination combination
 	anyDevice   *plan.Job // the plan, if no device changes it and it is worth keeping
@@ -53,6 +54,7 @@ func (d *document) job(c combination, params []string, keepPlan bool) (job *Job,
 	for n := 0; n < len(targets) && (!checked || len(common) > 0); n++ {
 		made := d.plan(c, targets[n], true)
 		job.Name, job.Family, job.Tags = made.Job.Name, made.Family, made.Tags
+		job.python = append(job.python, made.Job.Python...)
 		switch {
 		case !made.UsesDevice || made.Excluded:
 			if keepPlan {
@@ -108,3 +110,6 @@ func standIn(pattern string) device.Info {
 	}
 	return standIn("cpu")
 }
+
+// PythonModules lists the modules that the job's Python functions need, as far as that shows with no device.
+func (j *Job) PythonModules() []string { return j.python }

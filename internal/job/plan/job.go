@@ -27,7 +27,8 @@ type Job struct {
 	Arrays       []*Array // each after those that its Init reads
 	Views        []*View
 	Modules      []*Module
-	Needs        []Need // the features that it uses
+	Python       []string `msgpack:"-"` // the module that each Python function takes its arrays from
+	Needs        []Need   // the features that it uses
 	Steps        []*Step
 }
 
@@ -104,6 +105,7 @@ const (
 	FromList         // an item for each element, flat and row-major, or for each member of an array field
 	FromFields       // for a struct; fields left out are 0
 	FromFile
+	FromPython
 )
 
 // Values is what `init`, `write` and `equals` take.
@@ -115,6 +117,19 @@ type Values struct {
 	List    []*Values
 	Fields  []FieldValues
 	File    *File
+	Python  *Python
+}
+
+// IsWhole reports whether the values come from outside the job, all at once and with every field.
+func (v *Values) IsWhole() bool { return v.Form == FromFile || v.Form == FromPython }
+
+// Python is a function that gives an array's values.
+type Python struct {
+	Path, Function string
+	Folder         string     // the job's, in which it runs
+	Args           []*Formula // each is an array's name, or a single value
+	Torch          bool       // arrays are passed as tensors
+	Key            string     // which of several results; empty if it gives one
 }
 
 // FieldValues gives one field of a struct.

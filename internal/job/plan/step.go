@@ -119,6 +119,14 @@ type Bench struct {
 	MaxTime      time.Duration
 	MinBandwidth float64 // bytes a second
 	MinFlops     float64 // a second
+	Warm         bool    // the cache is not flushed between samples
+	Against      string  // an earlier timed step's name
+	MinSpeedup   float64
+}
+
+// HasLimit reports whether a timing can fail.
+func (b *Bench) HasLimit() bool {
+	return b.MaxTime > 0 || b.MinBandwidth > 0 || b.MinFlops > 0 || b.MinSpeedup > 0
 }
 
 // Rule is one check of an array.
@@ -129,8 +137,9 @@ type Rule struct {
 	Of     *Formula
 	Where  *Formula
 
-	// These are single values, and may use loop variables and arrays.
-	Atol, Rtol, ULP, Outliers, Sample *Formula
+	// These may use loop variables and arrays. All but Atol are single values.
+	Atol, Rtol, ULP, Norm, Outliers, Sample *Formula
 
 	Bits, Unordered bool
+	Unrounded       bool // expected floats stay f64
 }

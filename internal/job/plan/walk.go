@@ -32,6 +32,8 @@ func (j *Job) Inputs() iter.Seq2[string, bool] {
 	add := func(values *Values) {
 		if values != nil && values.File != nil {
 			files = append(files, *values.File)
+		} else if values != nil && values.Python != nil {
+			files = append(files, File{Path: values.Python.Path})
 		}
 	}
 	for _, array := range j.Arrays {

@@ -62,8 +62,8 @@ func (r *arrayReader) arrayHeader(a *array) *plan.Array {
 		return nil
 	}
 	made := &plan.Array{Name: a.name, Pos: a.Key.Pos(), Module: a.module, Incomplete: a.Value.Damaged}
-	r.AtMostOne(a.Value, "an array's first contents come from one of them", "init", "file")
-	r.onlyBeside(a.Value, "key", "file")
+	r.AtMostOne(a.Value, "an array's first contents come from one of them", "init", "file", "python")
+	r.checkOutsideKeys(a.Value)
 	a.element = r.elementType(a.Value.Get("type"))
 	shape, ok := r.declaredShape(a.Value)
 	switch file, init := a.Value.Get("file"), a.Value.Get("init"); {
@@ -167,8 +167,13 @@ func (r *arrayReader) fileValues(mapping *node) *plan.Values {
 
 // initialise reads an array's `init`, and puts the array in the plan after those that it reads.
 func (r *arrayReader) initialise(a *array) bool {
-	if init := a.Value.Get("init"); init != nil {
-		values, reads := r.readContents(init, a.name)
+	if init := a.Value.Get("init"); init != nil || a.Value.Get("python") != nil {
+		values, reads := r.readContents(init, a.name, func() *plan.Values {
+			if init == nil {
+				return r.pythonValues(a.Value)
+			}
+			return r.arrayValues(init, r.ElementOf(a.name))
+		})
 		for _, read := range reads {
 			r.arrays[read.Array].filled.get(&r.formReader, read.Pos)
 		}

@@ -1,7 +1,11 @@
 package planner
 
 import (
+	"math"
+	"slices"
+
 	"github.com/gpujob/gpujob/internal/array/dtype"
+	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/job/yamldoc"
 )
@@ -19,7 +23,12 @@ func (r *Reader) readBench(entry yamldoc.Entry) *plan.Bench {
 	}
 	r.onlyBeside(n, "min_bandwidth", "bytes")
 	r.onlyBeside(n, "min_flops", "flops")
+	r.onlyBeside(n, "min_speedup", "against")
+	cache, _ := r.Choice(n.Find("cache"), "cold", "warm")
 	return &plan.Bench{
+		Warm:         cache == "warm",
+		Against:      r.timedStep(n.Get("against")),
+		MinSpeedup:   r.speedup(n.Get("min_speedup")),
 		Pos:          entry.Key.Pos(),
 		Bytes:        r.amount(n.Find("bytes"), parseSize),
 		Flops:        r.amount(n.Find("flops"), parseFlops),
@@ -27,6 +36,26 @@ func (r *Reader) readBench(entry yamldoc.Entry) *plan.Bench {
 		MinBandwidth: r.rate(n.Find("min_bandwidth"), parseSize, "900GB/s"),
 		MinFlops:     r.rate(n.Find("min_flops"), parseFlops, "10TFLOP/s"),
 	}
+}
+
+func (r *Reader) timedStep(n *node) string {
+	name, ok := r.Text(n)
+	if ok && !slices.Contains(r.timedSteps, name) && !r.dormant {
+		r.Fail(n.Pos(), "no earlier step with `bench` is named %q", name).Hint("%s", diag.Suggest(name, "timed steps", r.timedSteps))
+	}
+	return name
+}
+
+func (r *Reader) speedup(n *node) float64 {
+	f := r.Formula(n)
+	if f == nil {
+		return 0
+	}
+	value, isKnown := r.Known(f)
+	if !isKnown || !(value.Float() > 0) || math.IsInf(value.Float(), 0) {
+		r.Fail(n.Pos(), "`min_speedup` must be a number above 0 that is known before the job runs")
+	}
+	return value.Float()
 }
 
 // amount reads a formula, or a number with its unit.

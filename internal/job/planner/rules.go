@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"errors"
+
 	"github.com/gpujob/gpujob/internal/array/arrayfile"
 	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/array/verify"
@@ -65,16 +67,20 @@ func (r *Reader) rule(entry yamldoc.Entry, hasAction bool, swaps []plan.Swap) *p
 }
 
 func (r *Reader) ruleKeys(rule *plan.Rule, n *node) {
-	r.AtMostOne(n, "the expected contents come from one of them", "equals", "file")
-	r.onlyBeside(n, "key", "file")
+	r.AtMostOne(n, "the expected contents come from one of them", "equals", "file", "python")
+	r.checkOutsideKeys(n)
 	r.onlyBeside(n, "golden", "file")
 	rule.Holds, rule.Of, rule.Where = r.Formula(n.Get("holds")), r.Formula(n.Get("of")), r.Formula(n.Get("where"))
 	rule.Atol, rule.Rtol, rule.ULP = r.Formula(n.Get("atol")), r.Formula(n.Get("rtol")), r.Formula(n.Get("ulp"))
+	rule.Norm, rule.Unrounded = r.Formula(n.Get("norm")), !r.Flag(n.Find("round"), true)
 	rule.Outliers, rule.Sample = r.Formula(n.Get("outliers")), r.Formula(n.Get("sample"))
 	rule.Bits, rule.Unordered = r.Flag(n.Find("bits"), false), r.Flag(n.Find("unordered"), false)
 	golden := r.Flag(n.Find("golden"), false)
 	if n.Damaged {
 		r.incomplete++
+	}
+	if n.Get("python") != nil {
+		rule.Equals = r.pythonValues(n)
 	}
 	if n.Get("file") == nil {
 		return
@@ -103,7 +109,10 @@ func (r *Reader) compileRule(rule *plan.Rule, expected *node, scope *formula.Sco
 		return check.Reads(), nil
 	}
 	file := rule.Equals.File
-	stored, err := arrayfile.Open(file.Path, file.Key, scope.Over.Type)
+	stored, err := arrayfile.Open(file.Path, file.Key, check.ExpectedType())
+	if problem, ok := errors.AsType[*diag.Error](err); ok && rule.Unrounded {
+		problem.Hint = "with `round: false`, the file's floats must be f64"
+	}
 	if err == nil {
 		err = arrayfile.Fit(file.Path, stored, scope.Over.Shape)
 	}

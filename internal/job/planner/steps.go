@@ -18,6 +18,8 @@ type Reader struct {
 	current *plan.Step
 	keys    *node // of the step whose action is being read
 
+	timedSteps []string // the names of those that have been read
+
 	family   string
 	tags     []string
 	excluded bool
@@ -105,11 +107,17 @@ func (r *Reader) step(n *node) *plan.Step {
 		step.Name = "for " + r.loop(step, n)
 	default:
 		step.Name = action.Key.Text + " " + r.action(step, action)
+		if bench := n.Find("bench"); bench.Key != nil && slices.Contains(timedBeside, action.Key.Text) {
+			r.Bench(bench)
+		}
 	}
 	step.Reads = append(step.Reads, r.takeReads()...)
 	r.checkExpectations(step)
 	if name, ok := r.Text(n.Get("name")); ok {
 		step.Name = name
+	}
+	if step.Bench != nil {
+		r.timedSteps = append(r.timedSteps, step.Name)
 	}
 	return step
 }
@@ -141,6 +149,9 @@ func checkedArrays(step *plan.Step) []string {
 	return slices.Compact(names)
 }
 
+// timedBeside lists the actions that `bench` may stand beside.
+var timedBeside = []string{"for", "call", "copy", "memset", "together"}
+
 func (r *Reader) checkStepKeys(n *node, action yamldoc.Entry) {
 	r.onlyBeside(n, "for", "steps")
 	r.onlyBeside(n, "steps", "for")
@@ -148,8 +159,8 @@ func (r *Reader) checkStepKeys(n *node, action yamldoc.Entry) {
 	r.onlyBeside(n, "via", "together")
 	if bench := n.Find("bench"); bench.Key != nil && n.Get("launch") != nil {
 		r.Fail(bench.Key.Pos(), "a launch's `bench` belongs inside `launch`").Hint("indent it to the depth of `kernel`")
-	} else {
-		r.onlyBeside(n, "bench", "for")
+	} else if bench.Key != nil && !n.Damaged && !slices.ContainsFunc(timedBeside, func(key string) bool { return n.Get(key) != nil }) {
+		r.Fail(bench.Key.Pos(), "`bench` needs something to time beside it: %s", strings.Join(timedBeside, ", "))
 	}
 	if action.Key == nil && n.Get("verify") == nil && n.Get("steps") == nil && !n.Damaged {
 		r.Fail(n.Pos(), "this step does nothing").Hint("give it `verify` or an action: %s", strings.Join(ActionKeys(r.input.Kinds), ", "))

@@ -13,13 +13,13 @@ import (
 
 // Contents reads and checks the values that a step gives an array.
 func (r *arrayReader) Contents(n *node, name string) *plan.Values {
-	values, reads := r.readContents(n, name)
+	values, reads := r.readContents(n, name, func() *plan.Values { return r.arrayValues(n, r.ElementOf(name)) })
 	r.noteReads(reads)
 	return values
 }
 
-func (r *arrayReader) readContents(n *node, name string) (values *plan.Values, reads []formula.Read) {
-	reads = r.whole(name, func() { values = r.arrayValues(n, r.ElementOf(name)) }, func(scope *formula.Scope) ([]formula.Read, error) {
+func (r *arrayReader) readContents(n *node, name string, read func() *plan.Values) (values *plan.Values, reads []formula.Read) {
+	reads = r.whole(name, func() { values = read() }, func(scope *formula.Scope) ([]formula.Read, error) {
 		if err := checkNesting(n, name, scope.Over.Shape); err != nil {
 			return nil, err
 		}

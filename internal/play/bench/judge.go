@@ -36,6 +36,13 @@ func Judge(b result.Bench, limits *plan.Bench) error {
 			broken.Add(diag.New(diag.UnderTest, "the %s is %s, and %s is %s", rate.name, got, rate.key, limit))
 		}
 	}
+	switch {
+	case b.Speedup >= limits.MinSpeedup:
+	case b.Against == "":
+		broken.Add(diag.New(diag.UnderTest, "min_speedup is not met: %q has no time", limits.Against))
+	default:
+		broken.Add(diag.New(diag.UnderTest, "it is %.4g times as fast as %q, and min_speedup is %g", b.Speedup, b.Against, limits.MinSpeedup))
+	}
 	return broken.Err()
 }
 

@@ -15,6 +15,8 @@ import (
 const header = `
 #define __HIP_DISABLE_CPP_FUNCTIONS__
 #include "undeclared.h"
+template <size_t N, class... T> void pArgs(T...);  // which ROCm 5.2's hip_ext.h declares only for hipcc
+#include <hip/hip_ext.h>
 #if HIP_VERSION_MAJOR >= 6
 #undef hipGetDeviceProperties
 #include <hip/hip_deprecated.h>
@@ -26,6 +28,12 @@ using ROCm5 = hipDeviceProp_t;
 #endif
 constexpr hipError_t (*plainGetSymbolAddress)(void**, const void*) = hipGetSymbolAddress;
 #define hipGetSymbolAddress plainGetSymbolAddress
+constexpr hipError_t (*plainMallocAsync)(void**, size_t, hipStream_t) = hipMallocAsync;
+#define hipMallocAsync plainMallocAsync
+constexpr hipError_t (*plainMallocPitch)(void**, size_t*, size_t, size_t) = hipMallocPitch;
+#define hipMallocPitch plainMallocPitch
+constexpr hipError_t (*plainLaunchCooperativeKernel)(const void*, dim3, dim3, void**, unsigned, hipStream_t) = hipLaunchCooperativeKernel;
+#define hipLaunchCooperativeKernel plainLaunchCooperativeKernel
 #define TEXT(x) #x
 #define EXPANDED(x) TEXT(x)
 constexpr bool sameAsMacro(int value, const char* text) {
@@ -55,8 +63,29 @@ func TestAgreesWithHeaders(t *testing.T) {
 	b.Constants("FuncAttribute", func(name string) string {
 		return "HIP_FUNC_ATTRIBUTE_" + abitest.Snake(strings.TrimPrefix(name, "Func"))
 	})
-	b.Assert("hipMemAttachGlobal == %d && hipDeviceMallocFinegrained == %d && hipMemcpyDefault == %d",
-		memAttachGlobal, deviceMallocFinegrained, memcpyDefault)
+	b.Assert("hipMemAttachGlobal == %d && hipDeviceMallocFinegrained == %d", memAttachGlobal, deviceMallocFinegrained)
+	for goType, prefixes := range map[string][2]string{
+		"MemcpyKind": {"", "hip"}, "DeviceAttribute": {"Device", "hipDeviceAttribute"}, "CaptureMode": {"Capture", "hipStreamCaptureMode"},
+		"ChannelKind": {"Channel", "hipChannelFormatKind"}, "ArrayFlags": {"", "hip"}, "AddressMode": {"Address", "hipAddressMode"},
+		"resourceType": {"resource", "hipResourceType"},
+	} {
+		b.Constants(goType, func(name string) string { return prefixes[1] + strings.TrimPrefix(name, prefixes[0]) })
+	}
+	b.Assert("hipFilterModeLinear == 1 && hipReadModeNormalizedFloat == 1")
+	for goType, cType := range map[reflect.Type]string{
+		reflect.TypeFor[Extent](): "hipExtent", reflect.TypeFor[pitchedPtr](): "hipPitchedPtr", reflect.TypeFor[memcpy3DParms](): "hipMemcpy3DParms",
+		reflect.TypeFor[Fill](): "hipMemsetParams", reflect.TypeFor[kernelNodeParams](): "hipKernelNodeParams",
+		reflect.TypeFor[hostNodeParams](): "hipHostNodeParams", reflect.TypeFor[channelFormatDesc](): "hipChannelFormatDesc",
+		reflect.TypeFor[Resource](): "hipResourceDesc", reflect.TypeFor[textureDesc](): "hipTextureDesc",
+	} {
+		b.Struct(goType, cType)
+	}
+	for _, alias := range [][2]string{{"array.array", "devPtr"}, {"linear.devPtr", "devPtr"}, {"linear.desc", "desc"}, {"linear.sizeInBytes", "width"}} {
+		b.Assert("offsetof(hipResourceDesc, res.%s) == offsetof(hipResourceDesc, res.pitch2D.%s)", alias[0], alias[1])
+	}
+	// These two take large structs by value, so their arguments are laid out by hand.
+	b.Assert("std::is_same_v<decltype(hipMemset3DAsync), hipError_t(hipPitchedPtr, int, hipExtent, hipStream_t)>")
+	b.Assert("std::is_same_v<decltype(hipMalloc3DArray), hipError_t(hipArray_t*, const hipChannelFormatDesc*, hipExtent, unsigned)>")
 	// These macros are casts to pointers, which a constant expression cannot compare.
 	for name, value := range map[string]int{"BUFFER_POINTER": launchargs.BufferPointer, "BUFFER_SIZE": launchargs.BufferSize, "END": launchParamEnd} {
 		b.Assert("sameAsMacro(%d, EXPANDED(HIP_LAUNCH_PARAM_%s))", value, name)

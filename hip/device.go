@@ -72,3 +72,23 @@ func (d Device) UUID() ([16]byte, error) {
 	err := d.runtime.call("hipDeviceGetUuid", uintptr(unsafe.Pointer(&uuid)), uintptr(d.ordinal))
 	return uuid, err
 }
+
+// DeviceAttribute is a figure that the runtime knows about a device, beyond its [Properties].
+type DeviceAttribute int32
+
+// The attributes. Those that say whether the device can do something are 0 or 1.
+const (
+	DeviceConcurrentKernels     DeviceAttribute = 8
+	DeviceCooperativeLaunch     DeviceAttribute = 10
+	DeviceTextureAlignment      DeviceAttribute = 81 // of the start of a texture's linear memory
+	DeviceTexturePitchAlignment DeviceAttribute = 82
+	DeviceMemoryPoolsSupported  DeviceAttribute = 88
+	DeviceImageSupport          DeviceAttribute = 10014 // arrays, textures and surfaces
+)
+
+// Attribute returns one of the device's figures (hipDeviceGetAttribute).
+func (d Device) Attribute(attribute DeviceAttribute) (int, error) {
+	var value int32
+	err := d.runtime.call("hipDeviceGetAttribute", uintptr(unsafe.Pointer(&value)), uintptr(attribute), uintptr(d.ordinal))
+	return int(value), err
+}

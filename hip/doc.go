@@ -23,6 +23,8 @@
 //	Kernel.Launch          hipLaunchKernel
 //	Kernel.LaunchByPtr     hipConfigureCall, hipSetupArgument and hipLaunchByPtr
 //
+// A Function also has LaunchExt, and both have LaunchCooperative. Either can be a node of a [Graph].
+//
 // # Threads
 //
 // Any goroutine may call any method. But the runtime keeps the current device, the current context and the last error
@@ -33,4 +35,5 @@
 //   - Hold [runtime.LockOSThread] from [Device.SetCurrent] or [Context.SetCurrent] to the last call that depends on it,
 //     and from a call to the [Runtime.LastError] that asks about it.
 //   - A [Call] locks its goroutine to the thread until it is launched or discarded.
+//   - Hold the thread from [Stream.BeginCapture] to [Stream.EndCapture], unless the mode is [CaptureRelaxed].
 package hip

@@ -25,16 +25,25 @@ type Config struct {
 	Block       Dim3   // threads
 	SharedBytes uint32 // dynamic shared memory
 	Stream      Stream // the zero value is the default stream
+	// Unchecked gives the runtime the extents as they are, to see what it refuses. A Y or Z of 0 then stays 0.
+	Unchecked bool
 }
 
 // extents refuses 2^32 threads on an axis, which ROCm 5 would silently cut to fewer.
 func (c Config) extents() (grid, block Dim3, err error) {
+	if c.Unchecked {
+		return c.Grid, c.Block, nil
+	}
 	grid, block = c.Grid.filled(), c.Block.filled()
+	return grid, block, checkThreads(grid, block)
+}
+
+func checkThreads(grid, block Dim3) error {
 	threads := max(uint64(grid.X)*uint64(block.X), uint64(grid.Y)*uint64(block.Y), uint64(grid.Z)*uint64(block.Z))
 	if threads > math.MaxUint32 {
-		err = fmt.Errorf("%w: %d threads on one axis do not fit 32 bits", ErrInvalidConfiguration, threads)
+		return fmt.Errorf("%w: %d threads on one axis do not fit 32 bits", ErrInvalidConfiguration, threads)
 	}
-	return grid, block, err
+	return nil
 }
 
 // Launch queues the kernel, passing a pointer to each argument (hipModuleLaunchKernel). Like the other ways to launch,

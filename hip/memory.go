@@ -14,7 +14,6 @@ type DevicePtr uint64
 const (
 	memAttachGlobal         = 1
 	deviceMallocFinegrained = 1
-	memcpyDefault           = 4
 )
 
 // Bytes returns the memory of a slice, to copy from or into. T must hold no Go pointers.
@@ -51,6 +50,15 @@ func (r *Runtime) MallocFineGrained(bytes int64) (DevicePtr, error) {
 	var address DevicePtr
 	err := r.call("hipExtMallocWithFlags", uintptr(unsafe.Pointer(&address)), uintptr(bytes), deviceMallocFinegrained)
 	return address, err
+}
+
+// MallocPitch allocates rows of width bytes, and returns the bytes from one row's start to the next (hipMallocPitch).
+func (r *Runtime) MallocPitch(width, rows int64) (address DevicePtr, pitch int64, err error) {
+	if err := checkSize("hipMallocPitch", min(width, rows)); err != nil {
+		return 0, 0, err
+	}
+	err = r.call("hipMallocPitch", uintptr(unsafe.Pointer(&address)), uintptr(unsafe.Pointer(&pitch)), uintptr(width), uintptr(rows))
+	return address, pitch, err
 }
 
 // Free waits for the device and releases what one of the Malloc methods returned (hipFree).

@@ -102,12 +102,3 @@ func (f Function) Attribute(attribute FuncAttribute) (int, error) {
 	err := f.module.live().call("hipFuncGetAttribute", uintptr(unsafe.Pointer(&value)), uintptr(attribute), f.handle)
 	return int(value), err
 }
-
-// BlocksPerComputeUnit returns how many blocks of this size a compute unit can run at once
-// (hipModuleOccupancyMaxActiveBlocksPerMultiprocessor).
-func (f Function) BlocksPerComputeUnit(threads int, sharedBytes uint32) (int, error) {
-	var blocks int32
-	err := f.module.live().call("hipModuleOccupancyMaxActiveBlocksPerMultiprocessor", uintptr(unsafe.Pointer(&blocks)), f.handle,
-		uintptr(int32(threads)), uintptr(uint64(sharedBytes)))
-	return int(blocks), err
-}

@@ -90,7 +90,23 @@ func (r *Runtime) callRaw(function string, args ...uintptr) (uintptr, error) {
 	}
 	result, found := r.functions.Call(function, args...)
 	if !found {
+		result, found = r.functions.Call(mangled(function), args...)
+	}
+	if !found {
 		return 0, fmt.Errorf("%s: %w", function, ErrMissingSymbol)
 	}
 	return result, nil
+}
+
+// mangled returns the C++ name of a function for which ROCm 5.2 has no other.
+func mangled(function string) string {
+	switch function {
+	case "hipExtModuleLaunchKernel":
+		return "_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j"
+	case "hipCreateSurfaceObject":
+		return "_Z22hipCreateSurfaceObjectPP13__hip_surfacePK15hipResourceDesc"
+	case "hipDestroySurfaceObject":
+		return "_Z23hipDestroySurfaceObjectP13__hip_surface"
+	}
+	return function
 }

@@ -16,28 +16,33 @@ type Status int32
 
 // The statuses that a program is likely to tell apart. Any other is its number, as in Status(205).
 const (
-	ErrInvalidValue          Status = 1   // an argument is out of range
-	ErrOutOfMemory           Status = 2   // the device or the host has too little memory
-	ErrNotInitialized        Status = 3   // the runtime did not start
-	ErrInvalidConfiguration  Status = 9   // the grid or the block is refused
-	ErrInvalidSymbol         Status = 13  // no such kernel or variable is registered
-	ErrMissingConfiguration  Status = 52  // a Call was used after it ended
-	ErrInvalidDeviceFunction Status = 98  // no such kernel
-	ErrNoDevice              Status = 100 // no GPU is visible
-	ErrInvalidDevice         Status = 101 // no such device
-	ErrInvalidImage          Status = 200 // the code object is malformed
-	ErrInvalidContext        Status = 201 // no such context
-	ErrNoBinaryForGpu        Status = 209 // the module has no code for this device
-	ErrInvalidHandle         Status = 400 // a handle is zero, or was released
-	ErrNotFound              Status = 500 // the module has no such name
-	ErrNotReady              Status = 600 // the work is not finished
-	ErrIllegalAddress        Status = 700 // a kernel touched memory that is not the program's
-	ErrLaunchOutOfResources  Status = 701 // a launch needs more than the device has
-	ErrLaunchTimeOut         Status = 702 // a kernel ran for too long
-	ErrAssert                Status = 710 // a kernel's assert failed
-	ErrLaunchFailure         Status = 719 // a kernel faulted, or its block is above its launch bounds
-	ErrNotSupported          Status = 801 // this device or runtime cannot do it
-	ErrUnknown               Status = 999 // the runtime gives no reason
+	ErrInvalidValue              Status = 1   // an argument is out of range
+	ErrOutOfMemory               Status = 2   // the device or the host has too little memory
+	ErrNotInitialized            Status = 3   // the runtime did not start
+	ErrInvalidConfiguration      Status = 9   // the grid or the block is refused
+	ErrInvalidSymbol             Status = 13  // no such kernel or variable is registered
+	ErrMissingConfiguration      Status = 52  // a Call was used after it ended
+	ErrInvalidDeviceFunction     Status = 98  // no such kernel
+	ErrNoDevice                  Status = 100 // no GPU is visible
+	ErrInvalidDevice             Status = 101 // no such device
+	ErrInvalidImage              Status = 200 // the code object is malformed
+	ErrInvalidContext            Status = 201 // no such context
+	ErrNoBinaryForGpu            Status = 209 // the module has no code for this device
+	ErrInvalidHandle             Status = 400 // a handle is zero, or was released
+	ErrNotFound                  Status = 500 // the module has no such name
+	ErrNotReady                  Status = 600 // the work is not finished
+	ErrIllegalAddress            Status = 700 // a kernel touched memory that is not the program's
+	ErrLaunchOutOfResources      Status = 701 // a launch needs more than the device has
+	ErrLaunchTimeOut             Status = 702 // a kernel ran for too long
+	ErrAssert                    Status = 710 // a kernel's assert failed
+	ErrLaunchFailure             Status = 719 // a kernel faulted, or its block is above its launch bounds
+	ErrCooperativeLaunchTooLarge Status = 720 // the device cannot hold all the blocks at once
+	ErrNotSupported              Status = 801 // this device or runtime cannot do it
+	ErrStreamCaptureUnsupported  Status = 900 // a capture does not allow the call
+	ErrStreamCaptureInvalidated  Status = 901 // an earlier call spoilt the capture
+	ErrStreamCaptureUnjoined     Status = 904 // a stream's captured work does not lead back to where the capture began
+	ErrGraphExecUpdateFailure    Status = 910 // the graphs differ by more than an update can change
+	ErrUnknown                   Status = 999 // the runtime gives no reason
 )
 
 // Error returns the name that C has for the status, such as "hipErrorOutOfMemory". It needs no runtime.

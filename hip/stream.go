@@ -53,37 +53,5 @@ func (s Stream) WaitEvent(event Event) error {
 	return s.runtime.call("hipStreamWaitEvent", s.handle, event.handle, 0)
 }
 
-// CopyToDevice queues a copy from pinned memory (hipMemcpyHtoDAsync).
-func (s Stream) CopyToDevice(to DevicePtr, from HostBuffer) error {
-	return s.runtime.call("hipMemcpyHtoDAsync", uintptr(to), from.address(), uintptr(len(from.bytes)), s.handle)
-}
-
-// CopyToHost queues a copy to pinned memory (hipMemcpyDtoHAsync).
-func (s Stream) CopyToHost(to HostBuffer, from DevicePtr) error {
-	return s.runtime.call("hipMemcpyDtoHAsync", to.address(), uintptr(from), uintptr(len(to.bytes)), s.handle)
-}
-
-// Copy queues a copy between places in device memory (hipMemcpyDtoDAsync).
-func (s Stream) Copy(to, from DevicePtr, bytes int64) error {
-	if err := checkSize("hipMemcpyDtoDAsync", bytes); err != nil || bytes == 0 {
-		return err
-	}
-	return s.runtime.call("hipMemcpyDtoDAsync", uintptr(to), uintptr(from), uintptr(bytes), s.handle)
-}
-
-// Copy2D queues a copy of some rows of width bytes. A pitch is the bytes from one row's start to the next (hipMemcpy2DAsync).
-func (s Stream) Copy2D(to DevicePtr, toPitch int64, from DevicePtr, fromPitch, width, rows int64) error {
-	if err := checkSize("hipMemcpy2DAsync", min(toPitch, fromPitch, width, rows)); err != nil || width == 0 || rows == 0 {
-		return err
-	}
-	return s.runtime.call("hipMemcpy2DAsync", uintptr(to), uintptr(toPitch), uintptr(from), uintptr(fromPitch),
-		uintptr(width), uintptr(rows), memcpyDefault, s.handle)
-}
-
-// Memset queues setting each of some bytes to value (hipMemsetD8Async).
-func (s Stream) Memset(at DevicePtr, value byte, bytes int64) error {
-	if err := checkSize("hipMemsetD8Async", bytes); err != nil || bytes == 0 {
-		return err
-	}
-	return s.runtime.call("hipMemsetD8Async", uintptr(at), uintptr(value), uintptr(bytes), s.handle)
-}
+// Handle returns the hipStream_t, to pass to C code that uses the same runtime.
+func (s Stream) Handle() uintptr { return s.handle }

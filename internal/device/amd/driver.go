@@ -34,6 +34,8 @@ func (d *driver) Malloc(bytes int64, kind device.Memory) (device.Pointer, func()
 	switch kind {
 	case device.PinnedMemory:
 		return d.mallocPinned(bytes)
+	case device.PoolMemory:
+		return d.mallocFromPool(bytes)
 	case device.ManagedMemory:
 		allocate = d.runtime.MallocManaged
 	case device.FineMemory:
@@ -41,6 +43,19 @@ func (d *driver) Malloc(bytes int64, kind device.Memory) (device.Pointer, func()
 	}
 	address, err := allocate(bytes)
 	return device.Pointer(address), func() error { return d.runtime.Free(address) }, err
+}
+
+func (d *driver) mallocFromPool(bytes int64) (device.Pointer, func() error, error) {
+	stream := d.runtime.DefaultStream()
+	address, err := stream.Malloc(bytes)
+	if err != nil {
+		return 0, nil, err
+	}
+	free := func() error { return stream.Free(address) }
+	if err = stream.Synchronize(); err != nil { // which makes it good on other streams too
+		_ = free() // the first error is the one to report
+	}
+	return device.Pointer(address), free, err
 }
 
 func (d *driver) mallocPinned(bytes int64) (device.Pointer, func() error, error) {

@@ -21,23 +21,43 @@ func describe(runtime *hip.Runtime, found hip.Device, index int) (device.Info, e
 	if errors.Is(uuidErr, hip.ErrMissingSymbol) { // it came with ROCm 5.2
 		uuidErr = nil
 	}
-	if err := cmp.Or(propertiesErr, versionErr, pciErr, uuidErr); err != nil {
+	features, featuresErr := featuresOf(found)
+	pitch, pitchErr := found.Attribute(hip.DeviceTexturePitchAlignment) // which hipMallocPitch rounds to
+	if err := cmp.Or(propertiesErr, versionErr, pciErr, uuidErr, featuresErr, pitchErr); err != nil {
 		return device.Info{}, diag.New(diag.Machine, "%s cannot be described (%v)", id, err)
 	}
 	arch, _, _ := strings.Cut(properties.Arch, ":")
-	features := device.FineGrained | device.Overlap
 	if properties.ManagedMemory {
 		features |= device.Managed
 	}
 	return device.Info{
-		Has: features,
-		ID:  id, Kind: device.HIP, Name: cmp.Or(properties.Name, "AMD "+arch), Arch: arch, Features: properties.Arch[len(arch):],
+		Has: features, PitchAlignment: int64(cmp.Or(pitch, usualPitchAlignment)),
+		ID: id, Kind: device.HIP, Name: cmp.Or(properties.Name, "AMD "+arch), Arch: arch, Features: properties.Arch[len(arch):],
 		PCI: pci, UUID: uuidText(uuid), Driver: "HIP " + version.String(),
 		WarpSize: properties.WarpSize, ComputeUnits: properties.ComputeUnits, Memory: properties.GlobalMemory,
 		MaxShared: properties.SharedMemoryPerBlock, MaxThreads: int64(properties.MaxThreadsPerBlock),
 		MaxBlock: widen(properties.MaxBlock), MaxGrid: widen(properties.MaxGrid), CacheBytes: max(properties.L2CacheSize, infinityCache(arch)),
 		PeakBandwidth: transfersPerCycle(arch) * float64(properties.MemoryClockRate) * 1000 * float64(properties.MemoryBusWidth) / 8,
 	}, nil
+}
+
+// usualPitchAlignment stands in for a GPU with no images, which may report none.
+const usualPitchAlignment = 256
+
+func featuresOf(found hip.Device) (device.Feature, error) {
+	features := device.FineGrained
+	for attribute, feature := range map[hip.DeviceAttribute]device.Feature{
+		hip.DeviceConcurrentKernels: device.Overlap, hip.DeviceCooperativeLaunch: device.Cooperative, hip.DeviceImageSupport: device.Textures,
+	} {
+		value, err := found.Attribute(attribute)
+		if err != nil {
+			return 0, err
+		}
+		if value != 0 {
+			features |= feature
+		}
+	}
+	return features, nil
 }
 
 func widen(d hip.Dim3) device.Dim3 { return device.Dim3{int64(d.X), int64(d.Y), int64(d.Z)} }

@@ -15,6 +15,7 @@ import (
 // a registered copy has other globals than a loaded one. So a module that needs registering is only registered, and the
 // module calls reach it through hipGetFuncBySymbol. Without that function it is loaded as well, if it has no globals.
 type module struct {
+	driver     *driver
 	loaded     *hip.Module
 	registered *hip.FatBinary
 	functions  bool // some via needs a hip.Function
@@ -30,11 +31,11 @@ func (d *driver) Load(image *device.Image, vias []device.Via) (gpu.Module, error
 		return nil, err
 	}
 	register := slices.ContainsFunc(vias, needsRegistering)
-	m := &module{functions: !register || slices.Contains(vias, device.ViaParams) || slices.Contains(vias, device.ViaExtra)}
+	m := &module{driver: d, functions: !register || slices.ContainsFunc(vias, func(via device.Via) bool { return !needsRegistering(via) })}
 	load := !register || m.functions && !d.runtime.Has("hipGetFuncBySymbol")
 	if load && register && (len(image.Globals) > 0 || d.HasVariables(code)) {
 		return nil, diag.New(diag.Machine, "%s cannot give the module one set of globals for all the ways in which it is launched", d.info.Driver).
-			WithHint("use only params and extra, or only launch_kernel and setup_argument; ROCm 6.2 and later can mix them")
+			WithHint("use only params, extra and ext, or only launch_kernel and setup_argument; ROCm 6.2 and later can mix them")
 	}
 	if load {
 		if m.loaded, err = d.runtime.LoadModule(code); err != nil {
@@ -52,7 +53,7 @@ func (d *driver) Load(image *device.Image, vias []device.Via) (gpu.Module, error
 }
 
 func (m *module) Kernel(signature *device.Signature) (device.Kernel, error) {
-	k := &kernel{offsets: gpu.Offsets(signature)}
+	k := &kernel{driver: m.driver, offsets: gpu.Offsets(signature)}
 	var err error
 	if m.registered != nil {
 		if k.registered, err = m.registered.Kernel(signature.Symbol); err != nil {

@@ -21,6 +21,10 @@ const (
 	cudaVisible = "CUDA_VISIBLE_DEVICES"
 )
 
+// hardwareQueues is how many the runtime shares among its streams, the default one included. Streams that share one take
+// turns. It is 4 unless it is set, where NVIDIA's driver has 8.
+const hardwareQueues = "GPU_MAX_HW_QUEUES"
+
 // List describes the visible GPUs. If there are none, the error says why.
 func List(options device.Options) ([]device.Info, error) {
 	settings := gpu.Settings(rocrVisible, hipVisible, cudaVisible)
@@ -45,6 +49,9 @@ func List(options device.Options) ([]device.Info, error) {
 func Open(index int, options device.Options) (device.Device, error) {
 	settings := gpu.Settings(rocrVisible, hipVisible, cudaVisible)
 	prepareForFaults()
+	if options.Concurrent && os.Getenv(hardwareQueues) == "" {
+		gpu.Setenv(hardwareQueues, "8")
+	}
 	list, set := visible()
 	undo := gpu.Setenv(hipVisible, gpu.Pick(list, set, index))
 	runtime, devices, err := start(options, index, settings)

@@ -50,9 +50,19 @@ func (s stream) Clear(at device.Pointer, bytes int64) error {
 	return s.Memset(hip.DevicePtr(at), 0, bytes)
 }
 
-func (s stream) Launch(launch *device.Launch) error {
-	return launch.Kernel.(*kernel).launch(s.Stream, launch)
+func (s stream) Enqueue(work gpu.Work, captured bool) error {
+	switch {
+	case work.Launch != nil:
+		return kernelOf(work.Launch).launch(s.Stream, work.Launch, captured)
+	case work.Copy != nil:
+		return s.copyBox(work.Copy, captured)
+	case work.Fill != nil:
+		return s.fill(work.Fill)
+	}
+	return s.LaunchHostFunc(hip.HostFunc(work.Host))
 }
+
+func (*driver) HostFunction() string { return "hipLaunchHostFunc" }
 
 func (s stream) Record(e gpu.Event) error { return e.(event).Record(s.Stream) }
 func (s stream) After(e gpu.Event) error  { return s.WaitEvent(e.(event).Event) }

@@ -16,7 +16,7 @@ import (
 //go:embed kernels
 var sources embed.FS
 
-// Vias is every way to launch.
+// Vias is every way to pass arguments.
 var Vias = []device.Via{device.ViaParams, device.ViaExtra, device.ViaLaunchKernel, device.ViaSetupArgument}
 
 // images keeps what this process has built, apart from those that are files in a test's folder.
@@ -40,6 +40,17 @@ func PlainImage(t testing.TB, target device.Info) *device.Image {
 func outputImage(t testing.TB, target device.Info) *device.Image {
 	t.Helper()
 	return build(t, target, "output.hip", plan.Module{Kind: plan.Source, Vias: Vias, Kernels: names("say", "demand")})
+}
+
+func gridImage(t testing.TB, target device.Info) *device.Image {
+	t.Helper()
+	return build(t, target, "grid.hip", plan.Module{Kind: plan.Source, Vias: Vias[:1], Kernels: names("gather", "meet", "cluster_size")})
+}
+
+// ViewsImage returns kernels/views.hip, built for a device that has textures.
+func ViewsImage(t testing.TB, target device.Info) *device.Image {
+	t.Helper()
+	return build(t, target, "views.hip", plan.Module{Kind: plan.Source, Whole: true, Vias: Vias[:1], Kernels: names("fetch", "sample", "sample_layer", "paint")})
 }
 
 func libraryImage(t testing.TB, target device.Info) *device.Image {

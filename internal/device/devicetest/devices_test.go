@@ -41,12 +41,15 @@ func TestStrictRuntime(t *testing.T) {
 	})
 }
 
-func TestAMD(t *testing.T) {
-	Run(t, func(t *testing.T) device.Device { return openGPU(t, amd.Open, amd.Present) })
-}
+func TestAMD(t *testing.T)    { runOnGPU(t, amd.Open, amd.Present) }
+func TestNVIDIA(t *testing.T) { runOnGPU(t, nvidia.Open, nvidia.Present) }
 
-func TestNVIDIA(t *testing.T) {
-	Run(t, func(t *testing.T) device.Device { return openGPU(t, nvidia.Open, nvidia.Present) })
+func runOnGPU(t *testing.T, open func(int, device.Options) (device.Device, error), present func() bool) {
+	Run(t, func(t *testing.T) device.Device { return openGPU(t, open, present) })
+	openConcurrent := func(index int, _ device.Options) (device.Device, error) {
+		return open(index, device.Options{Concurrent: true})
+	}
+	RunOverlap(t, func(t *testing.T) device.Device { return openGPU(t, openConcurrent, present) })
 }
 
 // openGPU skips only on a machine that shows no such GPU.

@@ -36,6 +36,11 @@ func Run(t *testing.T, open func(*testing.T) device.Device) {
 			{"order", testOrder}, {"shared", testShared}, {"refusals", testRefusals}, {"globals", testGlobals},
 			{"indirect", testIndirect}, {"instances", testInstances}, {"reload", testReload},
 			{"unknown_names", testUnknownNames}, {"time", testTime}, {"output", testOutput}, {"library", testLibrary},
+			{"pool", testMemory(device.PoolMemory)}, {"pageable", testPageable}, {"boxes", testBoxes}, {"managed_boxes", testManagedBoxes},
+			{"fills", testFills}, {"callbacks", testCallbacks}, {"staging", testStaging}, {"ext", testExt}, {"unchecked", testUnchecked},
+			{"cooperative", testCooperative}, {"clusters", testClusters}, {"graph_vias", testGraphVias}, {"diamond", testDiamond},
+			{"updates", testUpdates}, {"moved_edge", testMovedEdge}, {"empty_graph", testEmptyGraph}, {"failed_capture", testFailedCapture},
+			{"launcher", testLauncher}, {"image_arrays", testImageArrays}, {"textures", testTextures}, {"surfaces", testSurfaces},
 		} {
 			t.Run(test.name, func(t *testing.T) { test.run(rig{t, opened, opened.Queue()}) })
 		}
@@ -47,6 +52,15 @@ func Run(t *testing.T, open func(*testing.T) device.Device) {
 			test(rig{t, opened, opened.Queue()})
 		})
 	}
+}
+
+// RunOverlap tests that a real GPU, which open has asked to be Concurrent, runs the kernels of two queues at once.
+func RunOverlap(t *testing.T, open func(*testing.T) device.Device) {
+	isolate(t, "overlap", false, func(t *testing.T) {
+		opened := open(t)
+		t.Run("kernels", func(t *testing.T) { testOverlap(rig{t, opened, opened.Queue()}) })
+		testenv.Must(t, opened.Close())
+	})
 }
 
 // isolate runs a subtest in a process of its own.

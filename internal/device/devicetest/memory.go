@@ -24,6 +24,9 @@ func testInfo(r rig) {
 	if info.MaxThreads != 1024 || info.MaxBlock[0] != 1024 || info.MaxGrid[0] != 1<<31-1 || info.MaxShared < 48<<10 {
 		r.Error("the device's limits are not a GPU's")
 	}
+	if pitch := info.PitchAlignment; pitch < 16 || pitch&(pitch-1) != 0 {
+		r.Errorf("a pitch is aligned to %d bytes", pitch)
+	}
 }
 
 // testAllocate goes round twice, so that it is also given memory that was freed.
@@ -100,6 +103,20 @@ func testMemory(kind device.Memory) func(rig) {
 		r.expect("its copy", saved, 2, 4, 6, 4)
 		testenv.Must(r, r.device.Free(data))
 	}
+}
+
+func testPageable(r rig) {
+	host, other, data := r.memory(16, device.HostMemory), r.memory(16, device.HostMemory), r.ints(0, 0, 0, 0)
+	r.write(host, 1, 2, 3, 4)
+	testenv.Must(r, r.queue.Copy(data, host, 16))
+	launch := r.module(device.ViaParams).prepare("add", device.ViaParams, data, data, data, int32(3))
+	launch.Block[0] = 4
+	r.launch(launch)
+	testenv.Must(r, r.queue.Copy(host, data, 16))
+	testenv.Must(r, r.queue.Copy(other, host, 16))
+	testenv.Must(r, r.queue.Clear(host+4, 4))
+	r.expect("the memory", host, 2, 0, 6, 4)
+	r.expect("its copy", other, 2, 4, 6, 4)
 }
 
 func testConcurrentCopies(r rig) {

@@ -2,6 +2,7 @@ package devicetest
 
 import (
 	"encoding/binary"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/testenv"
+	"github.com/gpujob/gpujob/result"
 )
 
 // rig is a test with its device. What it makes is released when the test ends.
@@ -27,9 +29,32 @@ func (r rig) refused(err error, class diag.Class, words string) {
 	}
 }
 
+// refusedByRuntime checks that an error is the runtime's refusal.
+func (r rig) refusedByRuntime(what string, err error) {
+	r.Helper()
+	if err == nil || diag.ClassOf(err) != diag.Job || diag.All(err)[0].Code != result.CodeRefused {
+		r.Errorf("%s: got %v, want a refusal", what, err)
+	}
+}
+
+// closing returns what a call made, and closes it when the test ends.
+func closing[T io.Closer](made T, err error) func(rig) T {
+	return func(r rig) T {
+		r.Helper()
+		testenv.Must(r, err)
+		r.Cleanup(func() { testenv.Must(r, made.Close()) })
+		return made
+	}
+}
+
 func (r rig) allocate(bytes int64) device.Pointer {
 	r.Helper()
-	address, err := r.device.Allocate(bytes, device.DeviceMemory)
+	return r.memory(bytes, device.DeviceMemory)
+}
+
+func (r rig) memory(bytes int64, kind device.Memory) device.Pointer {
+	r.Helper()
+	address, err := r.device.Allocate(bytes, kind)
 	testenv.Must(r, err)
 	r.Cleanup(func() { testenv.Must(r, r.device.Free(address)) })
 	return address
@@ -83,7 +108,13 @@ func (r rig) load(image *device.Image, vias ...device.Via) module {
 // module loads kernels/module.hip until the test ends.
 func (r rig) module(vias ...device.Via) module {
 	r.Helper()
-	m := r.load(Image(r, r.device.Info()), vias...)
+	return r.keep(Image(r, r.device.Info()), vias...)
+}
+
+// keep loads an image until the test ends.
+func (r rig) keep(image *device.Image, vias ...device.Via) module {
+	r.Helper()
+	m := r.load(image, vias...)
 	r.Cleanup(m.unload)
 	return m
 }

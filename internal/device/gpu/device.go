@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"sync"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/result"
 )
 
 type gpu struct {
@@ -15,6 +18,10 @@ type gpu struct {
 	queue  *queue       // the default one
 	pool   pool
 	idle   []module // oldest first
+
+	capture *capture // the one in progress, if any
+	// hostWrites is set while queued work may yet write pageable memory, in a host function or a graph.
+	hostWrites bool
 
 	mutex      sync.Mutex
 	hostMemory []func() error // frees each
@@ -38,11 +45,15 @@ func (g *gpu) Allocate(bytes int64, kind device.Memory) (device.Pointer, error) 
 	}
 	switch {
 	case kind == device.ManagedMemory && g.info.Has&device.Managed == 0:
-		return 0, diag.New(diag.Machine, "%s has no managed memory", g.info.ID)
+		return 0, g.lacks("managed memory")
 	case kind == device.FineMemory && g.info.Has&device.FineGrained == 0:
 		kind = device.DeviceMemory
 	}
 	address, err := g.pool.allocate(bytes, kind)
+	if err != nil && kind == device.HostMemory {
+		return 0, diag.New(diag.Machine, "the host is out of memory: %s more does not fit (%v)", humanize.IBytes(uint64(bytes)), err).
+			WithCode(result.CodeOutOfMemory)
+	}
 	return address, g.explainAllocation(err, bytes, "memory")
 }
 

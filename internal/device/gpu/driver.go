@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/driver/hostfunc"
 )
 
 // Driver is one vendor's calls on one GPU. Its errors are the binding's own, or diag errors. Sizes are positive.
@@ -15,7 +16,7 @@ type Driver interface {
 	// Status returns the vendor's number for an error, or 0 if it has none.
 	Status(error) int32
 
-	// Malloc returns memory, and the function that frees it.
+	// Malloc returns memory of any kind but HostMemory, for every stream, and the function that frees it.
 	Malloc(bytes int64, kind device.Memory) (address device.Pointer, free func() error, err error)
 	MallocHost(bytes int) (memory []byte, free func() error, err error)
 
@@ -23,6 +24,16 @@ type Driver interface {
 	NewStream() (Stream, error)
 	NewEvent() (Event, error)
 	Synchronize() error // waits for every stream
+	NewGraph() (Graph, error)
+
+	// CopyFunction, FillFunction and HostFunction name what Stream.Enqueue calls. FillFunction is empty for a fill that the
+	// runtime cannot do in one call, in a capture if captured is set. It can do any of rank 1.
+	CopyFunction(*device.Copy) string
+	FillFunction(fill *device.Fill, captured bool) string
+	HostFunction() string
+
+	NewArray(device.ImageLayout) (Array, error)
+	NewView(*device.ViewOptions) (View, error)
 
 	Load(*device.Image, []device.Via) (Module, error)
 	// HasVariables reports whether the code's kernels may keep anything between launches.
@@ -35,11 +46,51 @@ type Stream interface {
 	CopyOut(to []byte, from device.Pointer) error
 	Copy(to, from device.Pointer, bytes int64) error
 	Clear(at device.Pointer, bytes int64) error
-	// Launch is given only what fits the kernel's Resources and the device's shared memory.
-	Launch(*device.Launch) error
+	// Enqueue is told whether the stream is in a capture.
+	Enqueue(work Work, captured bool) error
 	Record(Event) error
 	After(Event) error
+	// BeginCapture begins one that any thread may end.
+	BeginCapture() error
+	EndCapture() (Graph, error)
+	Handle() uintptr
 	Synchronize() error
+	Destroy() error
+}
+
+// Work is one call to a stream, or one node of a graph. One field is set.
+type Work struct {
+	// Launch has the device's features. Unless it is Unchecked, it fits the kernel's Resources and the device's shared memory.
+	Launch *device.Launch
+	// Copy has the Pitch and Rows of linear memory at every rank. With layers it has rank 3, and they are on the z axis.
+	Copy *device.Copy
+	Fill *device.Fill // not of HostMemory; in a graph, of rank 1 or 2
+	Host hostfunc.Key
+}
+
+// Graph is the runtime's description of work.
+type Graph interface {
+	// Add makes a node. Nodes are numbered from 0.
+	Add(work Work, after []int) error
+	Instantiate() (Executable, error)
+	Destroy() error
+}
+
+// Executable is a Graph that is ready to launch. After an error from Set or Update, it is only destroyed.
+type Executable interface {
+	// Set changes a node to work of the same shape.
+	Set(node int, work Work) error
+	Update(Graph) error
+	Launch(Stream) error
+	Destroy() error
+}
+
+// Array is the runtime's image array.
+type Array interface{ Destroy() error }
+
+// View is the runtime's texture or surface.
+type View interface {
+	Handle() uint64
 	Destroy() error
 }
 
@@ -77,4 +128,12 @@ func Resources[A any](ask func(A) (int, error), registers, shared, local, maxThr
 		figures[n] = int64(figure)
 	}
 	return device.Resources{Registers: figures[0], SharedBytes: figures[1], LocalBytes: figures[2], MaxThreads: figures[3]}, nil
+}
+
+// Select returns the nodes that have these numbers.
+func Select[N any](nodes []N, numbers []int) (selected []N) {
+	for _, n := range numbers {
+		selected = append(selected, nodes[n])
+	}
+	return selected
 }

@@ -39,6 +39,8 @@ const (
 	invalidAddressSpace   = 717
 	invalidPC             = 718
 	launchFailed          = 719
+	cooperativeTooLarge   = 720
+	invalidClusterSize    = 912
 )
 
 // meaning says whose fault a status is, whichever call returns it. The message is empty if that depends on the call.
@@ -62,6 +64,8 @@ func meaning(status int32) *diag.Error {
 		return fault(result.CodeTrap, "a kernel faulted: a trap, a failed assert or a bad access")
 	case launchTimeout:
 		return fault(result.CodeTimeout, "a kernel ran for longer than the driver's watchdog allows")
+	case cooperativeTooLarge:
+		return refusal("the cooperative launch has more blocks than the device can hold at once")
 	case noBinaryForGPU:
 		return refusal("the module has no code for this device")
 	case unsupportedPTXVersion:
@@ -95,15 +99,43 @@ func (g *gpu) explain(err error, action string) error {
 	return problem
 }
 
-func (g *gpu) explainLaunch(err error) error {
+// explainRequest is explain for something whose sizes come from the job, such as "the launch".
+func (g *gpu) explainRequest(err error, what, action string) error {
 	if err == nil {
 		return nil
 	}
 	switch g.driver.Status(err) {
-	case invalidValue, invalidConfiguration, launchOutOfResources:
-		return diag.New(diag.Job, "%s refuses the launch (%v)", g.info.ID, err).WithCode(result.CodeRefused)
+	case invalidValue, invalidConfiguration, launchOutOfResources, invalidClusterSize:
+		return g.refusal(what, err)
 	}
-	return g.explain(err, "launch the kernel")
+	return g.explain(err, action)
+}
+
+func (g *gpu) refusal(what string, cause error) error {
+	return diag.New(diag.Job, "%s refuses %s (%v)", g.info.ID, what, cause).WithCode(result.CodeRefused)
+}
+
+func (g *gpu) explainWork(err error, work Work) error {
+	switch {
+	case err == nil:
+		return nil
+	case work.Launch != nil:
+		// AMD's runtime gives a fault's status for a block above the kernel's bounds.
+		if g.driver.Status(err) == launchFailed && Volume(work.Launch.Block) > work.Launch.Kernel.Resources().MaxThreads {
+			return g.refusal("the launch", err)
+		}
+		return g.explainRequest(err, "the launch", "launch the kernel")
+	case work.Copy != nil:
+		return g.explainRequest(err, "the copy", "copy")
+	case work.Fill != nil:
+		return g.explainRequest(err, "the memset", "set memory")
+	}
+	return g.explain(err, "queue a function of the host's")
+}
+
+// lacks is the error for a feature that the device does not have.
+func (g *gpu) lacks(what string) error {
+	return diag.New(diag.Machine, "%s has no %s", g.info.ID, what)
 }
 
 func (g *gpu) explainAllocation(err error, bytes int64, what string) error {

@@ -26,18 +26,25 @@ func (g *gpu) OpenLibrary(image *device.Image) (device.Library, error) {
 }
 
 func (l library) Call(function string, args []device.Scalar) (int32, error) {
-	runtime.LockOSThread() // the runtimes keep the last error for each thread
-	defer runtime.UnlockOSThread()
 	if err := l.gpu.queue.Wait(); err != nil { // the function may use streams that do not wait for ours
 		return 0, err
 	}
+	result, err := l.Start(function, args)
+	if fault := l.gpu.queue.Wait(); fault != nil {
+		return result, fault // which says more than the error that it left pending
+	}
+	return result, err
+}
+
+func (l library) Start(function string, args []device.Scalar) (int32, error) {
+	runtime.LockOSThread() // the runtimes keep the last error for each thread
+	defer runtime.UnlockOSThread()
+	l.gpu.hostWrites = true
+	l.gpu.capture.noteCall(function)
 	l.takeLastError() // an earlier call's is not this function's fault
 	result, err := l.Library.Call(function, args)
 	if name := l.takeLastError(); err == nil && name != "" {
 		err = hostlib.Pending(function, name)
-	}
-	if fault := l.gpu.queue.Wait(); fault != nil {
-		return result, fault // which says more than the error that it left pending
 	}
 	return result, err
 }

@@ -43,11 +43,11 @@ func (g *gpu) Load(image *device.Image, vias []device.Via) (device.Module, error
 }
 
 func (m module) Kernel(signature *device.Signature) (device.Kernel, error) {
-	kernel, err := m.loaded.Kernel(signature)
+	own, err := m.loaded.Kernel(signature)
 	if err != nil {
 		return nil, m.gpu.explain(err, "look up a kernel")
 	}
-	return kernel, nil
+	return kernel{own, m.gpu}, nil
 }
 
 func (m module) Global(global *device.Global) (device.Pointer, error) {

@@ -22,6 +22,8 @@ type pool struct {
 	inUse  map[device.Pointer]block
 	kept   map[int64][]block // by size, a power of two
 	bytes  int64             // of those kept
+
+	pageable pageable
 }
 
 type block struct {
@@ -52,6 +54,10 @@ func (p *pool) allocate(bytes int64, kind device.Memory) (device.Pointer, error)
 
 // request gets a block from the driver, and makes room for it if need be.
 func (p *pool) request(b *block, kind device.Memory) (err error) {
+	if kind == device.HostMemory {
+		b.address, b.release, err = p.pageable.allocate(b.bytes, p.driver.Synchronize)
+		return err
+	}
 	b.address, b.release, err = p.driver.Malloc(b.bytes, kind)
 	if p.driver.Status(err) != outOfMemory || p.bytes == 0 {
 		return err

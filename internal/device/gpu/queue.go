@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/gpujob/gpujob/internal/device"
-	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
+	"github.com/gpujob/gpujob/internal/driver/hostfunc"
 )
 
 // queue is a stream of a GPU. A call that is given a pointer, a kernel or an event need not wait for the context: they
@@ -35,54 +35,125 @@ func (q *queue) Close() error {
 	return q.gpu.explain(q.stream.Destroy(), "release a stream")
 }
 
+func (q *queue) Handle() uint64 { return uint64(q.stream.Handle()) }
+
 func (q *queue) CopyIn(to device.Pointer, from []byte) error {
-	if len(from) == 0 {
+	switch {
+	case len(from) == 0:
 		return nil
+	case q.gpu.pool.pageable.holds(to):
+		return q.onHost(func() { copy(hostBytes(to, int64(len(from))), from) })
 	}
 	return q.gpu.explain(q.stream.CopyIn(to, from), "copy from the host")
 }
 
 func (q *queue) CopyOut(to []byte, from device.Pointer) error {
-	if len(to) == 0 {
+	switch {
+	case len(to) == 0:
 		return nil
+	case q.gpu.pool.pageable.holds(from):
+		return q.onHost(func() { copy(to, hostBytes(from, int64(len(to)))) })
 	}
 	return q.gpu.explain(q.stream.CopyOut(to, from), "copy to the host")
 }
 
 func (q *queue) Copy(to, from device.Pointer, bytes int64) error {
-	if bytes == 0 {
+	pageable := q.gpu.pool.pageable
+	switch {
+	case bytes == 0:
 		return nil
+	case pageable.holds(to) || pageable.holds(from):
+		return q.Enqueue(&device.Operation{Copy: &device.Copy{To: pageable.place(to), From: pageable.place(from), Box: row(bytes)}})
 	}
 	return q.gpu.explain(q.stream.Copy(to, from, bytes), "copy")
 }
 
 func (q *queue) Clear(at device.Pointer, bytes int64) error {
-	if bytes == 0 {
+	switch {
+	case bytes == 0:
 		return nil
+	case !q.gpu.pool.pageable.holds(at):
+		return q.gpu.explain(q.stream.Clear(at, bytes), "clear a buffer")
+	case q.gpu.capture.has(q):
+		return q.Enqueue(&device.Operation{Fill: &device.Fill{To: q.gpu.pool.pageable.place(at), Box: row(bytes), Size: 1}})
 	}
-	return q.gpu.explain(q.stream.Clear(at, bytes), "clear a buffer")
+	return q.onHost(func() { clear(hostBytes(at, bytes)) })
 }
 
-// Launch first refuses what AMD's runtime would report as a fault, or let through to one.
+// onHost does something here and now, after the queue's work.
+func (q *queue) onHost(work func()) error {
+	if err := q.stream.Synchronize(); err != nil {
+		return q.gpu.explain(err, "finish its work")
+	}
+	work()
+	return nil
+}
+
 func (q *queue) Launch(launch *device.Launch) error {
-	g, uses := q.gpu, launch.Kernel.Resources()
-	if threads := launch.Block[0] * launch.Block[1] * launch.Block[2]; threads > uses.MaxThreads {
-		return diag.New(diag.Job, "a block of %d threads is more than this kernel allows: at most %d", threads, uses.MaxThreads).
-			WithHint("the limit comes from its __launch_bounds__, or from the registers that it uses")
+	if err := q.gpu.checkLaunch(launch); err != nil {
+		return err
 	}
-	if launch.Shared > g.info.MaxShared-uses.SharedBytes {
-		return diag.New(diag.Job, "%d bytes of dynamic shared memory and the kernel's own %d are more than the %d that %s has for a block",
-			launch.Shared, uses.SharedBytes, g.info.MaxShared, g.info.ID)
+	return q.submit(Work{Launch: launch})
+}
+
+func (q *queue) Enqueue(operation *device.Operation) error {
+	if operation.Launch != nil {
+		return q.Launch(operation.Launch)
 	}
-	return g.explainLaunch(q.stream.Launch(launch))
+	g, captured := q.gpu, q.gpu.capture.has(q)
+	if function := hostFunction(operation, captured); function != nil {
+		return q.call(function)
+	}
+	// A runtime may read pageable memory at once, and not when the stream comes to the copy.
+	if operation.Copy != nil && operation.Copy.From.Memory == device.HostMemory && g.hostWrites && !captured {
+		if err := q.stream.Synchronize(); err != nil {
+			return g.explain(err, "finish its work")
+		}
+	}
+	for _, work := range split(operation, func(fill *device.Fill) bool { return g.driver.FillFunction(fill, captured) != "" }) {
+		if err := q.submit(work); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q *queue) call(function func()) error {
+	if c := q.gpu.capture; c.has(q) {
+		c.keys = append(c.keys, hostfunc.Register(function))
+		return q.submit(Work{Host: c.keys[len(c.keys)-1]})
+	}
+	key := hostfunc.RegisterOnce(function)
+	q.gpu.hostWrites = true
+	err := q.submit(Work{Host: key})
+	if err != nil {
+		key.Release()
+	}
+	return err
+}
+
+func (q *queue) submit(work Work) error {
+	captured := q.gpu.capture.has(q)
+	if captured {
+		q.gpu.capture.noteWork(q, work)
+	}
+	return q.gpu.explainWork(q.stream.Enqueue(work, captured), work)
 }
 
 func (q *queue) Record(e device.Event) error {
-	return q.gpu.explain(q.stream.Record(e.(event).own), "record an event")
+	if err := q.stream.Record(e.(event).own); err != nil {
+		return q.gpu.explain(err, "record an event")
+	}
+	q.gpu.capture.noteRecord(q, e.(event))
+	return nil
 }
 
 func (q *queue) After(e device.Event) error {
-	return q.gpu.explain(q.stream.After(e.(event).own), "wait for an event")
+	if err := q.stream.After(e.(event).own); err != nil {
+		return q.gpu.explain(err, "wait for an event")
+	}
+	q.gpu.capture.noteWait(q, e.(event))
+	return nil
 }
 
 func (q *queue) Wait() error {
@@ -91,7 +162,7 @@ func (q *queue) Wait() error {
 	}
 	synchronise := q.stream.Synchronize
 	if q.isDefault() {
-		synchronise = q.gpu.driver.Synchronize
+		synchronise, q.gpu.hostWrites = q.gpu.driver.Synchronize, false
 	}
 	err := synchronise()
 	dynlib.FlushOutput()

@@ -39,9 +39,9 @@ func Toolkit(t testing.TB, without ...string) string {
 		t.Fatal(err)
 	}
 	linkCompilers(t, toolkit)
-	exports := "hip_4.2 { global: hip*; __hip*; local: " + strings.Join(append(without, "*"), "; ") + "; };"
+	exports := "hip_4.2 { global: hip*; __hip*; _Z2?hip*; local: " + strings.Join(append(without, "*"), "; ") + "; };"
 	// The soname and the symbols' version are the real ones, so that a library built by the headers' hipcc uses this runtime.
-	run(t, "c++", "-shared", "-Wl,-Bsymbolic", "-Wl,-soname,libamdhip64.so."+strconv.Itoa(Major(t)), "-o", Runtime(toolkit),
+	run(t, "c++", "-shared", "-pthread", "-Wl,-Bsymbolic", "-Wl,-soname,libamdhip64.so."+strconv.Itoa(Major(t)), "-o", Runtime(toolkit),
 		"-Wl,--version-script="+testenv.Write(t, scratch, "exports", exports), testenv.Write(t, scratch, "runtime.o", code))
 	return toolkit
 }
@@ -115,7 +115,7 @@ func compiled(flags []string, scratch string) (string, error) {
 		path := filepath.Join(scratch, "runtime.o")
 		command := exec.Command("c++", append(flags, "-Wall", "-fPIC", "-c", "-xc++", "-", "-o", path)...)
 		// One translation unit, since HIP's header and the standard ones are most of the work.
-		command.Stdin = strings.NewReader("#include \"device.h\"\n#include \"launch.h\"\n")
+		command.Stdin = strings.NewReader("#include \"device.h\"\n#include \"graph.h\"\n")
 		if output, err := command.CombinedOutput(); err != nil {
 			object.err = fmt.Errorf("compiling the strict runtime: %w\n%s", err, output)
 			return

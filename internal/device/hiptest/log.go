@@ -68,7 +68,7 @@ func (l Log) Injected() string {
 	return ""
 }
 
-// Live returns how many allocations, modules, streams, events and contexts were unreleased after the last call.
+// Live returns how many allocations, modules, streams and other things were unreleased after the last call.
 func (l Log) Live() int {
 	live := 0
 	for _, e := range l.entries() {

@@ -8,10 +8,11 @@ import (
 )
 
 type driver struct {
-	device  cuda.Device
-	context *cuda.Context
-	queue   stream       // the default one, from Start on
-	retired *cuda.Module // the last to be unloaded, which the driver still holds
+	device          cuda.Device
+	multiprocessors int64
+	context         *cuda.Context
+	queue           stream       // the default one, from Start on
+	retired         *cuda.Module // the last to be unloaded, which the driver still holds
 }
 
 func (d *driver) Start() (err error) {
@@ -32,11 +33,21 @@ func (d *driver) Malloc(bytes int64, kind device.Memory) (device.Pointer, func()
 	switch kind {
 	case device.PinnedMemory:
 		return d.mallocPinned(bytes)
+	case device.PoolMemory:
+		return d.mallocFromPool(bytes)
 	case device.ManagedMemory:
 		allocate = d.context.MallocManaged
 	}
 	address, err := allocate(bytes)
 	return device.Pointer(address), func() error { return d.context.Free(address) }, err
+}
+
+func (d *driver) mallocFromPool(bytes int64) (device.Pointer, func() error, error) {
+	address, err := d.queue.Malloc(bytes)
+	if err == nil {
+		err = d.queue.Synchronize() // which makes it good on other streams too
+	}
+	return device.Pointer(address), func() error { return d.queue.Free(address) }, err
 }
 
 func (d *driver) mallocPinned(bytes int64) (device.Pointer, func() error, error) {

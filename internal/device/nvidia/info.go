@@ -25,18 +25,22 @@ func describe(library *cuda.Driver, found cuda.Device, index int) (device.Info, 
 	const transfersPerCycle = 2
 	info := device.Info{
 		ID: gpu.ID(device.CUDA, index), Kind: device.CUDA, Name: name, PCI: pci, UUID: uuid, Driver: "CUDA " + version, Memory: memory,
-		Arch:          fmt.Sprintf("sm_%d%d", ask(cuda.ComputeCapabilityMajor), ask(cuda.ComputeCapabilityMinor)),
-		WarpSize:      int(ask(cuda.WarpSize)),
-		ComputeUnits:  int(ask(cuda.MultiprocessorCount)),
-		MaxShared:     ask(cuda.MaxSharedMemoryPerBlockOptin),
-		MaxThreads:    ask(cuda.MaxThreadsPerBlock),
-		MaxBlock:      device.Dim3{ask(cuda.MaxBlockDimX), ask(cuda.MaxBlockDimY), ask(cuda.MaxBlockDimZ)},
-		MaxGrid:       device.Dim3{ask(cuda.MaxGridDimX), ask(cuda.MaxGridDimY), ask(cuda.MaxGridDimZ)},
-		CacheBytes:    ask(cuda.L2CacheSize),
-		PeakBandwidth: float64(transfersPerCycle * ask(cuda.MemoryClockRate) * 1000 * ask(cuda.GlobalMemoryBusWidth) / 8),
+		Arch:           fmt.Sprintf("sm_%d%d", ask(cuda.ComputeCapabilityMajor), ask(cuda.ComputeCapabilityMinor)),
+		WarpSize:       int(ask(cuda.WarpSize)),
+		ComputeUnits:   int(ask(cuda.MultiprocessorCount)),
+		MaxShared:      ask(cuda.MaxSharedMemoryPerBlockOptin),
+		MaxThreads:     ask(cuda.MaxThreadsPerBlock),
+		MaxBlock:       device.Dim3{ask(cuda.MaxBlockDimX), ask(cuda.MaxBlockDimY), ask(cuda.MaxBlockDimZ)},
+		MaxGrid:        device.Dim3{ask(cuda.MaxGridDimX), ask(cuda.MaxGridDimY), ask(cuda.MaxGridDimZ)},
+		PitchAlignment: max(ask(cuda.TextureAlignment), ask(cuda.TexturePitchAlignment)), // cuMemAllocPitch rounds to the first
+		CacheBytes:     ask(cuda.L2CacheSize),
+		PeakBandwidth:  float64(transfersPerCycle * ask(cuda.MemoryClockRate) * 1000 * ask(cuda.GlobalMemoryBusWidth) / 8),
 	}
-	for attribute, feature := range map[cuda.DeviceAttribute]device.Feature{cuda.ManagedMemory: device.Managed, cuda.ConcurrentKernels: device.Overlap} {
-		if ask(attribute) != 0 {
+	for attribute, feature := range map[cuda.DeviceAttribute]device.Feature{
+		cuda.ManagedMemory: device.Managed, cuda.ConcurrentKernels: device.Overlap, cuda.MaximumTexture1dWidth: device.Textures,
+		cuda.CooperativeLaunch: device.Cooperative, cuda.ClusterLaunch: device.Clusters, cuda.TensorMapAccessSupported: device.TensorMaps,
+	} {
+		if value, unknown := found.Attribute(attribute); unknown == nil && value != 0 { // a driver refuses those newer than itself
 			info.Has |= feature
 		}
 	}

@@ -67,7 +67,7 @@ func (m module) Kernel(signature *device.Signature) (device.Kernel, error) {
 		return nil, err
 	}
 	k := &kernel{
-		function: function, offsets: gpu.Offsets(signature), resources: resources,
+		function: function, multiprocessors: m.driver.multiprocessors, offsets: gpu.Offsets(signature), resources: resources,
 		allowedShared: max(defaultShared-resources.SharedBytes, 0),
 	}
 	m.kernels[signature.Symbol] = k

@@ -63,6 +63,15 @@ func TestOpenSetsVariablesBeforeTheDriverStarts(t *testing.T) {
 	}
 }
 
+func TestConcurrentLeavesTheHardwareQueuesAlone(t *testing.T) {
+	options := driverWith(t, `return 1000 + atoi(getenv("CUDA_DEVICE_MAX_CONNECTIONS"));`)
+	options.Concurrent = true
+	t.Setenv(connections, "")
+	if _, err := Open(0, options); err == nil || !strings.Contains(err.Error(), "CUDA error 1000") {
+		t.Errorf("got %v, want the variable still empty", err)
+	}
+}
+
 func TestListSaysWhyThereAreNone(t *testing.T) {
 	t.Setenv(visible, "")
 	for body, want := range map[string]string{

@@ -52,7 +52,7 @@ func Open(index int, options device.Options) (device.Device, error) {
 	settings := gpu.Settings(visible)
 	list, set := os.LookupEnv(visible)
 	undo := gpu.Setenv(visible, gpu.Pick(list, set, index))
-	if os.Getenv(connections) == "" {
+	if os.Getenv(connections) == "" && !options.Concurrent {
 		gpu.Setenv(connections, "1") // one stream needs one hardware queue, and the other seven take 60 ms to make
 	}
 	library, devices, err := start(options, index, settings)
@@ -64,7 +64,7 @@ func Open(index int, options device.Options) (device.Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return gpu.Open(info, &driver{device: devices[0]}), nil
+	return gpu.Open(info, &driver{device: devices[0], multiprocessors: int64(info.ComputeUnits)}), nil
 }
 
 func start(options device.Options, index int, settings string) (*cuda.Driver, []cuda.Device, error) {

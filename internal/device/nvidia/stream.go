@@ -29,12 +29,22 @@ func (s *stream) Copy(to, from device.Pointer, bytes int64) error {
 }
 
 func (s *stream) Clear(at device.Pointer, bytes int64) error {
-	return s.Stream.Clear(cuda.Pointer(at), bytes)
+	return s.Memset1D(cuda.Memset{At: cuda.Pointer(at), ElementSize: 1, Width: bytes})
 }
 
-func (s *stream) Launch(launch *device.Launch) error {
-	return launch.Kernel.(*kernel).launch(s.Stream, launch)
+func (s *stream) Enqueue(work gpu.Work, captured bool) error {
+	switch {
+	case work.Launch != nil:
+		return kernelOf(work.Launch).launch(s.Stream, work.Launch, captured)
+	case work.Copy != nil:
+		return s.copyBox(work.Copy)
+	case work.Fill != nil:
+		return s.fill(work.Fill)
+	}
+	return s.LaunchHostFunc(work.Host)
 }
+
+func (*driver) HostFunction() string { return "cuLaunchHostFunc" }
 
 func (s *stream) Record(e gpu.Event) error { return e.(event).Record(s.Stream) }
 func (s *stream) After(e gpu.Event) error  { return s.WaitEvent(e.(event).Event) }

@@ -2,6 +2,7 @@
 package abitest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -11,6 +12,7 @@ import (
 	"go/types"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -89,6 +91,16 @@ func (b *Binding) Constants(goType string, cName func(string) string) {
 	}
 	if !found {
 		b.t.Errorf("there is no constant of type %s", goType)
+	}
+}
+
+// Struct asserts that a Go struct is laid out as a C one. A field has its name in C, or a tag such as `c:"res.linear.devPtr"`.
+func (b *Binding) Struct(goType reflect.Type, cType string) {
+	b.Assert("sizeof(%s) == %d", cType, goType.Size())
+	for field := range goType.Fields() {
+		if name := cmp.Or(field.Tag.Get("c"), field.Name); name != "_" {
+			b.Assert("offsetof(%[1]s, %[2]s) == %[3]d && sizeof(%[1]s::%[2]s) == %[4]d", cType, name, field.Offset, field.Type.Size())
+		}
 	}
 }
 

@@ -6,16 +6,24 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
-	"unsafe"
 
 	"github.com/gpujob/gpujob/internal/driver/abitest"
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
 	"github.com/gpujob/gpujob/internal/driver/launchargs"
 	"github.com/gpujob/gpujob/internal/testenv"
 )
+
+// includes gives three names their first versions, which every driver has, and which CUDA 12's headers hide.
+const includes = `
+#include <cuda.h>
+#include <cudaTypedefs.h>
+#define cuGraphAddKernelNode PFN_cuGraphAddKernelNode_v10000{}
+#define cuGraphExecKernelNodeSetParams PFN_cuGraphExecKernelNodeSetParams_v10010{}
+#define cuGraphExecUpdate PFN_cuGraphExecUpdate_v10020{}`
 
 // toolkitFile finds a file of the toolkit that nvcc belongs to.
 func toolkitFile(t *testing.T, folder, name string) string {
@@ -64,18 +72,29 @@ func TestAgreesWithHeaders(t *testing.T) {
 	b.Assert("CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT == %d", launchargs.BufferPointer)
 	b.Assert("CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT == %d", launchargs.BufferSize)
 	b.Assert("CU_LAUNCH_PARAM_END_AS_INT == %d", launchParamEnd)
-	b.Assert("CU_STREAM_NON_BLOCKING == %d && CU_MEM_ATTACH_GLOBAL == %d && CU_MEMORYTYPE_UNIFIED == %d",
-		streamNonBlocking, memAttachGlobal, memoryTypeUnified)
-	var c copy2D
-	for field, offset := range map[string]uintptr{
-		"srcMemoryType": unsafe.Offsetof(c.from.memoryType), "srcDevice": unsafe.Offsetof(c.from.device), "srcPitch": unsafe.Offsetof(c.from.pitch),
-		"dstPitch": unsafe.Offsetof(c.to) + unsafe.Offsetof(c.to.pitch), "WidthInBytes": unsafe.Offsetof(c.width), "Height": unsafe.Offsetof(c.height),
+	b.Assert("CU_STREAM_NON_BLOCKING == %d && CU_MEM_ATTACH_GLOBAL == %d && CU_STREAM_CAPTURE_MODE_RELAXED == %d",
+		streamNonBlocking, memAttachGlobal, captureModeRelaxed)
+	for goType, prefixes := range map[string][2]string{
+		"memoryType": {"memory", "CU_MEMORYTYPE_"}, "ArrayFormat": {"Format", "CU_AD_FORMAT_"}, "ArrayFlags": {"Array", "CUDA_ARRAY3D_"},
+		"resourceType": {"resource", "CU_RESOURCE_TYPE_"}, "AddressMode": {"Address", "CU_TR_ADDRESS_MODE_"},
+		"FilterMode": {"Filter", "CU_TR_FILTER_MODE_"}, "TextureFlags": {"Texture", "CU_TRSF_"}, "attributeID": {"attribute", "CU_LAUNCH_ATTRIBUTE_"},
 	} {
-		b.Assert("offsetof(CUDA_MEMCPY2D, %s) == %d", field, offset)
+		b.Constants(goType, func(name string) string { return prefixes[1] + abitest.Snake(strings.TrimPrefix(name, prefixes[0])) })
+	}
+	for goType, cType := range map[reflect.Type]string{
+		reflect.TypeFor[memcpy2D](): "CUDA_MEMCPY2D", reflect.TypeFor[memcpy3D](): "CUDA_MEMCPY3D", reflect.TypeFor[Memset](): "CUDA_MEMSET_NODE_PARAMS",
+		reflect.TypeFor[kernelNodeParams](): "CUDA_KERNEL_NODE_PARAMS_v1", reflect.TypeFor[hostNodeParams](): "CUDA_HOST_NODE_PARAMS",
+		reflect.TypeFor[ArrayLayout](): "CUDA_ARRAY3D_DESCRIPTOR", reflect.TypeFor[Resource](): "CUDA_RESOURCE_DESC",
+		reflect.TypeFor[Sampling](): "CUDA_TEXTURE_DESC", reflect.TypeFor[launchConfig](): "CUlaunchConfig", reflect.TypeFor[launchAttribute](): "CUlaunchAttribute",
+	} {
+		b.Struct(goType, cType)
+	}
+	for _, alias := range [][2]string{{"array.hArray", "devPtr"}, {"linear.devPtr", "devPtr"}, {"linear.format", "format"}, {"linear.sizeInBytes", "width"}} {
+		b.Assert("offsetof(CUDA_RESOURCE_DESC, res.%s) == offsetof(CUDA_RESOURCE_DESC, res.pitch2D.%s)", alias[0], alias[1])
 	}
 	b.Assert("CU_JIT_ERROR_LOG_BUFFER == %d", jitErrorLogBuffer)
 	b.Assert("CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES == %d", jitErrorLogBufferSizeBytes)
-	if err := b.Compile("#include <cuda.h>", "-isystem", include); err != nil {
+	if err := b.Compile(includes, "-isystem", include); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -71,15 +71,21 @@ const (
 	MaxGridDimY                  DeviceAttribute = 6
 	MaxGridDimZ                  DeviceAttribute = 7
 	WarpSize                     DeviceAttribute = 10
+	TextureAlignment             DeviceAttribute = 14
 	MultiprocessorCount          DeviceAttribute = 16
+	MaximumTexture1dWidth        DeviceAttribute = 21
 	ConcurrentKernels            DeviceAttribute = 31
 	MemoryClockRate              DeviceAttribute = 36 // kHz
 	GlobalMemoryBusWidth         DeviceAttribute = 37 // bits
 	L2CacheSize                  DeviceAttribute = 38
+	TexturePitchAlignment        DeviceAttribute = 51
 	ComputeCapabilityMajor       DeviceAttribute = 75
 	ComputeCapabilityMinor       DeviceAttribute = 76
 	ManagedMemory                DeviceAttribute = 83
+	CooperativeLaunch            DeviceAttribute = 95
 	MaxSharedMemoryPerBlockOptin DeviceAttribute = 97
+	ClusterLaunch                DeviceAttribute = 120
+	TensorMapAccessSupported     DeviceAttribute = 127 // from CUDA 12
 )
 
 // Attribute returns one of the device's figures.

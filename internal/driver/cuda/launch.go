@@ -13,6 +13,8 @@ type Config struct {
 	Grid, Block Dim3
 	SharedBytes uint32
 	Stream      Stream
+	Cooperative bool // only for LaunchEx and a graph's node, as is Cluster
+	Cluster     Dim3 // zero for none
 }
 
 // Launch queues the kernel with a pointer to each argument, which are at these offsets in args (cuLaunchKernel).
@@ -36,7 +38,7 @@ func (f Function) launch(c Config, params, extra uintptr) error {
 
 // CanLaunchGrid reports whether LaunchGrid can do a launch: it has no z axis, and NVIDIA has deprecated it.
 func (f Function) CanLaunchGrid(grid Dim3) bool {
-	return grid.Z <= 1 && f.context.device.driver.functions.Has("cuLaunchGrid")
+	return grid.Z == 1 && f.context.device.driver.functions.Has("cuLaunchGrid")
 }
 
 // LaunchGrid queues the kernel after setting each argument at its offset (cuParamSetv, cuLaunchGrid).

@@ -29,6 +29,18 @@ func (c *Context) MallocManaged(bytes int64) (Pointer, error) {
 // Free releases what Malloc or MallocManaged returned.
 func (c *Context) Free(address Pointer) error { return c.call("cuMemFree_v2", uintptr(address)) }
 
+// Malloc allocates from the device's pool, for the stream's later work.
+func (s Stream) Malloc(bytes int64) (Pointer, error) {
+	var address Pointer
+	err := s.context.call("cuMemAllocAsync", uintptr(unsafe.Pointer(&address)), uintptr(bytes), s.handle)
+	return address, err
+}
+
+// Free gives memory back to the pool after the stream's work.
+func (s Stream) Free(address Pointer) error {
+	return s.context.call("cuMemFreeAsync", uintptr(address), s.handle)
+}
+
 // MallocHost allocates pinned host memory.
 func (c *Context) MallocHost(bytes int) ([]byte, error) {
 	var address uintptr

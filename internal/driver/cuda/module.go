@@ -80,11 +80,12 @@ type FuncAttribute int32
 
 // The attributes.
 const (
-	FuncMaxThreadsPerBlock        FuncAttribute = 0
-	FuncSharedSizeBytes           FuncAttribute = 1
-	FuncLocalSizeBytes            FuncAttribute = 3
-	FuncNumRegs                   FuncAttribute = 4
-	FuncMaxDynamicSharedSizeBytes FuncAttribute = 8
+	FuncMaxThreadsPerBlock            FuncAttribute = 0
+	FuncSharedSizeBytes               FuncAttribute = 1
+	FuncLocalSizeBytes                FuncAttribute = 3
+	FuncNumRegs                       FuncAttribute = 4
+	FuncMaxDynamicSharedSizeBytes     FuncAttribute = 8
+	FuncNonPortableClusterSizeAllowed FuncAttribute = 14
 )
 
 // Attribute returns one of the kernel's figures.

@@ -3,6 +3,8 @@ package cuda
 import (
 	"runtime"
 	"unsafe"
+
+	"github.com/gpujob/gpujob/internal/driver/hostfunc"
 )
 
 // Stream is a queue of work that the device does in order.
@@ -61,40 +63,11 @@ func (s Stream) CopyToHost(to []byte, from Pointer) error {
 	return s.awaitQueued()
 }
 
-// Copy queues a copy within the device.
-func (s Stream) Copy(to, from Pointer, bytes int64) error {
-	return s.context.call("cuMemcpyDtoDAsync_v2", uintptr(to), uintptr(from), uintptr(bytes), s.handle)
-}
+// Handle returns the CUstream, which is also a cudaStream_t.
+func (s Stream) Handle() uintptr { return s.handle }
 
-// copy2D is CUDA_MEMCPY2D.
-type copy2D struct {
-	from, to      copySide
-	width, height int64
-}
-
-type copySide struct {
-	x, y       int64
-	memoryType uint32
-	host       uintptr
-	device     Pointer
-	array      uintptr
-	pitch      int64
-}
-
-// memoryTypeUnified is CU_MEMORYTYPE_UNIFIED: the driver tells from an address where the memory is.
-const memoryTypeUnified = 4
-
-// Copy2D queues a copy of some rows of width bytes. A pitch is the bytes from one row's start to the next.
-func (s Stream) Copy2D(to Pointer, toPitch int64, from Pointer, fromPitch, width, rows int64) error {
-	request := copy2D{
-		from:  copySide{memoryType: memoryTypeUnified, device: from, pitch: fromPitch},
-		to:    copySide{memoryType: memoryTypeUnified, device: to, pitch: toPitch},
-		width: width, height: rows,
-	}
-	return s.context.call("cuMemcpy2DAsync_v2", uintptr(unsafe.Pointer(&request)), s.handle)
-}
-
-// Clear queues setting bytes to zero.
-func (s Stream) Clear(at Pointer, bytes int64) error {
-	return s.context.call("cuMemsetD8Async", uintptr(at), 0, uintptr(bytes), s.handle)
+// LaunchHostFunc queues a function of the host's, which must not call the driver.
+func (s Stream) LaunchHostFunc(function hostfunc.Key) error {
+	key := uintptr(function)
+	return s.context.call("cuLaunchHostFunc", s.handle, hostfunc.Entry(), key)
 }

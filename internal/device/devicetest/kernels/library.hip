@@ -20,3 +20,11 @@ extern "C" int twice(int* data, int n) {
   add<<<1, n>>>(data, data, data, n);
   return 0;
 }
+
+extern "C" int twice_on(hipStream_t stream, int* data, int n) {
+  add<<<1, n, 0, stream>>>(data, data, data, n);
+  return 0;
+}
+
+// No capture allows this.
+extern "C" int wait_for(hipStream_t stream) { return hipStreamSynchronize(stream) != hipSuccess; }

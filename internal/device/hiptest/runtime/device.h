@@ -56,7 +56,10 @@ hipError_t hipSetDevice(int device) {
 }
 
 hipError_t hipDeviceSynchronize() {
-  return api(__func__, [&] { state().busy = false; });
+  return api(__func__, [&] {
+    require(!state().captures, hipErrorStreamCaptureUnsupported);
+    state().busy = false;
+  });
 }
 
 // From ROCm 6 the header renames this to hipGetDevicePropertiesR0600.
@@ -69,7 +72,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* p, int device) {
     p->totalConstMem = 1 << 20;
     p->sharedMemPerBlock = sharedMemory;
     p->l2CacheSize = 8 << 20;
-    p->multiProcessorCount = 104;
+    p->multiProcessorCount = computeUnits;
     p->warpSize = 64;
     p->regsPerBlock = 65536;
     p->maxThreadsPerBlock = maxThreads;
@@ -83,6 +86,21 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* p, int device) {
     p->memoryBusWidth = 4096;
     p->integrated = 0;
     p->managedMemory = 1;
+  });
+}
+
+hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
+  return api(__func__, [&] {
+    physical(device);
+    switch (attribute) {
+      case hipDeviceAttributeConcurrentKernels:
+      case hipDeviceAttributeCooperativeLaunch:
+      case hipDeviceAttributeMemoryPoolsSupported:
+      case hipDeviceAttributeImageSupport: *value = 1; break;
+      case hipDeviceAttributeTextureAlignment:
+      case hipDeviceAttributeTexturePitchAlignment: *value = pitchAlignment; break;
+      default: require(false);
+    }
   });
 }
 

@@ -1,7 +1,8 @@
-// The kernels that the runtime can run: twins of those in devicetest/kernels.hip, each for a whole grid.
+// The kernels that the runtime can run: twins of those in devicetest/kernels, each for a whole grid.
 #pragma once
 
 #include "program.h"
+#include "texture.h"
 
 struct Dispatch {
   const Kernel& kernel;
@@ -68,6 +69,20 @@ inline const std::map<std::string, void (*)(const Dispatch&)> twins = {
        d.element<int>(0) = d.arg<int>(1) + 255;
      }},
     {"bounded", [](const Dispatch& d) { d.element<int>(0) = d.block.x; }},
+    {"gather",
+     [](const Dispatch& d) {
+       d.element<unsigned>(0) += d.grid.x;
+       d.element<unsigned>(0, 1) += d.grid.x;
+     }},
+    {"fetch", [](const Dispatch& d) { d.element<int>(0) = load<int>(textureOf(d.arg<hipTextureObject_t>(1)).texel(d.arg<int>(2), 0, 0)); }},
+    {"sample", [](const Dispatch& d) { d.element<float>(0) = textureOf(d.arg<hipTextureObject_t>(1)).sample(d.arg<float>(2), d.arg<float>(3), 0); }},
+    {"sample_layer",
+     [](const Dispatch& d) { d.element<float>(0) = textureOf(d.arg<hipTextureObject_t>(1)).sample(d.arg<float>(2), 0.5, d.arg<int>(3)); }},
+    {"paint",
+     [](const Dispatch& d) {
+       int value = d.arg<int>(3);
+       memcpy(surfaceOf(d.arg<hipSurfaceObject_t>(0)).texel(d.arg<int>(1), d.arg<int>(2), 0), &value, sizeof value);
+     }},
     {"say", [](const Dispatch& d) { printf("the kernel says %d\n", d.arg<int>(0)); }},
     {"demand", [](const Dispatch& d) { require(d.arg<int>(0) > 0, hipErrorAssert); }},
 };

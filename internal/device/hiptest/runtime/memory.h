@@ -1,4 +1,4 @@
-// Device memory, at addresses that the host cannot follow.
+// The kinds of memory. The device's is at addresses that the host cannot follow.
 #pragma once
 
 #include "stream.h"
@@ -10,6 +10,11 @@ class Memory {
  public:
   void add(Address start, char* bytes, size_t size) { ranges[start] = {bytes, size}; }
   void remove(Address start, size_t size) { ranges.erase(ranges.lower_bound(start), ranges.lower_bound(start + size)); }
+
+  bool has(Address address) const {
+    auto after = ranges.upper_bound(address);
+    return after != ranges.begin() && address - std::prev(after)->first < std::prev(after)->second.size;
+  }
 
   char* find(Address address, size_t size, hipError_t otherwise) const {
     auto after = ranges.upper_bound(address);
@@ -30,16 +35,20 @@ class Memory {
 inline Memory mapped;    // what kernels can reach
 inline Memory copyable;  // allocations, and the globals that were asked for: the real runtime takes the rest for the host's
 
-inline std::map<Address, std::pair<char*, size_t>> allocations;
-struct Pinned {
+enum class Kind { device, pool, pinned, managed };  // the last two are at the host's own addresses
+
+struct Allocation {
+  char* bytes;
   size_t size;
-  Address onDevice;  // not the host's address, as the runtime does not promise that
+  Kind kind;
 };
-inline std::map<void*, Pinned> pinned;
+
+constexpr Address firstDeviceAddress = Address{0xd0} << 48;
+inline std::map<Address, Allocation> allocations;
 inline size_t memoryUsed = 0;
 
 inline Address reserve(size_t size) {
-  static Address next = Address{0xd0} << 48;
+  static Address next = firstDeviceAddress;
   Address start = next;
   next += (size + 511) / 256 * 256;
   return start;
@@ -49,30 +58,47 @@ inline char* onDevice(const void* address, size_t size) {
   return copyable.find(reinterpret_cast<Address>(address), size, hipErrorInvalidValue);
 }
 
-inline void copy(void* to, const void* from, size_t size) {
-  require(to && from);
-  memmove(to, from, size);
+inline bool isPageable(const void* pointer) {
+  auto address = reinterpret_cast<Address>(pointer);
+  return address < firstDeviceAddress && !copyable.has(address);
 }
 
-inline void* allocate(size_t size) {
+inline char* anywhere(const void* address, size_t size) {
+  require(address);
+  return isPageable(address) ? static_cast<char*>(const_cast<void*>(address)) : onDevice(address, size);
+}
+
+inline void* allocate(size_t size, Kind kind = Kind::device) {
   if (size == 0) return nullptr;
-  require(size <= totalMemory - memoryUsed, hipErrorOutOfMemory);
-  Address start = reserve(size);
-  char* bytes = static_cast<char*>(malloc(size));
+  require(size <= totalMemory - (kind == Kind::pinned ? 0 : memoryUsed), hipErrorOutOfMemory);
+  char* bytes = static_cast<char*>(aligned_alloc(256, (size + 255) / 256 * 256));
   require(bytes, hipErrorOutOfMemory);
+  Address start = kind == Kind::pinned || kind == Kind::managed ? reinterpret_cast<Address>(bytes) : reserve(size);
   memset(bytes, 0xcd, std::min<size_t>(size, 1 << 20));  // new memory is not zero
-  allocations[start] = {bytes, size};
+  allocations[start] = {bytes, size, kind};
   mapped.add(start, bytes, size);
   copyable.add(start, bytes, size);
-  memoryUsed += size;
+  if (kind != Kind::pinned) memoryUsed += size;
   state().live++;
   return reinterpret_cast<void*>(start);
 }
 
-// Newer headers make a copy's source const.
-template <class Source>
-Source sourceOf(hipError_t (*)(hipDeviceptr_t, Source, size_t));
-using HostSource = decltype(sourceOf(hipMemcpyHtoD));
+inline Kind kindOf(void* pointer) {
+  auto found = allocations.find(reinterpret_cast<Address>(pointer));
+  require(found != allocations.end());
+  return found->second.kind;
+}
+
+inline void release(void* pointer) {
+  auto start = reinterpret_cast<Address>(pointer);
+  auto [bytes, size, kind] = allocations[start];
+  mapped.remove(start, size);
+  copyable.remove(start, size);
+  free(bytes);
+  if (kind != Kind::pinned) memoryUsed -= size;
+  allocations.erase(start);
+  state().live--;
+}
 
 extern "C" {
 
@@ -83,7 +109,7 @@ hipError_t hipMalloc(void** pointer, size_t size) {
 hipError_t hipMallocManaged(void** pointer, size_t size, unsigned flags) {
   return api(__func__, [&] {
     require(size && (flags == hipMemAttachGlobal || flags == hipMemAttachHost));
-    *pointer = allocate(size);
+    *pointer = allocate(size, Kind::managed);
   });
 }
 
@@ -94,19 +120,35 @@ hipError_t hipExtMallocWithFlags(void** pointer, size_t size, unsigned flags) {
   });
 }
 
+hipError_t hipMallocPitch(void** pointer, size_t* pitch, size_t width, size_t rows) {
+  return api(__func__, [&] {
+    require(width <= totalMemory && rows <= totalMemory, hipErrorOutOfMemory);
+    *pitch = (width + pitchAlignment - 1) / pitchAlignment * pitchAlignment;
+    *pointer = allocate(*pitch * rows);
+  });
+}
+
 hipError_t hipFree(void* pointer) {
   return api(__func__, [&] {
     if (!pointer) return;
-    auto found = allocations.find(reinterpret_cast<Address>(pointer));
-    require(found != allocations.end());
-    auto [bytes, size] = found->second;
-    mapped.remove(found->first, size);
-    copyable.remove(found->first, size);
-    free(bytes);
-    memoryUsed -= size;
-    allocations.erase(found);
-    state().live--;
+    require(kindOf(pointer) != Kind::pinned);
+    release(pointer);
     state().busy = false;
+  });
+}
+
+hipError_t hipMallocAsync(void** pointer, size_t size, hipStream_t stream) {
+  return api(__func__, [&] {
+    require(!positionOf(stream).captured(), hipErrorNotSupported);
+    *pointer = allocate(size, Kind::pool);
+  });
+}
+
+hipError_t hipFreeAsync(void* pointer, hipStream_t stream) {
+  return api(__func__, [&] {
+    require(!positionOf(stream).captured(), hipErrorNotSupported);
+    require(kindOf(pointer) == Kind::pool);
+    release(pointer);
   });
 }
 
@@ -120,83 +162,22 @@ hipError_t hipMemGetInfo(size_t* free, size_t* total) {
 hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
   return api(__func__, [&] {
     require(flags == hipHostMallocDefault);
-    require(size <= totalMemory, hipErrorOutOfMemory);
-    *pointer = size ? malloc(size) : nullptr;
-    if (!*pointer) return;
-    const Pinned& added = pinned[*pointer] = {size, reserve(size)};
-    mapped.add(added.onDevice, static_cast<char*>(*pointer), size);
-    copyable.add(added.onDevice, static_cast<char*>(*pointer), size);
-    state().live++;
+    *pointer = allocate(size, Kind::pinned);
   });
 }
 
 hipError_t hipHostFree(void* pointer) {
   return api(__func__, [&] {
     if (!pointer) return;
-    require(pinned.count(pointer));
-    mapped.remove(pinned[pointer].onDevice, pinned[pointer].size);
-    copyable.remove(pinned[pointer].onDevice, pinned[pointer].size);
-    pinned.erase(pointer);
-    free(pointer);
-    state().live--;
+    require(kindOf(pointer) == Kind::pinned);
+    release(pointer);
   });
 }
 
 hipError_t hipHostGetDevicePointer(void** address, void* pointer, unsigned flags) {
   return api(__func__, [&] {
-    require(pinned.count(pointer) && flags == 0);
-    *address = reinterpret_cast<void*>(pinned[pointer].onDevice);
-  });
-}
-
-hipError_t hipMemcpyHtoD(hipDeviceptr_t to, HostSource from, size_t size) {
-  return api(__func__, [&] { copy(onDevice(to, size), from, size); });
-}
-
-hipError_t hipMemcpyDtoH(void* to, hipDeviceptr_t from, size_t size) {
-  return api(__func__, [&] {
-    copy(to, onDevice(from, size), size);
-    state().busy = false;
-  });
-}
-
-hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, HostSource from, size_t size, hipStream_t stream) {
-  return api(__func__, [&] {
-    checkStream(stream);
-    copy(onDevice(to, size), from, size);
-  });
-}
-
-hipError_t hipMemcpyDtoHAsync(void* to, hipDeviceptr_t from, size_t size, hipStream_t stream) {
-  return api(__func__, [&] {
-    checkStream(stream);
-    copy(to, onDevice(from, size), size);
-  });
-}
-
-hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t size, hipStream_t stream) {
-  return api(__func__, [&] {
-    checkStream(stream);
-    copy(onDevice(to, size), onDevice(from, size), size);
-  });
-}
-
-hipError_t hipMemcpy2DAsync(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width, size_t rows, hipMemcpyKind kind,
-                            hipStream_t stream) {
-  return api(__func__, [&] {
-    checkStream(stream);
-    require(kind == hipMemcpyDefault || kind == hipMemcpyDeviceToDevice, hipErrorInvalidMemcpyDirection);
-    require(width <= toPitch && width <= fromPitch, hipErrorInvalidPitchValue);
-    for (size_t row = 0; row < rows; row++) {
-      copy(onDevice(static_cast<char*>(to) + row * toPitch, width), onDevice(static_cast<const char*>(from) + row * fromPitch, width), width);
-    }
-  });
-}
-
-hipError_t hipMemsetD8Async(hipDeviceptr_t at, unsigned char value, size_t size, hipStream_t stream) {
-  return api(__func__, [&] {
-    checkStream(stream);
-    memset(onDevice(at, size), value, size);
+    require(kindOf(pointer) == Kind::pinned && flags == 0);
+    *address = pointer;
   });
 }
 }

@@ -59,6 +59,8 @@ inline Kernel& registeredKernel(const void* key) {
   return program.kernels[registered[key].name];
 }
 
+inline int blocksPerComputeUnit(int threads, size_t shared) { return std::min<int>(2048 / threads, sharedMemory / std::max<size_t>(shared, 1)); }
+
 inline void announce(const char* function, void** binary, const void* key, const char* name) {
   registration(function, [&] { insist(registered.insert({key, {binary, name}}).second, "a key was registered twice"); });
 }
@@ -114,7 +116,7 @@ hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFu
   return api(__func__, [&] {
     kernelOf(function);
     require(threads > 0);
-    *blocks = std::min<int>(2048 / threads, sharedMemory / std::max<size_t>(shared, 1));
+    *blocks = blocksPerComputeUnit(threads, shared);
   });
 }
 

@@ -17,6 +17,8 @@
 constexpr size_t totalMemory = size_t{1} << 30;
 constexpr size_t sharedMemory = 64 << 10;
 constexpr unsigned maxThreads = 1024;
+constexpr unsigned computeUnits = 104;
+constexpr size_t pitchAlignment = 256;
 
 // require makes the entry point return an error.
 inline void require(bool holds, hipError_t otherwise = hipErrorInvalidValue) {
@@ -56,6 +58,7 @@ struct State {
   long calls = 0;
   long live = 0;                  // things made and not released
   bool busy = false;              // a kernel was launched and nothing has waited for it
+  int captures = 0;               // those in progress
   hipError_t fault = hipSuccess;  // fails every later call, as from ROCm 7
 
   State() {
@@ -84,8 +87,11 @@ inline State& state() {
 inline thread_local int currentDevice = 0;
 inline thread_local hipError_t lastError = hipSuccess;  // kept until it is asked for, as from ROCm 7
 
+inline thread_local bool inHostFunction = false;
+
 template <class Body>
 hipError_t api(const char* function, Body body) {
+  insist(!inHostFunction, "a host function called the runtime");
   State& s = state();
   std::lock_guard<std::mutex> lock(s.mutex);
   bool injected = s.failAt == std::to_string(++s.calls) || s.failAt == function;
@@ -125,6 +131,8 @@ class Handles {
     require(found != things.end(), hipErrorInvalidHandle);
     return found->second;
   }
+
+  bool has(Handle handle) const { return things.count(reinterpret_cast<uintptr_t>(handle)); }
 
   void remove(Handle handle) {
     require(things.erase(reinterpret_cast<uintptr_t>(handle)), hipErrorInvalidHandle);

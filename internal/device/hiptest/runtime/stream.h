@@ -1,20 +1,89 @@
-// Streams and events. Work is done as it is queued.
+// Streams, events and what a capture records. Other work is done as it is queued.
 #pragma once
 
 #include <chrono>
+#include <functional>
+#include <memory>
+#include <set>
+#include <thread>
 
 #include "state.h"
+
+// Work has been checked, and holds copies of all its parameters.
+struct Work {
+  const char* shape;  // what an update cannot change, such as "kernel"
+  std::function<void()> run;
+
+  void operator()() const try {
+    run();
+  } catch (hipError_t) {
+    insist(false, "a graph uses something that was released");
+  }
+};
+
+struct Node {
+  Work work;
+  std::set<size_t> after;
+};
+
+struct Capture {
+  hipStream_t origin;
+  hipStreamCaptureMode mode;
+  std::thread::id thread = std::this_thread::get_id();
+  std::vector<Node> nodes;
+  bool spoilt = false, ended = false;
+};
+
+// Position is where a stream or an event stands in a capture.
+struct Position {
+  std::shared_ptr<Capture> capture;
+  std::set<size_t> last;
+
+  bool captured() const { return capture && !capture->ended; }
+
+  // allow spoils the capture unless a call is one that it can take.
+  void allow(bool holds, hipError_t otherwise = hipErrorStreamCaptureUnsupported) const {
+    if (!captured()) return;
+    require(!capture->spoilt, hipErrorStreamCaptureInvalidated);
+    capture->spoilt = !holds;
+    require(holds, otherwise);
+  }
+};
 
 struct Event {
   bool timed = false, recorded = false, awaited = false;
   std::chrono::steady_clock::time_point time;
+  Position position;
 };
 
-inline Handles<hipStream_t, unsigned> streams;
+inline Handles<hipStream_t, Position> streams;
 inline Handles<hipEvent_t, Event> events;
 
-inline void checkStream(hipStream_t stream) {
-  if (stream) streams[stream];
+inline Position& positionOf(hipStream_t stream) {
+  static Position neverCaptured;
+  return stream ? streams[stream] : neverCaptured;
+}
+
+inline void enqueue(hipStream_t stream, Work work) {
+  Position& at = positionOf(stream);
+  if (!at.captured()) return work.run();
+  at.allow(true);
+  at.capture->nodes.push_back({std::move(work), at.last});
+  at.last = {at.capture->nodes.size() - 1};
+}
+
+inline void record(hipEvent_t event, hipStream_t stream) {
+  events[event] = {events[event].timed, true, false, std::chrono::steady_clock::now(), positionOf(stream)};
+}
+
+inline Work hostWork(hipHostFn_t function, void* data) {
+  require(function);
+  return {"host", [=] {
+            std::thread([=] {
+              inHostFunction = true;
+              function(data);
+            }).join();
+          }};
 }
 
 extern "C" {
@@ -22,7 +91,7 @@ extern "C" {
 hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
   return api(__func__, [&] {
     require(flags == hipStreamDefault || flags == hipStreamNonBlocking);
-    *stream = streams.add(flags);
+    *stream = streams.add({});
   });
 }
 
@@ -32,30 +101,38 @@ hipError_t hipStreamDestroy(hipStream_t stream) {
 
 hipError_t hipStreamSynchronize(hipStream_t stream) {
   return api(__func__, [&] {
-    checkStream(stream);
+    positionOf(stream).allow(false);
     state().busy = false;
   });
 }
 
 hipError_t hipStreamQuery(hipStream_t stream) {
   return api(__func__, [&] {
-    checkStream(stream);
+    positionOf(stream).allow(false);
     require(!state().busy, hipErrorNotReady);
   });
 }
 
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
   return api(__func__, [&] {
-    checkStream(stream);
-    events[event];
+    Position &waiter = positionOf(stream), &awaited = events[event].position;
     require(flags == 0);
+    if (!awaited.captured()) return waiter.allow(!events[event].recorded, hipErrorStreamCaptureIsolation);
+    awaited.allow(stream, hipErrorStreamCaptureImplicit);
+    waiter.allow(waiter.capture == awaited.capture, hipErrorStreamCaptureMerge);
+    if (!waiter.captured()) waiter = awaited;
+    waiter.last.insert(awaited.last.begin(), awaited.last.end());
   });
+}
+
+hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* data) {
+  return api(__func__, [&] { enqueue(stream, hostWork(function, data)); });
 }
 
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) {
   return api(__func__, [&] {
     require(!(flags & ~(hipEventBlockingSync | hipEventDisableTiming)));
-    *event = events.add({!(flags & hipEventDisableTiming), false, false, {}});
+    *event = events.add({!(flags & hipEventDisableTiming), false, false, {}, {}});
   });
 }
 
@@ -64,14 +141,12 @@ hipError_t hipEventDestroy(hipEvent_t event) {
 }
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
-  return api(__func__, [&] {
-    checkStream(stream);
-    events[event] = {events[event].timed, true, false, std::chrono::steady_clock::now()};
-  });
+  return api(__func__, [&] { record(event, stream); });
 }
 
 hipError_t hipEventSynchronize(hipEvent_t event) {
   return api(__func__, [&] {
+    events[event].position.allow(false, hipErrorCapturedEvent);
     events[event].awaited = true;
     state().busy = false;
   });

@@ -1,0 +1,46 @@
+// Package hostfunc lets a runtime call Go's functions. A process can make only so many C callbacks, and can never free
+// one, so all functions share one, whose argument says which to run.
+package hostfunc
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/ebitengine/purego"
+)
+
+// Key stands for a function. No key is zero, and none is given out twice.
+type Key uintptr
+
+var (
+	functions sync.Map // by Key
+	lastKey   atomic.Uintptr
+)
+
+// Register returns a key that runs function until it is released.
+func Register(function func()) Key {
+	key := Key(lastKey.Add(1))
+	functions.Store(key, function)
+	return key
+}
+
+// RegisterOnce returns a key that releases itself when it has run.
+func RegisterOnce(function func()) (key Key) {
+	key = Register(func() {
+		key.Release()
+		function()
+	})
+	return key
+}
+
+// Release forgets the function. Calls to it then do nothing.
+func (k Key) Release() { functions.Delete(k) }
+
+// Entry returns the address of a `void (void*)` that takes a Key.
+var Entry = sync.OnceValue(func() uintptr {
+	return purego.NewCallback(func(key uintptr) {
+		if function, known := functions.Load(Key(key)); known {
+			function.(func())()
+		}
+	})
+})

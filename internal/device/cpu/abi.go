@@ -10,6 +10,18 @@ type launch struct {
 	entry, args  uintptr
 	grid, block  [3]int64
 	dynamicBytes int64
+	seed         uint64
+	cooperative  uint64
+}
+
+type facts struct{ cores, memory, resident int64 }
+
+type foreignWork struct{ name, run, copy uintptr }
+
+type touch struct {
+	start, end uint64
+	act        act
+	module, pc uint64
 }
 
 type outcome int32
@@ -47,15 +59,26 @@ const (
 	warpDeadlock
 	barrierDeadlock
 	laneOutsideMask
-	sharedOverrun
+	overrunInBlock
 	outOfBounds
 	indexOutOfBounds
 	unwrittenShared
 	race
 	outOfMemory
+	overrunInLaunch
+	unwrittenOutput
+	misalignedAccess
+	missingReturn
+	notCooperative
 )
 
 type act uint64
+
+const (
+	reads act = 1 + iota
+	writes
+	updates
+)
 
 func (a act) String() string { return [...]string{"access", "read", "write", "atomic update"}[a] }
 
@@ -75,4 +98,18 @@ type fault struct {
 	self, other   actor
 	callers       [8]uint64
 	text, file    [512]byte
+}
+
+type output struct {
+	start, bytes uint64
+	poison       *byte
+	poisonBytes  uint64
+	marks        *byte
+}
+
+type overflow struct {
+	line, bits  uint64
+	operation   uint64
+	left, right int64
+	file        [512]byte
 }

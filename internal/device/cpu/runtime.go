@@ -3,8 +3,10 @@ package cpu
 import (
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -21,6 +23,9 @@ type model struct {
 	file      *os.File // keeps its name taken
 	functions *dynlib.Functions
 	launchAt  uintptr
+	outputs   []output             // keeps alive what the runtime points to
+	asked     atomic.Pointer[host] // the device that answers a library's requests
+	lines     sync.Map             // of each module, by its base
 }
 
 var loadedModel struct {
@@ -46,11 +51,16 @@ func loadModel(code []byte, info device.Info) (*model, error) {
 	}
 	m := &model{file: file, functions: handle.Functions(), launchAt: handle.Symbol("gpujob_launch")}
 	mapForLibrary := purego.NewCallback(func(bytes uint64, mapped *region) bool {
-		r, err := mapBuffer(bytes, plainFence)
+		r, err := mapBuffer(bytes)
 		*mapped = r
 		return err == nil
 	})
-	m.call("gpujob_start", uintptr(info.ComputeUnits), uintptr(info.Memory), mapForLibrary)
+	sameSource := purego.NewCallback(func(base, pc, otherPC uint64) bool { return m.linesOf(base).samePlace(pc, otherPC) })
+	answer := purego.NewCallback(func(r request, handle, argument uint64, answer *uint64) status {
+		return m.asked.Load().answer(r, handle, argument, answer)
+	})
+	known := &facts{int64(info.ComputeUnits), info.Memory, resident(info)}
+	m.call("gpujob_start", uintptr(unsafe.Pointer(known)), mapForLibrary, sameSource, uintptr(remote().forRuntime), answer)
 	loadedModel.model = m
 	return m, nil
 }
@@ -72,7 +82,8 @@ func inMemory(code []byte) (*os.File, error) {
 //go:uintptrescapes
 func (m *model) call(function string, args ...uintptr) { m.functions.Call(function, args...) }
 
-func (m *model) addModule(base uint64, facts *manifest.Manifest) {
+func (m *model) addModule(base uint64, facts *manifest.File) {
+	m.lines.Store(base, sync.OnceValue(func() lines { return readLines(facts) }))
 	layout := &moduleLayout{
 		base: base, end: facts.End, codeStart: facts.CodeStart, codeEnd: facts.CodeEnd, locateDynamic: facts.LocateDynamic,
 		sharedBytes: facts.SharedBytes, margin: facts.Margin, warpSize: uint64(facts.WarpSize),
@@ -89,9 +100,21 @@ func (m *model) addModule(base uint64, facts *manifest.Manifest) {
 		uintptr(unsafe.Pointer(unsafe.SliceData(facts.Uses))), uintptr(len(facts.Uses)))
 }
 
-func (m *model) removeModule(base uint64) { m.call("gpujob_remove_module", uintptr(base)) }
+func (m *model) removeModule(base uint64) {
+	m.call("gpujob_remove_module", uintptr(base))
+	m.lines.Delete(base)
+}
 
-func (m *model) setBuffers(regions []region) {
+func (m *model) linesOf(base uint64) lines {
+	if read, found := m.lines.Load(base); found {
+		return read.(func() lines)()
+	}
+	return lines{}
+}
+
+func (m *model) setBuffers(regions []region, outputs []output) {
+	m.outputs = outputs
+	m.call("gpujob_set_outputs", uintptr(unsafe.Pointer(unsafe.SliceData(outputs))), uintptr(len(outputs)))
 	m.call("gpujob_set_buffers", uintptr(unsafe.Pointer(unsafe.SliceData(regions))), uintptr(len(regions)))
 }
 
@@ -103,9 +126,22 @@ func (m *model) launch(entry uintptr, l *device.Launch) outcome {
 	defer pinner.Unpin()
 	args := space[-uintptr(unsafe.Pointer(&space[0]))%alignment:]
 	copy(args, l.Args)
-	request := &launch{entry, uintptr(unsafe.Pointer(&args[0])), l.Grid, l.Block, l.Shared}
+	request := &launch{entry, uintptr(unsafe.Pointer(&args[0])), l.Grid, l.Block, l.Shared, l.Seed, 0}
+	if l.Cooperative {
+		request.cooperative = 1
+	}
 	result, _, _ := purego.SyscallN(m.launchAt, uintptr(unsafe.Pointer(request)))
 	return outcome(result)
+}
+
+// takeTouches returns what was accessed, while it was watched, since the last call.
+func (m *model) takeTouches() []touch {
+	count := new(uint64)
+	first, _ := m.functions.Call("gpujob_take_touches", uintptr(unsafe.Pointer(count)))
+	if *count == 0 {
+		return nil
+	}
+	return slices.Clone(unsafe.Slice((*touch)(unsafe.Pointer(&dynlib.Bytes(first, 1)[0])), *count))
 }
 
 // takeFault returns nil if there is none.
@@ -116,4 +152,16 @@ func (m *model) takeFault() *fault {
 		return nil
 	}
 	return taken
+}
+
+// takeOverflows returns them in the order that they happened.
+func (m *model) takeOverflows() (all []*overflow) {
+	for {
+		taken := &overflow{}
+		m.call("gpujob_take_overflow", uintptr(unsafe.Pointer(taken)))
+		if taken.bits == 0 {
+			return all
+		}
+		all = slices.Insert(all, 0, taken)
+	}
 }

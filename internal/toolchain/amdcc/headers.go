@@ -19,7 +19,7 @@ var include embed.FS
 func cudaParts(halfHeaders []string) []headers.Part {
 	return []headers.Part{
 		{Header: "warp.h"},
-		{Header: "packed.h", When: `__v(abs|add|avg|cmp|hadd|i|max|min|neg|sad|set|sub)\w+|__dp[24]a\w*`},
+		{Header: "packed.h", When: `__v(abs|add|avg|cmp|hadd|max|min|neg|sad|set|sub)\w+|__dp[24]a\w*`},
 		{Header: "rounding.h", When: `__[fd](add|sub|mul|div|rcp|sqrt)_r[duz]`},
 		{Header: "half.h", When: headers.HalfWords + "|half", StandsFor: halfHeaders},
 		{Header: "toolkit_bfloat16.h", When: headers.BFloatWords, StandsFor: headers.BFloatHeaders},
@@ -28,16 +28,28 @@ func cudaParts(halfHeaders []string) []headers.Part {
 		headers.CUDAFP8(),
 		headers.TensorMap(),
 		headers.Groups(),
+		headers.CUDAFunctional(),
 		headers.Constants("math_constants.h"),
 	}
 }
 
-func hiprtcHeaders() headers.Set {
-	return gpucc.Freestanding(include, []headers.Part{{Header: "cuda_spelling.h"}}, cudaParts(headers.HalfHeaders))
+func hasHipCUB(folders []string) bool { return backend.FindHeader("hipcub/hipcub.hpp", folders) != "" }
+
+// hiprtcHeaders has no CUB beside a toolkit's hipCUB, which hipRTC cannot read: such a module is left to hipcc.
+func hiprtcHeaders(folders []string) headers.Set {
+	parts := cudaParts(headers.HalfHeaders)
+	if !hasHipCUB(folders) {
+		parts = append(parts, headers.Collectives()...)
+	}
+	return gpucc.Freestanding(include, []headers.Part{{Header: "cuda_spelling.h"}}, parts)
 }
 
-func hipccHeaders() headers.Set {
-	parts := slices.Insert(cudaParts([]string{"cuda_fp16.h"}), 0, headers.Part{Header: "cuda_spelling.h"})
+func hipccHeaders(folders []string) headers.Set {
+	collectives := headers.Collectives()
+	if hasHipCUB(folders) {
+		collectives = []headers.Part{headers.CUB().FromToolkit()}
+	}
+	parts := slices.Concat([]headers.Part{{Header: "cuda_spelling.h"}}, cudaParts([]string{"cuda_fp16.h"}), collectives)
 	return gpucc.Hosted(include, device.HIP, parts)
 }
 

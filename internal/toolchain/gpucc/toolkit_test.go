@@ -38,11 +38,15 @@ func TestTheCompilerIsAskedForItsMacros(t *testing.T) {
 
 // needHeader skips where the toolkit lacks a header, which is no missing tool: CI's own ROCm is too old for some.
 func (r rig) needHeader(t *testing.T, header string) {
-	request, err := r.request(t, fromCode(""))
-	testenv.Must(t, err)
-	if !r.Platform(request).Provides(header) {
+	if !r.provides(t, header) {
 		t.Skipf("this toolkit has no %s", header)
 	}
+}
+
+func (r rig) provides(t *testing.T, header string) bool {
+	request, err := r.request(t, fromCode(""))
+	testenv.Must(t, err)
+	return r.Platform(request).Provides(header)
 }
 
 func TestHIPsOwnHeadersCompileBesideOurs(t *testing.T) {
@@ -63,7 +67,7 @@ func TestHIPsOwnHeadersCompileBesideOurs(t *testing.T) {
 
 func TestGenericTargets(t *testing.T) {
 	r := amd()
-	r.needHeader(t, "hip/hip_fp8.h") // a whole ROCm that is new enough
+	r.needHeader(t, "hip/amd_detail/amd_hip_fp8.h") // a whole ROCm that is new enough
 	for _, r.arch = range []string{"gfx9-4-generic", "gfx11-generic"} {
 		each(t, func(t *testing.T, r rig) {
 			file, err := codeobject.Parse(r.mustBuild(t, fromCode("__global__ void k(float* x) { x[threadIdx.x] = sinf(*x); }", "k")).Image.Code)

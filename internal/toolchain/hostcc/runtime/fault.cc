@@ -5,7 +5,7 @@ namespace gpujob {
 namespace {
 
 pthread_mutex_t recording = PTHREAD_MUTEX_INITIALIZER;
-Fault recorded;
+Fault recorded, postponed;
 
 // Collects the module's return addresses, in case a fault's own is in a function that is not the user's.
 _Unwind_Reason_Code add_caller(_Unwind_Context* frame, void* data) {
@@ -19,6 +19,16 @@ _Unwind_Reason_Code add_caller(_Unwind_Context* frame, void* data) {
     return _URC_NO_REASON;
   }
   return _URC_END_OF_STACK;
+}
+
+// Keeps the fault of the lowest block, so that a run reports the same one each time.
+void keep(Grid& grid, u64 block, const Fault& fault) {
+  Lock lock(recording);
+  if (block >= grid.faulted_block) return;
+  poke(grid.faulted_block, block);
+  recorded = fault;
+  recorded.module = grid.module->base;
+  recorded.dynamic_bytes = grid.launch.dynamic_bytes;
 }
 
 }  // namespace
@@ -43,21 +53,35 @@ void locate(Fault& fault, u64 address) {
   fault.address = fault.in_shared ? offset : address;
 }
 
-// Keeps the fault of the lowest block, so that a run reports the same one each time.
-void record(const Core& core, const Fault& fault) {
-  Lock lock(recording);
-  Grid& grid = *core.grid;
-  if (core.block >= grid.faulted_block) return;
-  poke(grid.faulted_block, core.block);
-  recorded = fault;
-  recorded.module = grid.module->base;
-  recorded.dynamic_bytes = grid.launch.dynamic_bytes;
+Fault with_callers(Fault fault) {
+  if (!fault.callers[0]) _Unwind_Backtrace(add_caller, &fault);
+  return fault;
 }
 
+void record(const Core& core, const Fault& fault) { keep(*core.grid, core.block, fault); }
+
+// For what shows only when all blocks have ended. Any block's own fault comes first.
+void record_at_end(Grid& grid, const Fault& fault) { keep(grid, grid.blocks - 1, fault); }
+
 void fail(Fault fault) {
-  if (!fault.callers[0]) _Unwind_Backtrace(add_caller, &fault);
-  record(*running, fault);
+  record(*running, with_callers(fault));
   abandon_block();
+}
+
+// For a fault that a race between streams, found later, would explain better.
+void put_off(Fault fault) {
+  if (postponed.kind != FaultKind::none) return;
+  postponed = with_callers(fault);
+  postponed.module = running->grid->module->base;
+}
+
+EXPORT void gpujob_raise_postponed() {
+  if (postponed.kind != FaultKind::none) recorded = postponed;
+  postponed.kind = FaultKind::none;
+}
+
+EXPORT void gpujob_need_cooperative() noexcept {
+  if (!running->grid->launch.cooperative) fail(fault_here(FaultKind::not_cooperative, CALLER));
 }
 
 EXPORT bool gpujob_faulted() noexcept { return recorded.kind != FaultKind::none; }
@@ -103,12 +127,5 @@ EXPORT void __wrap_abort() {
 }
 
 EXPORT clock_t __wrap_clock() { return running ? gpujob_clock() : clock(); }
-
-// The compiler checks divisors, since not every processor does.
-EXPORT void __ubsan_handle_divrem_overflow_abort() {
-  if (running) fail(fault_here(FaultKind::division_by_zero, CALLER));
-  fputs("integer division by zero in host code\n", stderr);
-  abort();
-}
 
 }  // namespace gpujob

@@ -4,12 +4,15 @@
 namespace gpujob {
 
 Facts facts;
+SameSource same_source;
 
 namespace {
 
 // A library may launch from several threads.
 pthread_mutex_t launching = PTHREAD_MUTEX_INITIALIZER;
 List<Module> modules;
+using AnswerRequest = int (*)(Request, u64, u64, u64*);
+AnswerRequest answer_request;
 
 const Module* module_with(Entry entry) {
   for (const Module& module : modules) {
@@ -35,9 +38,21 @@ u64 gather_shared(Grid& grid) {
 
 }  // namespace
 
-EXPORT void gpujob_start(u64 cores, u64 memory, MapBuffer map) {
+u64 module_at(u64 address) {
+  for (const Module& module : modules) {
+    if (address - module.base < module.end) return module.base;
+  }
+  return 0;
+}
+
+EXPORT int gpujob_ask(Request request, u64 handle, u64 argument, u64* answer) noexcept { return answer_request(request, handle, argument, answer); }
+
+EXPORT void gpujob_start(const Facts* known, MapBuffer map, SameSource same, u64 remote, AnswerRequest answer) {
+  answer_request = answer;
+  same_source = same;
+  remote_space = remote;
   map_buffer = map;
-  facts = {cores, memory};
+  facts = *known;
   catch_signals();
 }
 
@@ -48,6 +63,7 @@ EXPORT void gpujob_add_module(const ModuleLayout* layout, const Variable* variab
   Module module{*layout};
   for (u64 n = 0; n < variable_count; ++n) module.variables.add(variables[n]);
   for (u64 n = 0; n < use_count; ++n) module.uses.add(uses[n]);
+  if (!module.sanitized) guard_globals(module);
   Lock lock(launching);
   modules.add(module);
 }
@@ -80,7 +96,8 @@ EXPORT Outcome gpujob_launch(const Launch* launch) noexcept {
   grid.threads = launch->block[0] * launch->block[1] * launch->block[2];
   if (grid.module->sanitized) sanitizer::begin_grid();
   run_grid(grid);
-  if (grid.module->sanitized) sanitizer::end_grid();
+  if (grid.module->sanitized) sanitizer::end_grid(grid);
+  else check_global_margins(grid);
   return gpujob_faulted() ? Outcome::faulted : Outcome::done;
 }
 

@@ -15,7 +15,7 @@ u64 combine(WarpOp op, u64 a, u64 b) {
   }
 }
 
-void exchange(Fiber* fibers, u64 group) {
+void exchange(Core& core, Fiber* fibers, u64 group) {
   const int first = __builtin_ctzll(group);
   const WarpOp op = fibers[first].op;
   u64 offers[max_lanes];
@@ -33,7 +33,9 @@ void exchange(Fiber* fibers, u64 group) {
     fiber.furthest = 0;
     if (op == WarpOp::shuffle) {
       // What a lane that takes no part gives is undefined on a GPU, so nothing may depend on it.
-      fiber.result.value = group >> fiber.source & 1 ? offers[fiber.source] : poison;
+      const bool present = group >> fiber.source & 1;
+      fiber.result.value = present ? offers[fiber.source] : poison;
+      if (!present) core.has_read_poison = true;
     } else if (op == WarpOp::match) {
       fiber.result.value = 0;
       FOR_LANES(peer, group) fiber.result.value |= u64(offers[peer] == offers[lane]) << peer;
@@ -77,6 +79,11 @@ u64 complete_meeting(const Warp& warp, const Fiber* fibers) {
   return group_of(fibers, converged, *last);
 }
 
+// CUDA's masked shuffles and votes order none, nor does __activemask. Those without a mask are for warps that run in lockstep.
+bool orders_memory(const Fiber& member) {
+  return member.op == WarpOp::sync || (member.meeting != Meeting::masked && member.op != WarpOp::census);
+}
+
 FAILURE void fail_outside_mask(u64 mask, u64 pc) {
   Fault fault = fault_here(FaultKind::lane_outside_mask, pc);
   fault.value = mask;
@@ -104,10 +111,10 @@ bool hold_meeting(Core& core, int index) {
   Fiber* fibers = core.fibers + index * core.grid->module->warp_size;
   const u64 group = complete_meeting(warp, fibers);
   if (!group) return false;
-  exchange(fibers, group);
+  exchange(core, fibers, group);
   warp.meeting &= ~group;
   warp.ready = group;
-  if (core.grid->module->sanitized) sanitizer::lanes_met(core, index, group);
+  if (core.grid->module->sanitized) sanitizer::lanes_met(core, index, group, orders_memory(fibers[__builtin_ctzll(group)]));
   return true;
 }
 
@@ -120,6 +127,6 @@ EXPORT WarpResult gpujob_warp_converged(WarpOp op, u64 value, int source) noexce
   return meet(Meeting::converged, op, value, source, ~0ull, CALLER);
 }
 
-EXPORT void gpujob_warp_sync() noexcept { meet(Meeting::whoever_comes, WarpOp::ballot, 0, 0, ~0ull, CALLER); }
+EXPORT void gpujob_warp_sync() noexcept { meet(Meeting::whoever_comes, WarpOp::sync, 0, 0, ~0ull, CALLER); }
 
 }  // namespace gpujob

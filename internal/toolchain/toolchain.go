@@ -63,6 +63,10 @@ func (t *Toolchain) build(request *backend.Request) (*device.Image, error) {
 		return nil, diag.At(module.Files[0].Pos, "module %q is `%s`, which is for a GPU; cpu runs only source", module.Name, module.Kind).
 			WithHint("add `variants: [{device: cpu, source: FILE}]` to the module, or `requires: {device: gpu}` to the job")
 	}
+	if module.Kind == plan.Asm && request.Target.Kind != device.HIP {
+		return nil, diag.At(module.Files[0].Pos, "module %q is `asm`, which is AMD's assembly; %s cannot run it", module.Name, request.Target.Kind).
+			WithHint("give the module a variant for %s, or add `requires: {device: hip}` to the job; PTX goes under `binary`", request.Target.Kind)
+	}
 	store, err := t.openCache()
 	if err != nil {
 		return nil, err

@@ -1,4 +1,5 @@
-// Package amdcc builds modules for AMD's GPUs: source with hipRTC or hipcc, LLVM IR with comgr, and libraries with hipcc.
+// Package amdcc builds modules for AMD's GPUs: source with hipRTC or hipcc, LLVM IR and assembly with comgr,
+// and libraries with hipcc.
 package amdcc
 
 import (
@@ -17,7 +18,7 @@ type Backend struct{ gpucc.Vendor }
 
 // New returns the backend. It loads nothing.
 func New() *Backend {
-	return &Backend{gpucc.Vendor{CompileIR: compileIR, ForSource: sourceCompiler, ForLibrary: libraryCompiler}}
+	return &Backend{gpucc.Vendor{CompileIR: compileIR, Assemble: assemble, ForSource: sourceCompiler, ForLibrary: libraryCompiler}}
 }
 
 // variables are those that the compilers read.
@@ -30,7 +31,7 @@ func (*Backend) Identity(request *backend.Request) (string, error) {
 	var files []string
 	var err error
 	switch {
-	case request.Module.Kind == plan.IR:
+	case request.Module.Kind == plan.IR || request.Module.Kind == plan.Asm:
 		var path string
 		path, err = findComgr(request.Toolkit)
 		files = []string{path}

@@ -2,6 +2,7 @@ package amdcc
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"unsafe"
@@ -31,7 +32,7 @@ type comgr struct {
 	gpucc.Library
 	major, minor uintptr
 	// Its actions' numbers, which changed in version 3.
-	toRelocatable, toAssembly, toExecutable uintptr
+	toRelocatable, toAssembly, toExecutable, fromAssembly uintptr
 }
 
 func findComgr(toolkit string) (string, error) {
@@ -43,13 +44,28 @@ func openComgr(path string) (*comgr, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &comgr{Library: library, toRelocatable: 4, toAssembly: 5, toExecutable: 7}
+	c := &comgr{Library: library, toRelocatable: 4, toAssembly: 5, toExecutable: 7, fromAssembly: 8}
 	_ = c.Call("get_version", uintptr(unsafe.Pointer(&c.major)), uintptr(unsafe.Pointer(&c.minor))) // it returns no status
 	if c.major < 3 {
-		c.toRelocatable, c.toAssembly, c.toExecutable = 6, 7, 9
+		c.toRelocatable, c.toAssembly, c.toExecutable, c.fromAssembly = 6, 7, 9, 10
 	}
 	return c, nil
 }
+
+// comgrFor returns a toolkit's comgr, if it can build for the target.
+func comgrFor(toolkit string, target device.Info) (*comgr, error) {
+	path, err := findComgr(toolkit)
+	if err != nil {
+		return nil, err
+	}
+	c, err := openComgr(path)
+	if err != nil {
+		return nil, err
+	}
+	return c, c.checkTarget(target, c.name())
+}
+
+func (c *comgr) name() string { return fmt.Sprintf("comgr %d.%d", c.major, c.minor) }
 
 // checkTarget refuses an architecture that comgr does not list, or a setting that it does not have.
 func (c *comgr) checkTarget(target device.Info, compiler string) error {
@@ -77,24 +93,29 @@ func (c *comgr) checkTarget(target device.Info, compiler string) error {
 	return nil
 }
 
-// irInput is LLVM IR, under a name whose extension says whether it is text.
-type irInput struct {
+// comgrInput is LLVM IR or assembly, under a name whose extension says which, and whether it is text.
+type comgrInput struct {
 	name string
+	kind uintptr
 	data []byte
 }
 
 // link returns a code object. If the error is backend.ErrRejected, the log says why.
-func (c *comgr) link(input irInput, target device.Info, options []string) (code []byte, log string, err error) {
+func (c *comgr) link(input comgrInput, target device.Info, options []string) (code []byte, log string, err error) {
 	s := session{comgr: c}
 	defer s.close()
-	object := s.do(c.toRelocatable, s.action(target, options), s.input(input))
+	translate := c.toRelocatable
+	if input.kind == dataSource {
+		translate = c.fromAssembly
+	}
+	object := s.do(translate, s.action(target, options), s.input(input))
 	linked := s.do(c.toExecutable, s.action(target, []string{"-Wl,--no-undefined"}), object)
 	code = s.first(linked, dataExecutable)
 	return code, s.log, s.err
 }
 
-// assemble is like link, but returns assembly text.
-func (c *comgr) assemble(input irInput, target device.Info, options []string) (text []byte, log string, err error) {
+// assemblyOf is like link for IR, but returns assembly text.
+func (c *comgr) assemblyOf(input comgrInput, target device.Info, options []string) (text []byte, log string, err error) {
 	s := session{comgr: c}
 	defer s.close()
 	text = s.first(s.do(c.toAssembly, s.action(target, options), s.input(input)), dataSource)
@@ -132,8 +153,8 @@ func (s *session) close() {
 	}
 }
 
-func (s *session) input(input irInput) (set uintptr) {
-	data := s.create("create_data", "release_data", dataBitcode)
+func (s *session) input(input comgrInput) (set uintptr) {
+	data := s.create("create_data", "release_data", input.kind)
 	s.call("set_data", data, uintptr(len(input.data)), uintptr(unsafe.Pointer(unsafe.SliceData(input.data))))
 	s.call("set_data_name", data, uintptr(unsafe.Pointer(dynlib.CString(input.name))))
 	set = s.create("create_data_set", "destroy_data_set")

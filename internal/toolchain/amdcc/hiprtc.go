@@ -81,7 +81,7 @@ func newHiprtc(request *backend.Request, product backend.Product) (*gpucc.Compil
 			return result, err
 		}
 		if product == backend.Assembly {
-			result.Output, result.Log, err = comgr.assemble(irInput{"module.ll", result.Output}, request.Target, codegenOptions(request))
+			result.Output, result.Log, err = comgr.assemblyOf(comgrInput{"module.ll", dataBitcode, result.Output}, request.Target, codegenOptions(request))
 		}
 		var unlisted error
 		result.Read, unlisted = backend.ReadDepfile(request.Scratch)

@@ -2,7 +2,6 @@ package amdcc
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,16 +26,8 @@ func compileIR(request *backend.Request, product backend.Product) (output []byte
 		return nil, "", diag.At(pos, "the IR is for %s, and the device is %s", arch, request.Target.Arch).
 			WithHint("emit it again for %s, or give the module a variant for each architecture", request.Target.Arch)
 	}
-	path, err := findComgr(request.Toolkit)
+	comgr, err := comgrFor(request.Toolkit, request.Target)
 	if err != nil {
-		return nil, "", err
-	}
-	comgr, err := openComgr(path)
-	if err != nil {
-		return nil, "", err
-	}
-	name = fmt.Sprintf("comgr %d.%d", comgr.major, comgr.minor)
-	if err := comgr.checkTarget(request.Target, name); err != nil {
 		return nil, "", err
 	}
 
@@ -44,12 +35,12 @@ func compileIR(request *backend.Request, product backend.Product) (output []byte
 		// An instruction's own flag outranks the option. Spaces keep the columns.
 		file.Data = regexp.MustCompile(`(= f(?:add|sub|mul)[a-z ]*) contract\b`).ReplaceAll(file.Data, []byte("$1         "))
 	}
-	input, compile := irInput{"module.ll", file.Data}, comgr.link
+	input, compile := comgrInput{"module.ll", dataBitcode, file.Data}, comgr.link
 	if file.IsBitcode {
 		input.name = "module.bc"
 	}
 	if product == backend.Assembly {
-		compile = comgr.assemble
+		compile = comgr.assemblyOf
 	}
 	options := slices.Concat(codegenOptions(request), []string{"-Rpass=amdgpu-remove-incompatible-functions"}, request.Module.Options)
 	output, log, err := compile(input, request.Target, options)
@@ -63,7 +54,7 @@ func compileIR(request *backend.Request, product backend.Product) (output []byte
 		err = diag.At(pos, "%s cannot be built for %s: the feature %s", removed[1], request.Target.Arch, strings.TrimSpace(removed[2])).
 			WithCode(result.CodeCompile).WithHint("take it out of the function's \"target-features\", or emit the IR again with this compiler")
 	}
-	return output, name, err
+	return output, comgr.name(), err
 }
 
 func codegenOptions(request *backend.Request) []string {

@@ -11,16 +11,16 @@ import (
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
 
-// IRFile is a module's LLVM IR.
-type IRFile struct {
+// CodeFile is a module's LLVM IR or assembly.
+type CodeFile struct {
 	plan.Name
 	Data      []byte
 	IsBitcode bool
 }
 
 // ReadIR reads a module's IR, and refuses any whose triple is not for the processor, which is "amdgcn" or "nvptx64".
-func ReadIR(module *plan.Module, processor, triple string) (*IRFile, error) {
-	file := &IRFile{Name: module.Files[0]}
+func ReadIR(module *plan.Module, processor, triple string) (*CodeFile, error) {
+	file := &CodeFile{Name: module.Files[0]}
 	data, err := os.ReadFile(file.Text)
 	if err != nil {
 		return nil, diag.At(file.Pos, "cannot read the IR: %v", err)
@@ -33,7 +33,7 @@ func ReadIR(module *plan.Module, processor, triple string) (*IRFile, error) {
 	// Bitcode packs its triple into bits, but repeats it as text in the symbol table that most writers add.
 	pattern := `((?:amdgcn|nvptx64|nvptx|x86_64|aarch64)-(?:amd-amdhsa|nvidia-cuda|(?:pc|unknown)-linux-gnu))`
 	if !file.IsBitcode {
-		file.Data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+		file.Data = PlainText(data)
 		pattern = `(?m)^[ \t]*target\s+triple\s*=\s*"([^"\n]*)"`
 	}
 	if stated, pos := file.Find(pattern); stated != "" && !strings.HasPrefix(stated, processor+"-") {
@@ -43,8 +43,13 @@ func ReadIR(module *plan.Module, processor, triple string) (*IRFile, error) {
 	return file, nil
 }
 
+// PlainText drops the byte-order mark and the carriage returns that some editors write.
+func PlainText(data []byte) []byte {
+	return bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+}
+
 // Errors returns the errors in a compiler's log about the file.
-func (f *IRFile) Errors(log string) diag.List {
+func (f *CodeFile) Errors(log string) diag.List {
 	problems := diag.All(backend.CompileErrors(log, f.Pos))
 	for _, problem := range problems {
 		if problem.Pos == f.Pos {
@@ -55,7 +60,7 @@ func (f *IRFile) Errors(log string) diag.List {
 }
 
 // Find returns the first group of a regular expression's first match, and its place.
-func (f *IRFile) Find(pattern string) (string, diag.Pos) {
+func (f *CodeFile) Find(pattern string) (string, diag.Pos) {
 	at := regexp.MustCompile(pattern).FindSubmatchIndex(f.Data)
 	if at == nil {
 		return "", f.Pos

@@ -15,6 +15,8 @@ import (
 type Vendor struct {
 	// CompileIR returns a product of a module's IR, and the compiler's name.
 	CompileIR func(*backend.Request, backend.Product) (output []byte, name string, err error)
+	// Assemble returns the code of a module's assembly, and the assembler's name. Only AMD has it.
+	Assemble  func(*backend.Request) (code []byte, name string, err error)
 	ForSource func(*backend.Request, backend.Product) (*Compiler, error)
 	// ForLibrary is given the options that its compiler must pass to the linker, with commas between them.
 	ForLibrary func(request *backend.Request, targets []device.Info, linker string) (*Compiler, error)
@@ -42,6 +44,12 @@ func (v Vendor) Build(request *backend.Request) (*backend.Output, error) {
 	switch request.Module.Kind {
 	case plan.IR:
 		code, name, err := v.CompileIR(request, backend.Code)
+		if err != nil {
+			return nil, err
+		}
+		return outputOf(request, code, name)
+	case plan.Asm:
+		code, name, err := v.Assemble(request)
 		if err != nil {
 			return nil, err
 		}

@@ -83,7 +83,7 @@ func compileIR(request *backend.Request, _ backend.Product) (ptx []byte, name st
 	return bytes.TrimRight(ptx, "\x00"), name, err
 }
 
-func explainIR(log string, file *gpucc.IRFile, request *backend.Request, compiler string) error {
+func explainIR(log string, file *gpucc.CodeFile, request *backend.Request, compiler string) error {
 	if strings.Contains(log, "-arch=") {
 		return diag.New(diag.Job, "%s does not know the architecture %q", compiler, request.Target.Arch)
 	}

@@ -30,8 +30,13 @@ func assemble(request *backend.Request) (code []byte, name string, err error) {
 	if err != nil {
 		return nil, "", err
 	}
-	code, log, err := comgr.link(comgrInput{"module.s", dataSource, file.Data}, target, slices.Concat(versionOptions(file), request.Module.Options))
+	input := comgrInput{"module.s", dataSource, file.Data}
+	options := slices.Concat([]string{"-Wno-unused-command-line-argument"}, versionOptions(file), request.Module.Options)
+	code, log, err := comgr.link(input, target, options)
 	if errors.Is(err, backend.ErrRejected) {
+		if !strings.Contains(log, "error") { // comgr prints, and does not log, those found after parsing, such as an undefined label
+			log += printedBy(request.Scratch, func() { _, _, _ = comgr.link(input, target, options) })
+		}
 		err = file.Errors(regexp.MustCompile(`\S*/module\.s\b`).ReplaceAllLiteralString(log, file.Text))
 	}
 	return code, comgr.name(), err

@@ -37,19 +37,69 @@ const hostNames = `
 	DeviceAttributeComputeCapabilityMinor=DevAttrComputeCapabilityMinor ErrorOutOfMemory=ErrorMemoryAllocation
 	ErrorInvalidHandle=ErrorInvalidResourceHandle`
 
+const boxNames = `
+	Pos Memcpy3D Memcpy3DAsync Memcpy3DParms MemcpyPeerAsync Memset2DAsync Memset3D Memset3DAsync ErrorInvalidPitchValue
+	MemPool_t MallocFromPoolAsync DeviceGetDefaultMemPool MemPoolTrimTo MemPoolSetAttribute MemPoolGetAttribute
+	MemPoolAttrReleaseThreshold MemAttachGlobal MemAttachHost CpuDeviceId HostRegisterMapped HostRegisterPortable
+	DeviceMapHost HostMallocWriteCombined=HostAllocWriteCombined DeviceAttributeManagedMemory=DevAttrManagedMemory
+	DeviceAttributeMemoryPoolsSupported=DevAttrMemoryPoolsSupported`
+
+const streamNames = `
+	HostFn_t LaunchHostFunc StreamCallback_t StreamPerThread StreamGetFlags StreamGetPriority DeviceGetStreamPriorityRange
+	LaunchCooperativeKernel ErrorCooperativeLaunchTooLarge OccupancyMaxActiveBlocksPerMultiprocessorWithFlags OccupancyDefault
+	DeviceAttributeCooperativeLaunch=DevAttrCooperativeLaunch DeviceAttributeConcurrentKernels=DevAttrConcurrentKernels
+	DeviceAttributeMaxThreadsPerMultiProcessor=DevAttrMaxThreadsPerMultiProcessor
+	LaunchKernelEx LaunchKernelExC LaunchConfig_t LaunchAttribute LaunchAttributeCooperative`
+
+const graphNames = `
+	Graph_t GraphExec_t GraphNode_t GraphCreate GraphClone GraphDestroy GraphDestroyNode GraphInstantiate
+	GraphInstantiateWithFlags GraphUpload GraphLaunch GraphExecDestroy GraphGetNodes GraphGetRootNodes GraphNodeFindInClone
+	GraphAddDependencies GraphRemoveDependencies GraphGetEdges GraphNodeGetDependencies GraphNodeGetDependentNodes
+	GraphNodeType GraphNodeGetType GraphNodeTypeKernel GraphNodeTypeMemcpy GraphNodeTypeMemset GraphNodeTypeHost
+	GraphNodeTypeGraph GraphNodeTypeEmpty KernelNodeParams MemsetParams HostNodeParams
+	GraphAddKernelNode GraphAddMemcpyNode GraphAddMemcpyNode1D GraphAddMemcpyNodeToSymbol GraphAddMemcpyNodeFromSymbol
+	GraphAddMemsetNode GraphAddHostNode GraphAddEmptyNode GraphAddChildGraphNode GraphAddEventRecordNode GraphAddEventWaitNode
+	GraphKernelNodeGetParams GraphKernelNodeSetParams GraphMemcpyNodeGetParams GraphMemcpyNodeSetParams
+	GraphMemcpyNodeSetParams1D GraphMemsetNodeGetParams GraphMemsetNodeSetParams GraphHostNodeGetParams GraphHostNodeSetParams
+	GraphExecKernelNodeSetParams GraphExecMemcpyNodeSetParams GraphExecMemcpyNodeSetParams1D GraphExecMemsetNodeSetParams
+	GraphExecHostNodeSetParams GraphExecUpdate GraphExecUpdateResult GraphExecUpdateSuccess GraphExecUpdateError
+	GraphExecUpdateErrorTopologyChanged ErrorGraphExecUpdateFailure
+	StreamBeginCapture StreamEndCapture StreamIsCapturing StreamCaptureMode StreamCaptureModeGlobal
+	StreamCaptureModeThreadLocal StreamCaptureModeRelaxed StreamCaptureStatus StreamCaptureStatusNone
+	StreamCaptureStatusActive StreamCaptureStatusInvalidated ErrorStreamCaptureUnsupported ErrorStreamCaptureInvalidated
+	ErrorStreamCaptureUnjoined`
+
+const imageNames = `
+	Array Array_t Array_const_t ArrayDefault ArrayLayered ArraySurfaceLoadStore MallocArray Malloc3DArray FreeArray
+	Memcpy2DToArray Memcpy2DToArrayAsync Memcpy2DFromArray Memcpy2DFromArrayAsync Memcpy2DArrayToArray MemcpyToArray
+	MemcpyFromArray ChannelFormatDesc CreateChannelDesc CreateChannelDescHalf GetChannelDesc ChannelFormatKind
+	ChannelFormatKindSigned ChannelFormatKindUnsigned ChannelFormatKindFloat ChannelFormatKindNone
+	ResourceDesc ResourceTypeArray ResourceTypeLinear ResourceTypePitch2D TextureDesc TextureAddressMode AddressModeWrap
+	AddressModeClamp AddressModeMirror AddressModeBorder TextureFilterMode FilterModePoint FilterModeLinear TextureReadMode
+	ReadModeElementType ReadModeNormalizedFloat TextureObject_t CreateTextureObject DestroyTextureObject SurfaceObject_t
+	CreateSurfaceObject DestroySurfaceObject DeviceAttributeTextureAlignment=DevAttrTextureAlignment
+	DeviceAttributeTexturePitchAlignment=DevAttrTexturePitchAlignment`
+
+// madeNames follow "make_hip" or "make_cuda".
+const madeNames = `Extent Pos PitchedPtr`
+
 // hostMacros returns macros that give a vendor's host calls the other's names.
 func hostMacros(kind device.Kind) string {
 	var text strings.Builder
-	for name := range strings.FieldsSeq(hostNames) {
-		hip, cuda, differ := strings.Cut(name, "=")
-		if !differ {
-			cuda = hip
-		}
-		if kind == device.CUDA {
-			text.WriteString("#define hip" + hip + " cuda" + cuda + "\n")
-		} else {
-			text.WriteString("#define cuda" + cuda + " hip" + hip + "\n")
+	define := func(prefix, names string) {
+		for name := range strings.FieldsSeq(names) {
+			hip, cuda, differ := strings.Cut(name, "=")
+			if !differ {
+				cuda = hip
+			}
+			if hip, cuda = prefix+"hip"+hip, prefix+"cuda"+cuda; kind == device.CUDA {
+				text.WriteString("#define " + hip + " " + cuda + "\n")
+			} else {
+				text.WriteString("#define " + cuda + " " + hip + "\n")
+			}
 		}
 	}
+	define("", hostNames+boxNames+streamNames+graphNames+imageNames)
+	define("make_", madeNames)
 	return text.String()
 }

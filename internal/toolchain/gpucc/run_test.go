@@ -24,6 +24,7 @@ func TestOneSourceRunsOnAGPU(t *testing.T) {
 	}
 	gpu, err := open(0, device.Options{})
 	testenv.Must(t, err)
+	runHostCalls(t, gpu)
 	runTopics(t, gpu)
 }
 

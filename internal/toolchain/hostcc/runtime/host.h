@@ -8,7 +8,7 @@ struct ModuleLayout {
   u64 base, end, code_start, code_end;
   u64 locate_dynamic;  // a function that returns the address of this core's dynamic shared memory
   u64 shared_bytes;
-  u64 margin;  // unused bytes after each global
+  u64 lead, margin;  // unused bytes before and after each global
   u64 warp_size, sanitized;
 };
 
@@ -48,6 +48,7 @@ enum class FaultKind : u64 {
   misaligned_access,
   missing_return,
   not_cooperative,
+  misused_view,
 };
 
 enum class Act : u64 { none, read, write, atomic };

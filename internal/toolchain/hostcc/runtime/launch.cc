@@ -54,6 +54,9 @@ EXPORT void gpujob_start(const Facts* known, MapBuffer map, SameSource same, u64
   map_buffer = map;
   facts = *known;
   catch_signals();
+#ifdef M_ARENA_MAX
+  mallopt(M_ARENA_MAX, 2);  // or each waiting block's thread takes 64 MiB of address space
+#endif
 }
 
 EXPORT Facts gpujob_facts() noexcept { return facts; }

@@ -149,3 +149,30 @@ func TestMistakesAreErrors(t *testing.T) {
 	is(t, binary.Unregister(), hip.ErrInvalidHandle)
 	is(t, module.Unload(), hip.ErrInvalidHandle)
 }
+
+func TestCooperativeLaunchesFitTheDevice(t *testing.T) {
+	r, binary := register(t)
+	kernel, extents := must(binary.Kernel("shape")), must(r.Malloc(24))
+	most := must(kernel.BlocksPerComputeUnit(256, 0)) * must(must(r.CurrentDevice()).Properties()).ComputeUnits
+	for _, launch := range []func(hip.Config, hip.Args) error{kernel.LaunchCooperative, must(kernel.Function()).LaunchCooperative} {
+		config := hip.Config{Grid: hip.Dim3{X: uint32(most / 2), Z: 2}, Block: hip.Dim3{X: 8, Y: 16, Z: 2}}
+		check(r.DefaultStream().Memset(extents, 0, 24))
+		check(launch(config, must(hip.Pack(extents))))
+		if got, want := read(r, extents, 6), []int32{int32(most / 2), 1, 2, 8, 16, 2}; !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+		config.Grid.X++
+		is(t, launch(config, must(hip.Pack(extents))), hip.ErrCooperativeLaunchTooLarge)
+	}
+	check(r.Free(extents))
+}
+
+func TestLaunchExtRecordsItsEvents(t *testing.T) {
+	r, binary := register(t)
+	start, stop := must(r.NewEvent(hip.EventDefault)), must(r.NewEvent(hip.EventDefault))
+	is(t, second(stop.Since(start)), hip.ErrInvalidHandle)
+	check(must(must(binary.Kernel("nothing")).Function()).LaunchExt(single, hip.Args{}, start, stop))
+	check(stop.Synchronize())
+	is(t, second(stop.Since(start)), nil)
+	check(errors.Join(start.Destroy(), stop.Destroy()))
+}

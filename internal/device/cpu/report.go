@@ -3,6 +3,7 @@ package cpu
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -122,6 +123,9 @@ func (r report) explainWait(self string) *diag.Error {
 
 func (r report) raceHint() string {
 	switch {
+	case r.self.act == reads && r.other.act == updates || r.self.act == updates && r.other.act == reads:
+		return "the read may come before or after the atomic: put a barrier or a second launch between them; " +
+			"or, if a stale value does no harm, read through a volatile pointer"
 	case r.self.block != r.other.block:
 		return "nothing orders different blocks: use an atomic, or a second launch"
 	case r.value != 0:
@@ -243,11 +247,15 @@ func (r report) nearestVariable() (nearest manifest.Variable, found bool) {
 		return nearest, false
 	}
 	least := uint64(math.MaxUint64)
-	for _, v := range r.manifest.Variables {
+	for n, v := range r.manifest.Variables {
 		if (v.Storage != manifest.Global) != (r.inShared != 0) || v.Storage == manifest.ConstructorGuard {
 			continue
 		}
 		if v.Storage == manifest.DynamicShared {
+			// Every module has room for it, but one that declares none has overrun something else.
+			if !slices.ContainsFunc(r.manifest.Uses, func(use manifest.Use) bool { return use.Variable == uint64(n) }) {
+				continue
+			}
 			v.Size = r.dynamicBytes
 		}
 		if d := distance(r.offset(), v.Offset, v.Size); d < least {

@@ -1,12 +1,10 @@
-// Package hostfunc lets a runtime call Go's functions. A process can make only so many C callbacks, and can never free
-// one, so all functions share one, whose argument says which to run.
+// Package hostfunc lets a runtime call Go's functions. All functions share one C function, [Entry], whose argument
+// says which to run.
 package hostfunc
 
 import (
 	"sync"
 	"sync/atomic"
-
-	"github.com/ebitengine/purego"
 )
 
 // Key stands for a function. No key is zero, and none is given out twice.
@@ -36,11 +34,8 @@ func RegisterOnce(function func()) (key Key) {
 // Release forgets the function. Calls to it then do nothing.
 func (k Key) Release() { functions.Delete(k) }
 
-// Entry returns the address of a `void (void*)` that takes a Key.
-var Entry = sync.OnceValue(func() uintptr {
-	return purego.NewCallback(func(key uintptr) {
-		if function, known := functions.Load(Key(key)); known {
-			function.(func())()
-		}
-	})
-})
+func (k Key) run() {
+	if function, known := functions.Load(k); known {
+		function.(func())()
+	}
+}

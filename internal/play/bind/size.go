@@ -20,7 +20,7 @@ func (l *Launch) size(launch *device.Launch, resources *device.Resources, in *fi
 	if launch.Shared, err = l.sharedSize(resources, in); err != nil {
 		return in, err
 	}
-	if l.cluster != nil {
+	if len(l.cluster) > 0 {
 		if launch.Cluster, err = extents(l.cluster, 1, in); err != nil {
 			return in, err
 		}

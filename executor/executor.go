@@ -29,12 +29,15 @@ type Executor struct {
 
 	mutex  sync.Mutex
 	runner *runner.Runner
-	python *worker.Python
+	config worker.Config
 }
 
 // Open starts a worker and waits for it to find the device. ctx bounds only that wait.
 func Open(ctx context.Context, options Options) (*Executor, error) {
-	config, err := options.worker().Checked()
+	config, err := options.worker()
+	if err == nil {
+		config, err = config.Checked()
+	}
 	if err != nil {
 		return nil, public(ctx, err)
 	}
@@ -44,7 +47,7 @@ func Open(ctx context.Context, options Options) (*Executor, error) {
 	}
 	opened.UseWorkersLike(config, options.logger())
 	return &Executor{
-		runner: opened, python: config.Python, device: opened.Device, options: runner.Options{Seed: options.Seed, Options: options.play()},
+		runner: opened, config: config, device: opened.Device, options: runner.Options{Seed: options.Seed, Options: options.play()},
 	}, nil
 }
 
@@ -78,8 +81,8 @@ func (e *Executor) Close() error {
 	defer e.mutex.Unlock()
 	if e.runner != nil {
 		e.runner.Close()
-		e.python.Close()
+		e.config.Python.Close()
 		e.runner = nil
 	}
-	return nil
+	return public(context.Background(), e.config.Under.Findings())
 }

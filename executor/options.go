@@ -6,10 +6,12 @@ import (
 	"errors"
 	"log/slog"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/play"
+	"github.com/gpujob/gpujob/internal/suite"
 	"github.com/gpujob/gpujob/internal/toolchain"
 	"github.com/gpujob/gpujob/internal/worker"
 	"github.com/gpujob/gpujob/pipeline"
@@ -39,14 +41,30 @@ type Options struct {
 	Sanitize bool // cpu only: find out-of-bounds accesses and data races
 	WarpSize int  // cpu only: 32 (the default) or 64
 
+	// Under is a profiler, a checker or a debugger with its arguments, as one line, under which the worker runs. It gets this
+	// process's standard input and output. A status other than 0 fails a Batch's Run, and is an error from an Executor's Close.
+	Under string
+
 	Logger *slog.Logger // is told of workers and devices; nil logs nothing
 }
 
-func (o Options) worker() worker.Config {
-	return worker.Config{
+func (o Options) worker() (config worker.Config, err error) {
+	config = worker.Config{
 		Device: cmp.Or(o.Device, worker.Auto), WarpSize: o.WarpSize, HostTimeout: o.HostTimeout, Python: new(worker.Python),
 		Toolchain: toolchain.Options{Toolkit: o.Toolkit, Options: o.CompilerOptions, Include: o.Include, Sanitize: o.Sanitize},
 	}
+	device := strings.ToLower(strings.TrimSpace(config.Device))
+	switch {
+	case o.Under == "":
+	case strings.Contains(device, ",") || device == suite.AllDevices:
+		err = diag.New(diag.Job, "--under takes one device, and --device is %s", o.Device)
+	case o.Strict && (device == worker.Auto || device == "cpu"):
+		err = diag.New(diag.Job, "--under with --strict needs --device to name a GPU, since on cpu a job is played by several processes").
+			WithHint("on cpu, give --sanitize, --warp-size and --seed as the failure's command does")
+	default:
+		config.Under, err = worker.NewTool(o.Under)
+	}
+	return config, err
 }
 
 func (o Options) play() play.Options {
@@ -73,6 +91,7 @@ func (o Options) verdictFlags() []string {
 		add(true, "--include="+folder)
 	}
 	add(o.Out != "" && o.Out != ".", "--out="+o.Out)
+	add(o.Under != "", "--under="+o.Under)
 	add(o.Prove, "--prove")
 	add(o.Strict, "--strict")
 	add(o.Sanitize, "--sanitize")

@@ -20,25 +20,28 @@ import (
 type Pool struct {
 	options Options
 	devices *suite.Devices
-	python  *worker.Python
+	config  worker.Config
 	awaited bool
 	failed  error // tells of the devices that did not open
 }
 
 // Start begins to open the devices, which goes on while the caller loads its jobs.
 func Start(options Options) (*Pool, error) {
-	config := options.worker()
-	devices, err := suite.StartDevices(config.Device, config, options.logger())
+	var devices *suite.Devices
+	config, err := options.worker()
+	if err == nil {
+		devices, err = suite.StartDevices(config.Device, config, options.logger())
+	}
 	if err != nil {
 		return nil, &pipeline.Error{Problems: diag.Problems(err)}
 	}
-	return &Pool{options: options, devices: devices, python: config.Python}, nil
+	return &Pool{options: options, devices: devices, config: config}, nil
 }
 
 // Close ends every worker.
 func (p *Pool) Close() error {
 	p.devices.Close()
-	p.python.Close()
+	p.config.Python.Close()
 	return nil
 }
 
@@ -57,6 +60,7 @@ type Schedule struct {
 
 // Batch is a suite that has been planned for a pool's devices.
 type Batch struct {
+	pool      *Pool
 	suite     *suite.Suite
 	run       *suite.Run
 	problems  diag.List
@@ -67,7 +71,7 @@ type Batch struct {
 // wrong shows in the report of the batch's Run.
 func (p *Pool) Prepare(ctx context.Context, jobs *pipeline.Suite, schedule Schedule) *Batch {
 	if modules := handle.Value(jobs).PythonModules(); modules != nil {
-		p.python.Prepare(modules)
+		p.config.Python.Prepare(modules)
 	}
 	if !p.awaited {
 		p.awaited, p.failed = true, p.devices.Await(ctx)
@@ -80,7 +84,7 @@ func (p *Pool) Prepare(ctx context.Context, jobs *pipeline.Suite, schedule Sched
 		options.Verb = "bench"
 	}
 	options.Reports = outputs.Reports(schedule.Reports)
-	b := &Batch{suite: handle.Value(jobs)}
+	b := &Batch{pool: p, suite: handle.Value(jobs)}
 	run, err := interruptible.Do(ctx, func() *suite.Run { return b.suite.Prepare(p.devices.Runners, options) })
 	if err != nil {
 		b.run, b.cannotRun = &suite.Run{}, true
@@ -146,6 +150,10 @@ func (b *Batch) Run(ctx context.Context, ended func(*result.Job)) *result.Report
 		}
 	} else {
 		b.run.Play(ctx, r, ended)
+	}
+	if tool := b.pool.config.Under; tool != nil { // it gives its verdict as it ends
+		b.pool.devices.Close()
+		r.Problems = append(r.Problems, diag.Problems(tool.Findings())...)
 	}
 	r.Interrupted, r.Seconds = ctx.Err() != nil, time.Since(r.Started).Seconds()
 	report.Conclude(r)

@@ -61,6 +61,8 @@ func TestEachJobNoticesAPlantedBug(t *testing.T) {
 		{"texture_filter", "enlarge.hip", "0.5f * col + 0.5f", "0.5f * col", "differ"},
 		{"cooperative_reduction", "centre.hip", "grid.sync()", "__syncthreads()", "differ"},
 		{"negative_test", "lookup.hip", "key < TABLE_SIZE", "key <= TABLE_SIZE", "did not fail"},
+		{"attention", "attention.hip", "total * shrink + weight", "total + weight", "differ"},
+		{"sine_sweep", "sine.hip", "sinf(x[j])", "sinf(fmodf(x[j], 6.2831855f))", "the worst error is"},
 		{"numpy_reference", "fourier.hip", "imaginary -=", "imaginary +=", "differ"},
 	} {
 		t.Run(bug.job, func(t *testing.T) {

@@ -41,7 +41,7 @@ func TestCommands(t *testing.T) {
 			}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "statuses": statuses, "field": field, "valid": valid, "needs": needs},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "statuses": statuses, "field": field, "valid": valid, "needs": needs, "python": python},
 	})
 }
 
@@ -52,6 +52,11 @@ func needs(ts *testscript.TestScript, _ bool, args []string) {
 	release, err := strconv.ParseFloat(args[1], 64)
 	ts.Check(err)
 	testenv.NeedRelease(ts.Value(testKey{}).(testing.TB), args[0], release)
+}
+
+// python gives the rest of a transcript a Python that has NumPy, or skips it.
+func python(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Setenv("GPUJOB_PYTHON", testenv.NumPy(ts.Value(testKey{}).(testing.TB)))
 }
 
 // exits STATUS COMMAND... runs a command that must end with that status and print no Go stack trace.

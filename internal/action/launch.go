@@ -195,6 +195,9 @@ func (l *Launch) compile(s *play.Step) (*launcher, error) {
 // IsConst reports whether the kernel takes its nth argument as a pointer to const.
 func (l *Launch) IsConst(s *play.Step, nth int) bool {
 	params := s.Image(l.Module).Kernels[l.Kernel.Text].Params
+	if pointer := l.Args[nth].Pointer; pointer != nil && pointer.TensorMap { // it is the map that is const
+		return false
+	}
 	return nth < len(params) && params[nth].PointsToConst()
 }
 

@@ -82,6 +82,7 @@ func (a *app) playingCommand(command *cobra.Command, bench bool) *cobra.Command 
 	f.addPlaying(command)
 	f.selection.addShard(command.Flags())
 	command.Flags().BoolVar(&f.options.Update, "update", false, "write the golden files from what the device produces")
+	command.Flags().StringVar(&f.options.Under, "under", "", "play the jobs under this `command`: a profiler, a checker or a debugger, with its arguments")
 	command.Flags().BoolVar(&f.list, "list", false, "list the jobs, and run nothing")
 	command.Args, command.ValidArgsFunction = needs("job files or folders", 1, math.MaxInt), completeFiles("yaml", "yml")
 	command.RunE = func(command *cobra.Command, paths []string) error {
@@ -156,7 +157,11 @@ func (a *app) run(ctx context.Context, f *runFlags, flags *pflag.FlagSet, paths 
 	f.schedule.Reports = p.paths()
 	batch := pool.Prepare(ctx, jobs, f.schedule)
 	p.drop(func(file outputs.Report) bool { return batch.Reads(file.Path) })
-	progress := a.startProgress(batch.Size())
+	size := batch.Size()
+	if f.options.Under != "" { // the terminal is the tool's
+		size = 1
+	}
+	progress := a.startProgress(size)
 	defer progress.close()
 	interim := p.startInterim()
 	defer interim.stop()

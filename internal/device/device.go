@@ -21,6 +21,8 @@ type Options struct {
 	Sanitize bool   // cpu only
 	// Concurrent asks that work on different queues really overlap, which makes a GPU slower to open.
 	Concurrent bool
+	// ExactSizes has a GPU get each allocation from its driver at the size asked for, so that a memory checker knows its bounds.
+	ExactSizes bool
 }
 
 // Device is an open device. Its methods, and those of what they return, may be called from any goroutine, one at a time;

@@ -63,3 +63,21 @@ type View interface {
 	Handle() uint64
 	Close() error
 }
+
+// TensorMapBytes is the size of a tensor map, which a kernel takes by value or through a pointer.
+const TensorMapBytes = 128
+
+// TensorMap describes the tiles of a buffer for NVIDIA's tensor memory accelerator. Its lists have the slowest axis first.
+type TensorMap struct {
+	Kind    dtype.Kind
+	Start   Pointer
+	Shape   []int64
+	Strides []int64 // in elements
+	Box     []int64
+	Swizzle int64 // in bytes; 0 for none
+}
+
+// TensorMapper is a device that has the feature TensorMaps.
+type TensorMapper interface {
+	EncodeTensorMap(*TensorMap) ([]byte, error)
+}

@@ -86,8 +86,11 @@ func (r *run) allocate(a *array, ordinal int) error {
 	}
 	a.storage = &storage{shape: a.Shape}
 	before, after := guardBytes(a.Type, ordinal, 0), guardBytes(a.Type, ordinal, 1)
+	if r.options.NoGuards {
+		before, after = nil, nil
+	}
 	lead := dtype.RoundUp(len(before), alignment)
-	allocation, err := a.on.device.Allocate(int64(lead+len(after))+a.span(), a.Memory)
+	allocation, err := a.on.device.Allocate(max(int64(lead+len(after))+a.span(), 1), a.Memory)
 	if err != nil {
 		return err
 	}

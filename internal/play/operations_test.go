@@ -55,3 +55,14 @@ func TestAGraphIsMadeAgainOnlyForOtherArguments(t *testing.T) {
 		expect(t, way+": graphs made, and launched", []int{p.count(making), p.count("graph")}, []int{2, 4})
 	}
 }
+
+func TestBenchBesideOtherActions(t *testing.T) {
+	p := playSteps(t, play.Options{Bench: true}, `
+- name: thrice
+  together: [{launch: &add {<<: *four, kernel: add, args: [a, 1]}}, {launch: *add}, {launch: *add}]
+  bench: true
+- launch: {<<: *add, bench: {against: thrice, min_speedup: 3, cache: warm}}
+- {for: n in range(2), steps: [{launch: *add}], bench: {against: thrice, min_speedup: 1.6}}`).
+		want("passed", "passed", `failed: it is 1.5 times as fast as "thrice", and min_speedup is 1.6`)
+	expect(t, "the speed-up", p.steps[1].Benches[0].Speedup, 3)
+}

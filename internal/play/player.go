@@ -46,6 +46,7 @@ type Options struct {
 	Prove       bool
 	Strict      bool // with Prove: guard what goes only to const pointers, and fail on most warnings
 	Bench       bool
+	NoGuards    bool // a checker outside is to see overruns
 	Stepwise    bool // wait for every launch in a loop
 }
 

@@ -137,7 +137,7 @@ func (r *run) play(s *Step) error {
 	if s.scope == nil || s.layout != r.layout {
 		scope := r.scope
 		s.compiled = compiled{layout: r.layout, scope: &scope}
-		s.actionInputs.Address = r.address
+		s.actionInputs.Address, s.actionInputs.TensorMap = r.address, r.tensorMap
 		s.checkInputs.Address, s.checkInputs.Python = r.address, r.callPython
 	}
 	if s.If != nil {

@@ -33,6 +33,8 @@ func Compiler(t testing.TB, name string) string {
 		path, err = dynlib.CUDA.Library("libnvrtc", "", install)
 	case "libnvvm":
 		path, err = dynlib.CUDA.Library(name, "", install)
+	case "gdb":
+		path, err = exec.LookPath(name)
 	default:
 		path, err = dynlib.CUDA.Program(name, "", install)
 	}

@@ -21,10 +21,11 @@ import (
 
 // Options applies to every module.
 type Options struct {
-	Toolkit  string
-	Options  []string
-	Include  []string
-	Sanitize bool
+	Toolkit    string
+	Options    []string
+	Include    []string
+	Sanitize   bool
+	LineTables bool // a GPU's code gets them too, as cpu's always does
 }
 
 // Toolchain builds modules. It may be used by several goroutines.
@@ -162,10 +163,18 @@ func (t *Toolchain) Declarations(module *plan.Module, target device.Info) (*kern
 func (t *Toolchain) request(module *plan.Module, target device.Info) *backend.Request {
 	whole := *module
 	whole.Options = slices.Concat(module.Options, t.options.Options)
+	if option := map[device.Kind]string{device.CUDA: "-lineinfo", device.HIP: "-gline-tables-only"}[target.Kind]; t.options.LineTables && option != "" &&
+		(module.Kind == plan.Source || module.Kind == plan.Library) && !slices.ContainsFunc(whole.Options, asksForLines) {
+		whole.Options = append(whole.Options, option)
+	}
 	whole.Include = slices.Concat(module.Include, t.options.Include, backend.UsersPathFolders())
 	return &backend.Request{
 		Module: &whole, Target: target, Toolkit: t.options.Toolkit, Sanitize: t.options.Sanitize && target.Kind == device.CPU,
 	}
+}
+
+func asksForLines(option string) bool {
+	return slices.Contains([]string{"-g", "-ggdb", "-G", "--device-debug", "-lineinfo", "--generate-line-info"}, option)
 }
 
 func (t *Toolchain) openCache() (_ *cache.Cache, err error) {

@@ -3,7 +3,9 @@ package worker
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
+	"os"
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/device"
@@ -26,17 +28,27 @@ type Client struct {
 // Start starts a worker, which opens its device while the caller goes on.
 func Start(config Config, log *slog.Logger) *Client {
 	config.HostTimeout = cmp.Or(config.HostTimeout, play.DefaultHostTimeout)
+	if config.Under != nil { // and it must not start again only for more hardware queues
+		config.HostTimeout, config.Toolchain.LineTables, config.ExactSizes, config.Concurrent = noLimit, true, config.Under.checksBounds, true
+	}
 	c := &Client{config: config, log: log}
 	c.process, _ = startProcess(config) // ready tries again, and reports the error
 	return c
 }
 
-// Close ends the worker and whatever it started.
+// Close ends the worker and whatever it started. One under a tool ends by itself, and the tool may take its time.
 func (c *Client) Close() {
-	if c.process != nil {
+	switch {
+	case c.process == nil:
+		return
+	case c.config.Under != nil && c.greeted:
+		c.process.requests <- &request{Quit: true}
+		state, _ := c.process.awaitTool(nil)
+		c.config.Under.ended(state)
+	default:
 		c.process.kill()
-		c.discard()
 	}
+	c.discard()
 }
 
 func (c *Client) discard() {
@@ -93,14 +105,24 @@ func (c *Client) answer(ctx context.Context) (*reply, error) {
 
 // stop kills a worker that gave no reply. The problem is nil if the caller gave up.
 func (c *Client) stop(why *interruption) (problem *diag.Error, output string) {
-	state, output := c.process.kill()
+	var state *os.ProcessState
+	tool := c.config.Under
+	if tool != nil && !why.cancelled && why.timedOut == 0 { // the worker has gone, and a debugger's user may not have
+		state, output = c.process.awaitTool(nil)
+	} else {
+		state, output = c.process.kill()
+	}
 	switch {
 	case why.cancelled:
 		return nil, output
+	case tool != nil && c.process.worker.Load() == 0:
+		problem = diag.New(diag.Machine, "%s ended (%s) before the process that plays the jobs had opened its device", tool.name, state)
 	case why.timedOut > 0:
 		problem = why.activity.TimedOut(why.timedOut)
 	default:
-		problem, output = explainDeath(why.activity, state, output)
+		if problem, output = explainDeath(why.activity, state, output); tool != nil && problem.Code == "" {
+			problem.Message = fmt.Sprintf("the worker process ended while %s, and then %s did (%s)", why.activity, tool.name, state)
+		}
 	}
 	c.log.Debug("worker lost", "device", c.info.ID, "cause", problem.Message)
 	return problem, output

@@ -28,7 +28,7 @@ var vendors = []struct {
 }
 
 func (c Config) deviceOptions() device.Options {
-	return device.Options{Toolkit: c.Toolchain.Toolkit, WarpSize: c.WarpSize, Sanitize: c.Toolchain.Sanitize, Concurrent: c.Concurrent}
+	return device.Options{Toolkit: c.Toolchain.Toolkit, WarpSize: c.WarpSize, Sanitize: c.Toolchain.Sanitize, Concurrent: c.Concurrent, ExactSizes: c.ExactSizes}
 }
 
 // Checked returns the configuration with its device's name in the usual form, or the mistake in it. What only cpu

@@ -40,6 +40,7 @@ func (c *Client) Play(ctx context.Context, job *plan.Job, options play.Options) 
 
 func (c *Client) playUntilCertain(ctx context.Context, job *plan.Job, options play.Options) Outcome {
 	options.HostTimeout = c.config.HostTimeout
+	options.NoGuards = c.config.ExactSizes
 	options.Stepwise = options.Stepwise || options.Update // a second attempt must not write golden files
 	outcome := c.attempt(ctx, job, options)
 	if outcome.neverBegan {

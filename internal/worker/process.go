@@ -8,6 +8,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -22,6 +25,8 @@ const (
 	watchInterval = 10 * time.Millisecond
 	// reapLimit bounds the wait for a killed worker, which a hung GPU can hold in the kernel for good.
 	reapLimit = 20 * time.Second
+	// toolGrace is how long a tool has to end by itself once its worker has been killed.
+	toolGrace = 500 * time.Millisecond
 	// drainLimit bounds the wait for the output of a dead worker, whose pipe a daemon that it started may keep open.
 	drainLimit = 200 * time.Millisecond
 )
@@ -38,38 +43,43 @@ type process struct {
 	requests chan *request
 	replies  chan *reply // closed when the worker has gone
 	outputs  chan string // one for each reply, then the rest
+
+	tool      *Tool        // if it is set, command is the tool's
+	worker    atomic.Int64 // under a tool, the worker's own id once it has answered
+	unlink    func()       // closes the owner's copies of the worker's ends
+	toolEnded chan struct{}
 }
 
 // startProcess starts a worker. Its first reply answers the hello.
 func startProcess(config Config) (_ *process, err error) {
 	p := &process{requests: make(chan *request, 1), replies: make(chan *reply, 16), outputs: make(chan string, 16)}
-	var theirs []*os.File
+	var theirs link
+	p.tool, p.unlink = config.Under, sync.OnceFunc(theirs.close)
 	defer func() {
-		closeAll(theirs)
+		if err != nil || p.tool == nil {
+			p.unlink()
+		}
 		if err != nil {
 			p.release()
 			err = fmt.Errorf("cannot start a worker process: %w", err)
 		}
 	}()
-	if p.ends, theirs, err = openPipes(); err != nil {
+	var pipes []*os.File
+	if p.ends, pipes, err = openPipes(); err != nil {
 		return nil, err
 	}
-	board, err := p.createBoard()
-	if err != nil {
+	theirs.requests, theirs.replies, theirs.output = pipes[0], pipes[1], pipes[2]
+	if theirs.board, err = p.createBoard(); err != nil {
 		return nil, err
 	}
-	theirs = append(theirs, board)
 	if p.scratch, err = makeScratch(); err != nil {
 		return nil, fmt.Errorf("TMPDIR must be a folder that can be written: %w", err)
 	}
-	p.command = &exec.Cmd{
-		Path: cmp.Or(coveredProgram, "/proc/self/exe"), Args: []string{programName}, // that path holds even if the file has been replaced
-		Env:    append(os.Environ(), tracebackVariable+"=none", "TMPDIR="+p.scratch),
-		Stdout: theirs[2], Stderr: theirs[2], ExtraFiles: []*os.File{theirs[0], theirs[1], board},
-		// Its own group, so that one signal ends its compilers too, and Ctrl-C reaches the owner alone.
-		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
+	start := p.startDirectly
+	if p.tool != nil {
+		start = p.startUnderTool
 	}
-	if err := p.command.Start(); err != nil {
+	if err := start(&theirs); err != nil {
 		return nil, err
 	}
 	marker := []byte("\x00" + rand.Text())
@@ -77,6 +87,39 @@ func startProcess(config Config) (_ *process, err error) {
 	go p.readReplies()
 	go splitOutputs(p.ends[2], marker, p.outputs)
 	return p, nil
+}
+
+func (p *process) startDirectly(theirs *link) error {
+	p.command = &exec.Cmd{
+		Path: cmp.Or(coveredProgram, "/proc/self/exe"), Args: []string{programName}, // that path holds even if the file has been replaced
+		Env:    append(os.Environ(), tracebackVariable+"=none", "TMPDIR="+p.scratch),
+		Stdout: theirs.output, Stderr: theirs.output, ExtraFiles: []*os.File{theirs.requests, theirs.replies, theirs.board},
+		// Its own group, so that one signal ends its compilers too, and Ctrl-C reaches the owner alone.
+		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
+	}
+	return p.command.Start()
+}
+
+// startUnderTool gives the tool the terminal.
+func (p *process) startUnderTool(theirs *link) error {
+	program, err := os.Executable()
+	if err := cmp.Or(err, theirs.publish(p.scratch)); err != nil {
+		return err
+	}
+	words := p.tool.command
+	p.command = exec.Command(words[0], append(slices.Clone(words[1:]), cmp.Or(coveredProgram, program))...) //nolint:noctx // kill ends it
+	p.command.Env = append(os.Environ(), tracebackVariable+"=none", linkVariable+"="+p.scratch)
+	p.command.Stdin, p.command.Stdout, p.command.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if err := p.command.Start(); err != nil {
+		return err
+	}
+	p.toolEnded = make(chan struct{})
+	go func() {
+		_ = p.command.Wait() // the state says it all
+		p.unlink()
+		close(p.toolEnded)
+	}()
+	return nil
 }
 
 // openPipes returns both ends of the pipes for a process's requests, its replies and its output.
@@ -138,6 +181,8 @@ func (p *process) readReplies() {
 		if decoder.Decode(next) != nil {
 			return
 		}
+		p.worker.Store(int64(next.Process))
+		p.unlink()
 		next.output = <-p.outputs
 		p.replies <- next
 	}
@@ -183,6 +228,10 @@ func (p *process) await(ctx context.Context, hostTimeout time.Duration) (*reply,
 // kill ends the worker and its children, and returns how it ended and what it printed last. The board can still be
 // read until release.
 func (p *process) kill() (state *os.ProcessState, output string) {
+	if p.tool != nil {
+		p.killUnderTool()
+		return p.awaitTool(time.After(toolGrace))
+	}
 	_ = syscall.Kill(-p.command.Process.Pid, syscall.SIGKILL) // the id is ours until we reap it
 	_ = p.command.Process.Kill()                              // in case a library took it out of its group
 	reaped := make(chan *os.ProcessState, 1)
@@ -194,6 +243,32 @@ func (p *process) kill() (state *os.ProcessState, output string) {
 	case state = <-reaped:
 	case <-time.After(reapLimit):
 	}
+	return state, p.drain()
+}
+
+func (p *process) killUnderTool() {
+	select {
+	case <-p.toolEnded: // and the worker's id may be another's by now
+	default:
+		if worker := int(p.worker.Load()); worker != 0 {
+			_ = syscall.Kill(-worker, syscall.SIGKILL)
+		}
+	}
+}
+
+// awaitTool waits for the tool to end, and ends it when a limit, which may be nil, has passed.
+func (p *process) awaitTool(limit <-chan time.Time) (state *os.ProcessState, output string) {
+	select {
+	case <-p.toolEnded:
+	case <-limit:
+		_ = p.command.Process.Kill()
+		<-p.toolEnded
+	}
+	return p.command.ProcessState, p.drain()
+}
+
+// drain returns what an ended worker printed last.
+func (p *process) drain() (output string) {
 	close(p.requests)
 	for _, end := range p.ends {
 		_ = end.SetDeadline(time.Now().Add(drainLimit))
@@ -204,7 +279,7 @@ func (p *process) kill() (state *os.ProcessState, output string) {
 	for rest := range p.outputs {
 		output += rest
 	}
-	return state, output
+	return output
 }
 
 func (p *process) release() {

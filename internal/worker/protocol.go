@@ -31,14 +31,15 @@ const (
 
 // Config is what stays the same for a worker's life.
 type Config struct {
-	Device      string   // "auto", "gpu", "cpu", "hip:1"; empty for a worker that only compiles or lists
-	Peers       []string // the further devices of a job that has several
-	WarpSize    int
-	Concurrent  bool // see device.Options
-	Toolchain   toolchain.Options
-	HostTimeout time.Duration
+	Device                 string   // "auto", "gpu", "cpu", "hip:1"; empty for a worker that only compiles or lists
+	Peers                  []string // the further devices of a job that has several
+	WarpSize               int
+	Concurrent, ExactSizes bool // see device.Options
+	Toolchain              toolchain.Options
+	HostTimeout            time.Duration
 
 	Python *Python `msgpack:"-"` // the owner's; needed only to play jobs
+	Under  *Tool   `msgpack:"-"` // nil for none
 }
 
 // hello is the first message to a worker. If it names a device, the reply has that device's Info.
@@ -54,6 +55,7 @@ type request struct {
 	Check *checkRequest
 	Emit  *emitRequest
 	List  bool
+	Quit  bool // for a worker under a tool; any other is killed
 
 	Python *python.Answer // to the worker's own question
 }
@@ -76,6 +78,7 @@ type emitRequest struct {
 
 // reply answers a request. A job gets one for each of its events.
 type reply struct {
+	Process  int
 	Problems diag.List
 	Warnings diag.List
 	Info     *device.Info

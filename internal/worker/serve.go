@@ -2,6 +2,7 @@ package worker
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"sync"
 	"syscall"
@@ -16,6 +17,7 @@ import (
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play"
 	"github.com/gpujob/gpujob/internal/toolchain"
+	"github.com/gpujob/gpujob/result"
 )
 
 // Any program that imports this package can be its own worker, before its main function or its tests begin.
@@ -28,29 +30,49 @@ func init() {
 
 // ServeIfWorker does not return in a worker.
 func ServeIfWorker() {
-	if len(os.Args) == 1 && os.Args[0] == programName {
-		serve()
+	var s server
+	var err error
+	switch folder := os.Getenv(linkVariable); {
+	case len(os.Args) != 1:
+		return
+	case os.Args[0] == programName:
+		s.link, err = inheritedLink()
+	case folder != "":
+		err = s.linkUnderTool(folder)
+	default:
+		return
 	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "gpujob:", err)
+		os.Exit(result.ExitMachine)
+	}
+	s.serve()
+}
+
+func (s *server) linkUnderTool(folder string) (err error) {
+	_ = os.Unsetenv(linkVariable)
+	_ = syscall.Setpgid(0, 0) // so that one signal ends its compilers too; a debugger has done it already
+	if s.link, err = openPublished(folder); err == nil {
+		s.giveBackOutput, err = s.link.takeOutput()
+	}
+	return err
 }
 
 type server struct {
 	hello
-	requests  *msgpack.Decoder
-	replies   sender
-	replying  sync.Mutex // modules are reported while arrays are filled
-	output    *os.File   // the pipe behind standard output, which a library may close
-	board     play.Board
-	toolchain *toolchain.Toolchain
-	player    *play.Player
+	requests       *msgpack.Decoder
+	replies        sender
+	replying       sync.Mutex // modules are reported while arrays are filled
+	link           link
+	giveBackOutput func() // under a tool
+	board          play.Board
+	toolchain      *toolchain.Toolchain
+	player         *play.Player
 }
 
 // serve answers requests until its owner goes. It does not return.
-func serve() {
-	for _, fd := range []int{requestsFD, repliesFD, boardFD} {
-		syscall.CloseOnExec(fd)
-	}
-	s := &server{replies: newSender(os.NewFile(repliesFD, "replies"))}
-	s.requests = msgpack.NewDecoder(os.NewFile(requestsFD, "requests"))
+func (s *server) serve() {
+	s.requests, s.replies = msgpack.NewDecoder(s.link.requests), newSender(s.link.replies)
 	if s.requests.Decode(&s.hello) != nil {
 		os.Exit(1)
 	}
@@ -81,7 +103,7 @@ func (s *server) askPython(question *python.Request) *python.Answer {
 // dieWithOwner waits for the owner's end of the pipe to close, which poll reports even when asked for no event.
 func (s *server) dieWithOwner() {
 	for {
-		if _, err := unix.Poll([]unix.PollFd{{Fd: requestsFD}}, -1); !errors.Is(err, unix.EINTR) {
+		if _, err := unix.Poll([]unix.PollFd{{Fd: int32(s.link.requests.Fd())}}, -1); !errors.Is(err, unix.EINTR) {
 			s.die()
 		}
 	}
@@ -95,14 +117,15 @@ func (s *server) die() {
 	os.Exit(1)
 }
 
-func (s *server) start() error {
+// quit ends the process as a C program would, so that a tool inside it can write its results.
+func (s *server) quit() {
+	s.giveBackOutput()
+	dynlib.Exit()
+}
+
+func (s *server) start() (err error) {
 	_ = os.Unsetenv(tracebackVariable) // it was meant for this process alone
-	output, err := unix.FcntlInt(uintptr(syscall.Stdout), unix.F_DUPFD_CLOEXEC, boardFD+1)
-	if err != nil {
-		return err
-	}
-	s.output = os.NewFile(uintptr(output), "output")
-	if s.board, err = mapBoard(boardFD); err != nil {
+	if s.board, err = mapBoard(int(s.link.board.Fd())); err != nil {
 		return err
 	}
 	dynlib.BufferOutputByLine() // so that a crash loses no whole line
@@ -135,7 +158,13 @@ func mapBoard(fd int) (play.Board, error) {
 }
 
 func (s *server) answer(r *request) {
+	if r.Quit {
+		s.quit()
+	}
 	if r.Play != nil {
+		if s.giveBackOutput != nil {
+			liftLimits(r.Play.Job, &r.Play.Options)
+		}
 		s.player.Play(r.Play.Job, r.Play.Options, func(event play.Event) { s.reply(&reply{Event: event}) })
 		return
 	}
@@ -159,11 +188,12 @@ func (s *server) answer(r *request) {
 func (s *server) reply(r *reply) {
 	s.replying.Lock()
 	defer s.replying.Unlock()
+	r.Process = os.Getpid()
 	dynlib.FlushOutput()
 	if coveredProgram != "" && r.Event.Step == nil {
 		saveCoverage()
 	}
-	if _, err := s.output.Write(s.Marker); err != nil {
+	if _, err := s.link.output.Write(s.Marker); err != nil {
 		s.die()
 	}
 	if send(s.replies, r) != nil {

@@ -51,3 +51,34 @@ steps:
     verify: {back: "i % 4 < 3 ? -i - 1 : 0"}
   - copy: {from: stack, to: corner, from_at: [1, 1, 2]}
     verify: {corner: [18, 19, 22, 23]}
+---
+name: tensor maps
+tags: [tensor_maps]
+requires: {features: [tensor_maps]}
+buffers:
+  from: {type: u16, shape: [12, 20], pitch: 48, init: i + 1}
+  to: {type: u16, shape: [8, 8], init: 0}
+views:
+  source: {tensor_map: from, box: [8, 8]}
+  target: {tensor_map: to, box: [8, 8]}
+modules:
+  m:
+    code: |
+      #include <cuda.h>
+      // One thread moves a tile in through a map that it takes by value, and out through one that it points to.
+      __global__ void move(const __grid_constant__ CUtensorMap from, const CUtensorMap* to, int x, int y) {
+        __shared__ alignas(128) unsigned short tile[64];
+        __shared__ alignas(8) unsigned long long arrival;
+        unsigned at = __cvta_generic_to_shared(tile), barrier = __cvta_generic_to_shared(&arrival), done = 0;
+        asm volatile("mbarrier.init.shared::cta.b64 [%0], 1; fence.proxy.async;"
+                     "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], 128;" :: "r"(barrier) : "memory");
+        asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];"
+                     :: "r"(at), "l"(&from), "r"(x), "r"(y), "r"(barrier) : "memory");
+        for (int n = 0; n < 100000 && !done; ++n)
+          asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }" : "=r"(done) : "r"(barrier) : "memory");
+        asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%2, %2}], [%1];"
+                     "cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;" :: "l"(to), "r"(at), "r"(0) : "memory");
+      }
+steps:
+  - launch: {kernel: move, grid: 1, block: 1, args: [source, target, 16, 6]}
+    verify: {to: "row < 6 && col < 4 ? from[row + 6][col + 16] : 0"}

@@ -16,6 +16,8 @@ type Inputs struct {
 	formula.Inputs
 	// Address returns where an array begins on the device, for pointers.
 	Address func(array string) (uint64, error)
+	// TensorMap returns the bytes of a view that is one.
+	TensorMap func(view string) ([]byte, error)
 	// Python makes a call.
 	Python func(*python.Call) (*contents.Array, error)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/userfile"
 )
 
 // Call is a function with its arguments, and the array that its result is for.
@@ -72,7 +73,7 @@ func newSharedFile(path *string) (*os.File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot share memory with Python: %w", err)
 	}
-	*path = fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), fd)
+	*path = userfile.PathOfOpen(uintptr(fd))
 	return os.NewFile(uintptr(fd), *path), nil
 }
 

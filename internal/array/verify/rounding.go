@@ -99,7 +99,7 @@ func (q *inquiry) longSum() string {
 		return ""
 	}
 	return fmt.Sprintf("the errors look like rounding in a long sum, at about %.2g of the values' size: `%s` would pass; "+
-		"so might a sum that lacks a term, which a short one would show", errors/sizes, q.unlessNorm("atol: "+roundedUp(q.sum.worst.absolute)))
+		"a sum that lacks a term can look the same, so test a short one too", errors/sizes, q.unlessNorm("atol: "+roundedUp(q.sum.worst.absolute)))
 }
 
 // onlyExactWholes reports whether the mismatches are between whole numbers that the type holds with room to spare,

@@ -63,7 +63,7 @@ func Open(index int, options device.Options) (device.Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return gpu.Open(info, &driver{runtime, devices[0], info}), nil
+	return gpu.Open(info, &driver{runtime, devices[0], info}, options), nil
 }
 
 // visible returns the list by which HIP should filter the devices.

@@ -4,7 +4,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -16,6 +15,7 @@ import (
 	"github.com/gpujob/gpujob/internal/device/cpu/manifest"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
+	"github.com/gpujob/gpujob/internal/userfile"
 )
 
 // model is the C++ runtime. It has threads and signal handlers, so a process loads it once and keeps it.
@@ -71,7 +71,7 @@ func inMemory(code []byte) (*os.File, error) {
 	if err != nil {
 		return nil, diag.New(diag.Machine, "cannot make a file in memory for a module: %v", err)
 	}
-	file := os.NewFile(uintptr(descriptor), "/proc/self/fd/"+strconv.Itoa(descriptor))
+	file := os.NewFile(uintptr(descriptor), userfile.PathOfOpen(uintptr(descriptor))) // a debugger reads it by that name too
 	if _, err := file.Write(code); err != nil {
 		file.Close()
 		return nil, diag.New(diag.Machine, "cannot copy a module into memory: %v", err)

@@ -28,8 +28,8 @@ type gpu struct {
 }
 
 // Open returns the device at once, and makes its context in the background.
-func Open(info device.Info, driver Driver) device.Device {
-	g := &gpu{info: info, driver: driver, pool: newPool(driver)}
+func Open(info device.Info, driver Driver, options device.Options) device.Device {
+	g := &gpu{info: info, driver: driver, pool: newPool(driver, options.ExactSizes)}
 	g.queue = &queue{gpu: g, stream: driver.DefaultStream()}
 	g.ready = sync.OnceValue(func() error { return g.explain(driver.Start(), "start") })
 	go func() { _ = g.ready() }() // whoever needs the context next hears of any error

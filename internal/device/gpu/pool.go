@@ -19,6 +19,7 @@ const (
 // order, so a block can be given out again while a kernel there still uses it.
 type pool struct {
 	driver Driver
+	exact  bool // nothing is rounded up or kept
 	inUse  map[device.Pointer]block
 	kept   map[int64][]block // by size, a power of two
 	bytes  int64             // of those kept
@@ -33,12 +34,12 @@ type block struct {
 	release  func() error // gives it back to the driver
 }
 
-func newPool(driver Driver) pool {
-	return pool{driver: driver, inUse: map[device.Pointer]block{}, kept: map[int64][]block{}}
+func newPool(driver Driver, exact bool) pool {
+	return pool{driver: driver, exact: exact, inUse: map[device.Pointer]block{}, kept: map[int64][]block{}}
 }
 
 func (p *pool) allocate(bytes int64, kind device.Memory) (device.Pointer, error) {
-	b := block{bytes: bytes, reusable: kind == device.DeviceMemory && bytes <= largestKept}
+	b := block{bytes: bytes, reusable: kind == device.DeviceMemory && bytes <= largestKept && !p.exact}
 	if b.reusable {
 		b.bytes = 1 << bits.Len64(uint64(max(bytes, smallestBlock)-1))
 	}

@@ -80,3 +80,18 @@ func (g *gpu) NewView(options *device.ViewOptions) (device.View, error) {
 func (v view) Close() error {
 	return v.gpu.explain(cmp.Or(v.gpu.driver.Synchronize(), v.Destroy()), "release a view")
 }
+
+func (g *gpu) EncodeTensorMap(m *device.TensorMap) ([]byte, error) {
+	mapper, can := g.driver.(device.TensorMapper)
+	if !can {
+		return nil, g.lacks("tensor maps")
+	}
+	if err := g.ready(); err != nil {
+		return nil, err
+	}
+	encoded, err := mapper.EncodeTensorMap(m)
+	if err != nil {
+		return nil, g.explainRequest(err, "the tensor map", "make a tensor map")
+	}
+	return encoded, nil
+}

@@ -64,7 +64,7 @@ func Open(index int, options device.Options) (device.Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return gpu.Open(info, &driver{device: devices[0], multiprocessors: int64(info.ComputeUnits)}), nil
+	return gpu.Open(info, &driver{device: devices[0], multiprocessors: int64(info.ComputeUnits)}, options), nil
 }
 
 func start(options device.Options, index int, settings string) (*cuda.Driver, []cuda.Device, error) {

@@ -1,6 +1,8 @@
 package nvidia
 
 import (
+	"slices"
+
 	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/gpu"
@@ -49,4 +51,26 @@ func resourceOf(o *device.ViewOptions) cuda.Resource {
 		return cuda.Linear(start, format, channels, o.Width*int64(o.Format.Size()))
 	}
 	return cuda.Pitched(start, format, channels, o.Width, o.Height, o.Pitch)
+}
+
+// tensorTypes has the kinds whose type matters to a reduction. Any other is moved as an unsigned integer of its size.
+var tensorTypes = map[dtype.Kind]cuda.TensorType{
+	dtype.U8: cuda.TensorUint8, dtype.U16: cuda.TensorUint16, dtype.U32: cuda.TensorUint32, dtype.I32: cuda.TensorInt32,
+	dtype.U64: cuda.TensorUint64, dtype.I64: cuda.TensorInt64,
+	dtype.F16: cuda.TensorFloat16, dtype.BF16: cuda.TensorBfloat16, dtype.F32: cuda.TensorFloat32, dtype.F64: cuda.TensorFloat64,
+}
+
+func (d *driver) EncodeTensorMap(m *device.TensorMap) ([]byte, error) {
+	element, found := tensorTypes[m.Kind]
+	if !found {
+		element = tensorTypes[m.Kind.Unsigned()]
+	}
+	tiles := cuda.Tiles{
+		Type: element, Start: cuda.Pointer(m.Start),
+		Swizzle: map[int64]cuda.Swizzle{32: cuda.Swizzle32B, 64: cuda.Swizzle64B, 128: cuda.Swizzle128B}[m.Swizzle],
+	}
+	for axis, extent := range slices.Backward(m.Shape) {
+		tiles.Axes = append(tiles.Axes, cuda.TileAxis{Extent: uint64(extent), StrideBytes: uint64(m.Strides[axis]) * uint64(m.Kind.Size()), Box: uint32(m.Box[axis])})
+	}
+	return d.context.EncodeTensorMap(tiles)
 }

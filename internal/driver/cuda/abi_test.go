@@ -92,6 +92,11 @@ func TestAgreesWithHeaders(t *testing.T) {
 	for _, alias := range [][2]string{{"array.hArray", "devPtr"}, {"linear.devPtr", "devPtr"}, {"linear.format", "format"}, {"linear.sizeInBytes", "width"}} {
 		b.Assert("offsetof(CUDA_RESOURCE_DESC, res.%s) == offsetof(CUDA_RESOURCE_DESC, res.pitch2D.%s)", alias[0], alias[1])
 	}
+	b.Constants("TensorType", func(name string) string {
+		return "CU_TENSOR_MAP_DATA_TYPE_" + strings.ToUpper(strings.TrimPrefix(name, "Tensor"))
+	})
+	b.Constants("Swizzle", func(name string) string { return "CU_TENSOR_MAP_SWIZZLE_" + strings.TrimPrefix(name, "Swizzle") })
+	b.Assert("sizeof(CUtensorMap) == %d && %d %% alignof(CUtensorMap) == 0", tensorMapSize, tensorMapAlignment)
 	b.Assert("CU_JIT_ERROR_LOG_BUFFER == %d", jitErrorLogBuffer)
 	b.Assert("CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES == %d", jitErrorLogBufferSizeBytes)
 	if err := b.Compile(includes, "-isystem", include); err != nil {

@@ -79,3 +79,6 @@ func BufferOutputByLine() {
 	stream := binary.NativeEndian.Uint64(Bytes(c.Symbol("stdout"), 8))
 	purego.SyscallN(c.Symbol("setvbuf"), uintptr(stream), 0, lineBuffered, 0)
 }
+
+// Exit ends the process through C's exit, which runs what libraries have registered for that.
+func Exit() { purego.SyscallN(Handle(purego.RTLD_DEFAULT).Symbol("exit"), 0) }

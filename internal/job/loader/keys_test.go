@@ -39,7 +39,9 @@ buffers:
   columns: {type: f32, shape: [2, 2], strides: [1, 2], init: 0}
   image: {type: u8, shape: [2, 2], memory: array, init: 0}
   h: {type: f32, count: 1, memory: pinned, init: 0}
+  made: {type: f32, count: 4, python: "k.py:f", args: [1], as: torch}
 views:
+  tiles: {tensor_map: made, box: [4], swizzle: 32}
   t: {texture: image, filter: linear, address: wrap, normalized: true, as_float: true, layered: true}
   s: {surface: image, layered: true}
 modules:
@@ -91,11 +93,12 @@ steps:
   - save: {x: x.npy}
   - for: k in range(2)
     until: k
-    bench: true
+    bench: {cache: warm, against: launch k, min_speedup: 2}
     steps: [{write: {g: k}}]
   - verify:
       - x: {equals: 1, atol: 1, rtol: 1, ulp: 1, outliers: 1, where: i, sample: 1}
       - x: {equals: 1, bits: true, unordered: true}
+      - x: {equals: 1, norm: 1, round: false}
       - x: {holds: "actual[i]"}
       - x: {of: sum(actual), equals: 1}
       - x: {file: x.npy, golden: true}
@@ -104,7 +107,7 @@ steps:
 
 func inFolderOfEveryKey(t *testing.T) *yaml.Node {
 	t.Helper()
-	inFolder(t, "k.hip", "k.ll", "k.co", "k.so", "k.s")
+	inFolder(t, "k.hip", "k.ll", "k.co", "k.so", "k.s", "k.py")
 	const header = `{"z":{"dtype":"U8","shape":[1],"data_offsets":[0,1]}}`
 	writeFile(t, "z.safetensors", string([]byte{byte(len(header)), 0, 0, 0, 0, 0, 0, 0})+header+"\x01")
 	var document yaml.Node

@@ -38,7 +38,7 @@ type Need struct {
 	Pos     diag.Pos
 }
 
-// View is a texture or a surface of a buffer.
+// View is a texture, a surface or a tensor map of a buffer.
 type View struct {
 	Name    string
 	Pos     diag.Pos
@@ -46,6 +46,9 @@ type View struct {
 	Format  device.Format
 	Surface bool
 	device.Sampling
+
+	Box     []int64 // set for a tensor map
+	Swizzle int64
 }
 
 // Param is a param's value, for reports.
@@ -140,11 +143,12 @@ type FieldValues struct {
 
 // Pointer is an address in an array.
 type Pointer struct {
-	Array    string   // empty for null
-	Offset   *Formula // in elements; may be nil
-	Untyped  bool     // written ptr(A): the parameter's element type is not checked
-	View     string   // an argument that is not the array's address, but the handle of this view of it
-	ReadOnly bool     // that view is a texture
+	Array     string   // empty for null
+	Offset    *Formula // in elements; may be nil
+	Untyped   bool     // written ptr(A): the parameter's element type is not checked
+	View      string   // an argument that is not the array's address, but the handle of this view of it
+	ReadOnly  bool     // that view is a texture
+	TensorMap bool     // that view is a tensor map
 }
 
 // File is an array in a file.

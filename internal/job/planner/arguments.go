@@ -106,7 +106,7 @@ func (r *Reader) handle(arg *plan.Argument, e *formula.Expr, place argumentPlace
 	case e.Op != formula.Name:
 		return false
 	case view != nil:
-		arg.Pointer = &plan.Pointer{Array: view.Buffer, View: view.Name, ReadOnly: !view.Surface}
+		arg.Pointer = &plan.Pointer{Array: view.Buffer, View: view.Name, ReadOnly: !view.Surface && view.Box == nil, TensorMap: view.Box != nil}
 	case e.Text == "stream" && place == ofFunction && r.declared[e.Text].what == "":
 		arg.Pointer, arg.IsStream = &plan.Pointer{}, true
 	}

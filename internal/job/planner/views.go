@@ -37,9 +37,9 @@ func (r *arrayReader) view(name plan.Name, entry yamldoc.Entry, layered map[stri
 	if !r.Is(keys, yamldoc.Mapping) {
 		return nil
 	}
-	kind := r.AtMostOne(keys, "declare a view for each", "texture", "surface")
+	kind := r.AtMostOne(keys, "declare a view for each", "texture", "surface", "tensor_map")
 	if kind.Key == nil {
-		r.Needs(entry, "`texture` or `surface`", "for example, {texture: image}")
+		r.Needs(entry, "`texture`, `surface` or `tensor_map`", "for example, {texture: image}")
 		return nil
 	}
 	buffer, ok := r.ArrayNamed(kind.Value)
@@ -47,6 +47,11 @@ func (r *arrayReader) view(name plan.Name, entry yamldoc.Entry, layered map[stri
 	if !ok || a == nil {
 		return nil
 	}
+	if kind.Key.Text == "tensor_map" {
+		return r.tensorMap(name, entry, a)
+	}
+	r.onlyBeside(keys, "box", "tensor_map")
+	r.onlyBeside(keys, "swizzle", "tensor_map")
 	r.Uses(device.Textures, kind.Key.Pos())
 	view := &plan.View{Name: name.Text, Pos: name.Pos, Buffer: a.Name, Surface: kind.Key.Text == "surface"}
 	isLayered := r.Flag(keys.Find("layered"), false)

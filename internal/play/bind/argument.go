@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/array/fill"
+	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/plan"
@@ -23,6 +24,7 @@ type argument struct {
 	number      *number // a scalar's value, or a pointer's offset
 	array       formula.ArrayType
 	isOwnStruct bool         // the array's type is one of the job's `types`
+	byValue     bool         // it is a tensor map, and not the address of one
 	last        dtype.Number // what number gave when the argument was last packed
 }
 
@@ -38,6 +40,7 @@ func (c *compiler) argument(written *plan.Argument) *argument {
 	default:
 		for _, member := range written.Members {
 			a.members = append(a.members, c.argument(member))
+			a.members[len(a.members)-1].byValue = member.Pointer != nil && member.Pointer.TensorMap
 		}
 	}
 	a.layOut(0)
@@ -47,6 +50,10 @@ func (c *compiler) argument(written *plan.Argument) *argument {
 // layOut places a struct's members as C does. Members that look like a vector type, such as float4, take that type's
 // alignment if it is at most vectorAlign.
 func (a *argument) layOut(vectorAlign int) {
+	if a.byValue {
+		a.size, a.align = device.TensorMapBytes, tensorMapAlign
+		return
+	}
 	if a.kind != dtype.Struct {
 		a.size, a.align = a.kind.Size(), max(a.kind.Size(), 1)
 		return
@@ -64,7 +71,10 @@ func (a *argument) layOut(vectorAlign int) {
 	a.size = max(dtype.RoundUp(end, a.align), 1)
 }
 
-const widestVectorAlign = 16
+const (
+	widestVectorAlign = 16
+	tensorMapAlign    = 64
+)
 
 func (a *argument) looksLikeVector() bool {
 	for _, member := range a.members {
@@ -115,6 +125,11 @@ func (a *argument) packPointer(to []byte, in *fill.Inputs) error {
 	a.last = dtype.Int(offset)
 	if in == nil {
 		return nil
+	}
+	if a.byValue {
+		encoded, err := in.TensorMap(a.Pointer.View)
+		copy(to, encoded)
+		return err
 	}
 	start, err := in.Address(cmp.Or(a.Pointer.View, a.Pointer.Array))
 	binary.LittleEndian.PutUint64(to, start+uint64(offset)*uint64(a.array.Type.Size))

@@ -42,6 +42,11 @@ func prototype(s *device.Signature) string {
 func (p parameter) accept(a *argument) error {
 	a.offset = p.Offset
 	switch {
+	case a.Pointer != nil && a.Pointer.TensorMap:
+		if a.byValue = p.Size == device.TensorMapBytes; !a.byValue && (p.Kind != dtype.Ptr && (p.Kind != dtype.None || p.Size != a.size) || p.Pointee != dtype.None) {
+			return diag.At(a.Pos, "%s takes no CUtensorMap, nor a pointer to one, and %s is a tensor map", p, a.Text)
+		}
+		return nil
 	case a.Pointer != nil && a.Pointer.View != "":
 		// The handle is an integer on NVIDIA, and on AMD a pointer to a struct.
 		if p.Size != a.size || p.Kind.IsFloat() || p.Kind == dtype.Struct || p.Pointee != dtype.None {
@@ -68,6 +73,9 @@ func (p parameter) acceptPointer(a *argument) error {
 		problem := diag.At(a.Pos, "%s is not a pointer, and %s is one", p, a.Text)
 		if name != "" && p.Kind != dtype.Struct {
 			problem.Hint = fmt.Sprintf("to pass an element's value, write %s[0]", name)
+		}
+		if strings.Contains(p.CType, "CUtensorMap") || p.Kind == dtype.U64 {
+			problem.Hint = strings.TrimSpace(problem.Hint + "\na texture, a surface or a tensor map of it is declared under `views`")
 		}
 		return problem
 	}

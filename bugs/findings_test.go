@@ -86,7 +86,7 @@ var findings = map[string]string{
 
 	// state.yaml
 	"accumulator_unset":             "local variable that was never set",
-	"accumulators_half_cleared":     "local variable that was never set",
+	"accumulators_half_cleared":     wrongValues,
 	"maximum_unset":                 escapes,
 	"idle_lanes_unset":              wrongValues,
 	"bins_cleared_one_a_thread":     "atomic update of unwritten shared memory",

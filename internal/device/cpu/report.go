@@ -3,6 +3,7 @@ package cpu
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -225,11 +226,15 @@ func (r report) nearestVariable() (nearest manifest.Variable, found bool) {
 		return nearest, false
 	}
 	least := uint64(math.MaxUint64)
-	for _, v := range r.manifest.Variables {
+	for n, v := range r.manifest.Variables {
 		if (v.Storage != manifest.Global) != (r.inShared != 0) || v.Storage == manifest.ConstructorGuard {
 			continue
 		}
 		if v.Storage == manifest.DynamicShared {
+			// Every module has room for it, but one that declares none has overrun something else.
+			if !slices.ContainsFunc(r.manifest.Uses, func(use manifest.Use) bool { return use.Variable == uint64(n) }) {
+				continue
+			}
 			v.Size = r.dynamicBytes
 		}
 		if d := distance(r.offset(), v.Offset, v.Size); d < least {

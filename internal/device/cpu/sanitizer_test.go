@@ -81,13 +81,21 @@ func TestUnwrittenOutputs(t *testing.T) {
 	}
 }
 
+func TestDynamicSharedMemoryIsNotBlamedWhereThereIsNone(t *testing.T) {
+	const name = "intoUnusedDynamic"
+	r := build(t, device.Options{Sanitize: true}, "wrong.hip", plan.Module{}, name)
+	_, err := r.run(t, name, line(1), line(1), 0)
+	r.wantFault(t, err, name, "shared variable tile at byte 80000 of 256")
+}
+
 func TestAShuffleFromAnAbsentLaneIsAClue(t *testing.T) {
 	r := buildDoubtful(t)
 	s := r.open(t)
 	warner := s.Device.(device.Warner)
-	warner.TakeClue() // the runtime outlives other tests
 	for threads, want := range map[int]string{16: "doubtful.hip:36 in block (0,0,0), thread (8,0,0) read lane 16,", 32: ""} {
-		testenv.Must(t, s.Queue().Launch(s.prepare(r.image, "discardsPoison", line(1), line(threads), s.buffer("out", 1), s.buffer("scratch", 1))))
+		launch := s.prepare(r.image, "discardsPoison", line(1), line(threads), s.buffer("out", 1), s.buffer("scratch", 1))
+		warner.TakeClue() // another test's, which the runtime outlives
+		testenv.Must(t, s.Queue().Launch(launch))
 		if got := warner.TakeClue(); !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%d threads give %q, want %q", threads, got, want)
 		}

@@ -77,8 +77,9 @@ func (r *Runner) runStrictly(ctx context.Context, t Task, options Options) resul
 	var warnings []result.Warning
 	for n, next := range trials {
 		played := next.runner.runOnce(ctx, next.task, next.options)
+		earlier := len(warnings)
 		for _, warning := range played.Warnings {
-			if !slices.Contains(warnings, warning) {
+			if !slices.ContainsFunc(warnings[:earlier], func(known result.Warning) bool { return isRepeat(warning, known) }) {
 				warnings = append(warnings, warning)
 			}
 		}
@@ -94,6 +95,12 @@ func (r *Runner) runStrictly(ctx context.Context, t Task, options Options) resul
 	}
 	job.Warnings, job.Seconds = warnings, time.Since(began).Seconds()
 	return job
+}
+
+// isRepeat ignores the messages, whose numbers change with the seed.
+func isRepeat(a, b result.Warning) bool {
+	a.Message = b.Message
+	return a == b
 }
 
 // trials lists the seeds on each warp size that the job takes. A benchmark comes last, with no sanitizer to slow it.

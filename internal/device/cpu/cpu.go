@@ -23,7 +23,7 @@ type host struct {
 	info      device.Info
 	memory    *memory
 	images    map[*image]bool // those that are loaded
-	sanitizer *model          // nil until a sanitized image has been
+	sanitizer *model          // nil until an image that uses it has been
 	fault     error           // a kernel's, after which the device is unusable
 }
 

@@ -33,7 +33,7 @@ type memory struct {
 	mutex       sync.RWMutex
 	allocations map[device.Pointer]region
 	globals     map[device.Pointer]region
-	marks       map[extent][]byte // what sanitized kernels have written of each output
+	marks       map[extent][]byte // what the sanitizer has seen written of each output
 	used        int64
 }
 

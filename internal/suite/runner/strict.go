@@ -17,7 +17,7 @@ import (
 // strictSeeds is how many seeds --strict plays a job with.
 const strictSeeds = 3
 
-// StrictWorkers is the sanitizing workers of a cpu device, one for each warp size. Each starts when it is first needed.
+// StrictWorkers is the workers that run the sanitizer for a cpu device, one for each warp size. Each starts when it is first needed.
 type StrictWorkers struct {
 	WarpSize int // the only one to try; 0 for both
 	Start    func(warpSize int) Worker

@@ -68,6 +68,9 @@ func TestMendedKernelsPassWithNoWarning(t *testing.T) {
 func TestWrongKernelsFailForAFittingReason(t *testing.T) {
 	playAll(t, func(t *testing.T, job *result.Job) {
 		want, said := findings[job.Name], explanation(job)
+		if job.Name == escapesClang && strings.Contains(os.Getenv("CXX"), "clang") {
+			want = escapes
+		}
 		compiled := !slices.ContainsFunc(job.AllProblems(), func(p result.Problem) bool { return p.Code == result.CodeCompile })
 		const overflow = "signed integer overflow"
 		switch {

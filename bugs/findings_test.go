@@ -2,8 +2,11 @@ package bugs_test
 
 const (
 	wrongValues = " differ from "
-	escapes     = "" // --strict passes the wrong kernel; docs/cpu.md says why
+	escapes     = "" // --strict passes the wrong kernel; docs/strict.md says why
 )
+
+// escapesClang casts an element of a declared array, whose own alignment Clang then takes for the vector's.
+const escapesClang = "float4_in_a_padded_tile"
 
 // findings has, for each job, words that the report on its wrong kernel must contain.
 var findings = map[string]string{

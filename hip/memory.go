@@ -131,3 +131,13 @@ func checkSize(function string, bytes int64) error {
 	}
 	return nil
 }
+
+// HostRegister pins memory that Go does not manage, until [Runtime.HostUnregister] (hipHostRegister).
+func (r *Runtime) HostRegister(memory []byte) error {
+	return r.call("hipHostRegister", uintptr(unsafe.Pointer(unsafe.SliceData(memory))), uintptr(len(memory)), 0)
+}
+
+// HostUnregister makes the memory pageable again (hipHostUnregister).
+func (r *Runtime) HostUnregister(memory []byte) error {
+	return r.call("hipHostUnregister", uintptr(unsafe.Pointer(unsafe.SliceData(memory))))
+}

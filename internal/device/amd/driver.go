@@ -75,4 +75,8 @@ func (d *driver) MallocHost(bytes int) ([]byte, func() error, error) {
 	return buffer.Bytes(), buffer.Free, err
 }
 
+func (d *driver) Pin(memory []byte) (func() error, error) {
+	return func() error { return d.runtime.HostUnregister(memory) }, d.runtime.HostRegister(memory)
+}
+
 func (d *driver) Synchronize() error { return d.runtime.Synchronize() }

@@ -19,6 +19,8 @@ type Driver interface {
 	// Malloc returns memory of any kind but HostMemory, for every stream, and the function that frees it.
 	Malloc(bytes int64, kind device.Memory) (address device.Pointer, free func() error, err error)
 	MallocHost(bytes int) (memory []byte, free func() error, err error)
+	// Pin makes pageable memory pinned, even during a capture, and returns the function that undoes that.
+	Pin(memory []byte) (unpin func() error, err error)
 
 	DefaultStream() Stream
 	NewStream() (Stream, error)

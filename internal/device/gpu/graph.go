@@ -114,10 +114,10 @@ func (r *graph) calls(operation *device.Operation) ([]Work, error) {
 		return []Work{{Launch: &launch}}, r.gpu.checkLaunch(&launch)
 	}
 	if function := hostFunction(operation, true); function != nil {
-		r.keys = append(r.keys, hostfunc.Register(function))
+		r.keys, r.gpu.hostWrites = append(r.keys, hostfunc.Register(function)), true
 		return []Work{{Host: r.keys[len(r.keys)-1]}}, nil
 	}
-	return split(operation, func(fill *device.Fill) bool { return fill.Rank <= 2 }), nil
+	return split(operation, func(fill *device.Fill) bool { return fill.Rank <= 2 }), r.gpu.keepInOrder(operation.Copy)
 }
 
 // update sets the nodes that have changed, and reports whether that was enough.

@@ -12,32 +12,49 @@ import (
 )
 
 // pageable is the blocks of HostMemory. They are outside Go's heap, since the runtime and libraries keep their addresses.
-type pageable [][]byte
+type pageable []*hostBlock
 
-func addressOf(block []byte) device.Pointer {
-	return device.Pointer(uintptr(unsafe.Pointer(unsafe.SliceData(block))))
+type hostBlock struct {
+	bytes []byte
+	unpin func() error // nil until it is pinned
 }
 
 func hostBytes(start device.Pointer, bytes int64) []byte {
 	return dynlib.Bytes(uintptr(start), int(bytes))
 }
 
+func (b *hostBlock) start() device.Pointer {
+	return device.Pointer(uintptr(unsafe.Pointer(unsafe.SliceData(b.bytes))))
+}
+
 // allocate returns a block, and the function that frees it once wait has returned.
 func (p *pageable) allocate(bytes int64, wait func() error) (device.Pointer, func() error, error) {
-	block, err := unix.Mmap(-1, 0, int(max(bytes, 1)), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	memory, err := unix.Mmap(-1, 0, int(max(bytes, 1)), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {
 		return 0, nil, err
 	}
+	block := &hostBlock{bytes: memory}
 	*p = append(*p, block)
-	return addressOf(block), func() error {
-		*p = slices.DeleteFunc(*p, func(other []byte) bool { return addressOf(other) == addressOf(block) })
-		return cmp.Or(wait(), unix.Munmap(block))
+	return block.start(), func() error {
+		*p = slices.DeleteFunc(*p, func(other *hostBlock) bool { return other == block })
+		err := wait()
+		if block.unpin != nil {
+			err = cmp.Or(err, block.unpin())
+		}
+		return cmp.Or(err, unix.Munmap(memory))
 	}, nil
 }
 
-func (p pageable) holds(address device.Pointer) bool {
-	return slices.ContainsFunc(p, func(block []byte) bool { return address-addressOf(block) < device.Pointer(len(block)) })
+func (p pageable) blockAt(address device.Pointer) *hostBlock {
+	for _, block := range p {
+		if address-block.start() < device.Pointer(len(block.bytes)) {
+			return block
+		}
+	}
+	return nil
 }
+
+func (p pageable) holds(address device.Pointer) bool { return p.blockAt(address) != nil }
 
 // place takes all other memory for the device's, as the runtimes' copies do too.
 func (p pageable) place(start device.Pointer) device.Place {
@@ -45,4 +62,21 @@ func (p pageable) place(start device.Pointer) device.Place {
 		return device.Place{Memory: device.HostMemory, Start: start}
 	}
 	return device.Place{Start: start}
+}
+
+// keepInOrder pins the source of a copy that comes after work which may write it. Both runtimes read pageable memory as the
+// copy is queued, or as its graph is launched, and waiting for that work here would also order the queues' later work.
+func (g *gpu) keepInOrder(c *device.Copy) error {
+	if c == nil || !g.hostWrites || !isPageable(c.From) {
+		return nil
+	}
+	block := g.pool.pageable.blockAt(c.From.Start)
+	if block == nil || block.unpin != nil {
+		return nil
+	}
+	unpin, err := g.driver.Pin(block.bytes)
+	if err == nil {
+		block.unpin = unpin
+	}
+	return g.explainAllocation(err, int64(len(block.bytes)), "pinned host memory")
 }

@@ -104,11 +104,8 @@ func (q *queue) Enqueue(operation *device.Operation) error {
 	if function := hostFunction(operation, captured); function != nil {
 		return q.call(function)
 	}
-	// A runtime may read pageable memory at once, and not when the stream comes to the copy.
-	if operation.Copy != nil && operation.Copy.From.Memory == device.HostMemory && g.hostWrites && !captured {
-		if err := q.stream.Synchronize(); err != nil {
-			return g.explain(err, "finish its work")
-		}
+	if err := g.keepInOrder(operation.Copy); err != nil {
+		return err
 	}
 	for _, work := range split(operation, func(fill *device.Fill) bool { return g.driver.FillFunction(fill, captured) != "" }) {
 		if err := q.submit(work); err != nil {
@@ -119,12 +116,12 @@ func (q *queue) Enqueue(operation *device.Operation) error {
 }
 
 func (q *queue) call(function func()) error {
+	q.gpu.hostWrites = true
 	if c := q.gpu.capture; c.has(q) {
 		c.keys = append(c.keys, hostfunc.Register(function))
 		return q.submit(Work{Host: c.keys[len(c.keys)-1]})
 	}
 	key := hostfunc.RegisterOnce(function)
-	q.gpu.hostWrites = true
 	err := q.submit(Work{Host: key})
 	if err != nil {
 		key.Release()

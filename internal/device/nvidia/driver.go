@@ -67,4 +67,8 @@ func (d *driver) MallocHost(bytes int) ([]byte, func() error, error) {
 	return memory, func() error { return d.context.FreeHost(memory) }, err
 }
 
+func (d *driver) Pin(memory []byte) (func() error, error) {
+	return func() error { return d.context.Unpin(memory) }, d.context.Pin(memory)
+}
+
 func (d *driver) Synchronize() error { return d.context.Synchronize() }

@@ -49,10 +49,10 @@ func (c *Context) callFast(function string, args ...uintptr) error {
 }
 
 // callHot is callFast for a function that does nothing when it fails. A thread nearly always has the context already,
-// so it is set only after a failure.
-func (c *Context) callHot(function string, args ...uintptr) error {
-	if c.device.driver.callFast(function, args...) == nil {
+// so it is set only after a failure. A failure spoils a capture, which only the default stream is never in.
+func (s Stream) callHot(function string, args ...uintptr) error {
+	if s.handle == 0 && s.context.device.driver.callFast(function, args...) == nil {
 		return nil
 	}
-	return c.callFast(function, args...)
+	return s.context.callFast(function, args...)
 }

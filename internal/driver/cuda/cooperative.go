@@ -10,7 +10,7 @@ import (
 func (f Function) LaunchCooperative(c Config, args []byte, offsets []int) error {
 	frame := launchargs.New(args)
 	defer frame.Release()
-	return f.context.callHot("cuLaunchCooperativeKernel", f.handle, uintptr(c.Grid.X), uintptr(c.Grid.Y), uintptr(c.Grid.Z),
+	return c.Stream.callHot("cuLaunchCooperativeKernel", f.handle, uintptr(c.Grid.X), uintptr(c.Grid.Y), uintptr(c.Grid.Z),
 		uintptr(c.Block.X), uintptr(c.Block.Y), uintptr(c.Block.Z), uintptr(c.SharedBytes), c.Stream.handle, frame.Params(offsets))
 }
 

@@ -64,7 +64,7 @@ func (e Event) Destroy() error { return e.context.call("cuEventDestroy_v2", e.ha
 
 // Record makes the event happen when the stream has finished the work that it has now.
 func (e Event) Record(stream Stream) error {
-	return e.context.callHot("cuEventRecord", e.handle, stream.handle)
+	return stream.callHot("cuEventRecord", e.handle, stream.handle)
 }
 
 // Synchronize waits until the event has happened.

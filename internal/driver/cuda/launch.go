@@ -32,7 +32,7 @@ func (f Function) LaunchPacked(config Config, args []byte) error {
 }
 
 func (f Function) launch(c Config, params, extra uintptr) error {
-	return f.context.callHot("cuLaunchKernel", f.handle, uintptr(c.Grid.X), uintptr(c.Grid.Y), uintptr(c.Grid.Z),
+	return c.Stream.callHot("cuLaunchKernel", f.handle, uintptr(c.Grid.X), uintptr(c.Grid.Y), uintptr(c.Grid.Z),
 		uintptr(c.Block.X), uintptr(c.Block.Y), uintptr(c.Block.Z), uintptr(c.SharedBytes), c.Stream.handle, params, extra)
 }
 
@@ -45,13 +45,13 @@ func (f Function) CanLaunchGrid(grid Dim3) bool {
 func (f Function) LaunchGrid(c Config, args []byte, offsets []int) error {
 	frame := launchargs.New(args)
 	defer frame.Release()
-	if err := f.context.callHot("cuFuncSetBlockShape", f.handle, uintptr(c.Block.X), uintptr(c.Block.Y), uintptr(c.Block.Z)); err != nil {
+	if err := c.Stream.callHot("cuFuncSetBlockShape", f.handle, uintptr(c.Block.X), uintptr(c.Block.Y), uintptr(c.Block.Z)); err != nil {
 		return err
 	}
-	if err := f.context.callHot("cuFuncSetSharedSize", f.handle, uintptr(c.SharedBytes)); err != nil {
+	if err := c.Stream.callHot("cuFuncSetSharedSize", f.handle, uintptr(c.SharedBytes)); err != nil {
 		return err
 	}
-	if err := f.context.callHot("cuParamSetSize", f.handle, uintptr(uint32(len(args)))); err != nil {
+	if err := c.Stream.callHot("cuParamSetSize", f.handle, uintptr(uint32(len(args)))); err != nil {
 		return err
 	}
 	for n, offset := range offsets {
@@ -59,12 +59,12 @@ func (f Function) LaunchGrid(c Config, args []byte, offsets []int) error {
 		if n+1 < len(offsets) {
 			end = offsets[n+1]
 		}
-		if err := f.context.callHot("cuParamSetv", f.handle, uintptr(int32(offset)), frame.At(offset), uintptr(uint32(end-offset))); err != nil {
+		if err := c.Stream.callHot("cuParamSetv", f.handle, uintptr(int32(offset)), frame.At(offset), uintptr(uint32(end-offset))); err != nil {
 			return err
 		}
 	}
 	if c.Stream.handle != 0 {
-		return f.context.callHot("cuLaunchGridAsync", f.handle, uintptr(c.Grid.X), uintptr(c.Grid.Y), c.Stream.handle)
+		return c.Stream.callHot("cuLaunchGridAsync", f.handle, uintptr(c.Grid.X), uintptr(c.Grid.Y), c.Stream.handle)
 	}
-	return f.context.callHot("cuLaunchGrid", f.handle, uintptr(c.Grid.X), uintptr(c.Grid.Y))
+	return c.Stream.callHot("cuLaunchGrid", f.handle, uintptr(c.Grid.X), uintptr(c.Grid.Y))
 }

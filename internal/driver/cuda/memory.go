@@ -61,3 +61,13 @@ func (c *Context) PointerTo(memory []byte) (Pointer, error) {
 func (c *Context) FreeHost(memory []byte) error {
 	return c.call("cuMemFreeHost", uintptr(unsafe.Pointer(unsafe.SliceData(memory))))
 }
+
+// Pin pins memory that Go does not manage.
+func (c *Context) Pin(memory []byte) error {
+	return c.call("cuMemHostRegister_v2", uintptr(unsafe.Pointer(unsafe.SliceData(memory))), uintptr(len(memory)), 0)
+}
+
+// Unpin undoes Pin.
+func (c *Context) Unpin(memory []byte) error {
+	return c.call("cuMemHostUnregister", uintptr(unsafe.Pointer(unsafe.SliceData(memory))))
+}

@@ -16,7 +16,7 @@ inline void checkDirection(const void* to, const void* from, hipMemcpyKind kind)
 inline Work rowWork(void* to, const void* from, size_t size, hipMemcpyKind kind) {
   checkDirection(to, from, kind);
   anywhere(to, size), anywhere(from, size);
-  return {"copy of a row", [=] { memmove(anywhere(to, size), anywhere(from, size), size); }};
+  return {"copy of a row", [=] { memmove(anywhere(to, size), anywhere(from, size), size); }, from};
 }
 
 // rowNode is rowWork for a graph, to which pinned memory is the device's.
@@ -69,7 +69,8 @@ inline Work boxWork(const hipMemcpy3DParms& p) {
             for (size_t z = 0; z < bytes.depth; z++) {
               for (size_t y = 0; y < bytes.height; y++) memmove(to.row(z, y), from.row(z, y), bytes.width);
             }
-          }};
+          },
+          p.srcPtr.ptr};
 }
 
 inline Work boxNode(const hipMemcpy3DParms& p) {

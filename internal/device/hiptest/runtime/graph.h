@@ -171,10 +171,14 @@ hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) {
   return api(__func__, [&] {
     positionOf(stream).allow(false);
     const std::vector<Node>& nodes = executables[executable].nodes;
+    bool calledHost = false;
     for (std::set<size_t> done; done.size() < nodes.size();) {
       size_t n = nodes.size() - 1;
       while (done.count(n) || !std::includes(done.begin(), done.end(), nodes[n].after.begin(), nodes[n].after.end())) n--;
-      nodes[n].work();
+      const Work& work = nodes[n].work;
+      insist(!calledHost || !work.source || !isPageable(work.source), "the real runtime reads pageable memory before an earlier host function has run");
+      calledHost |= !strcmp(work.shape, "host");
+      work();
       done.insert(n);
     }
     state().busy = true;

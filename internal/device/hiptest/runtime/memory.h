@@ -45,6 +45,7 @@ struct Allocation {
 
 constexpr Address firstDeviceAddress = Address{0xd0} << 48;
 inline std::map<Address, Allocation> allocations;
+inline std::map<void*, size_t> registeredMemory;
 inline size_t memoryUsed = 0;
 
 inline Address reserve(size_t size) {
@@ -171,6 +172,24 @@ hipError_t hipHostFree(void* pointer) {
     if (!pointer) return;
     require(kindOf(pointer) == Kind::pinned);
     release(pointer);
+  });
+}
+
+hipError_t hipHostRegister(void* pointer, size_t size, unsigned flags) {
+  return api(__func__, [&] {
+    require(pointer && size && flags == hipHostRegisterDefault);
+    require(isPageable(pointer), hipErrorHostMemoryAlreadyRegistered);
+    registeredMemory[pointer] = size;
+    copyable.add(reinterpret_cast<Address>(pointer), static_cast<char*>(pointer), size);
+    state().live++;
+  });
+}
+
+hipError_t hipHostUnregister(void* pointer) {
+  return api(__func__, [&] {
+    require(registeredMemory.count(pointer), hipErrorHostMemoryNotRegistered);
+    copyable.remove(reinterpret_cast<Address>(pointer), registeredMemory.extract(pointer).mapped());
+    state().live--;
   });
 }
 

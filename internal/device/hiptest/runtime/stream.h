@@ -13,6 +13,7 @@
 struct Work {
   const char* shape;  // what an update cannot change, such as "kernel"
   std::function<void()> run;
+  const void* source = nullptr;  // of a copy
 
   void operator()() const try {
     run();

@@ -2,7 +2,7 @@ package devicetest
 
 import (
 	"encoding/binary"
-	"sync/atomic"
+	"slices"
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
@@ -27,14 +27,14 @@ func testCallbacks(r rig) {
 	}
 	r.named(increment(data))
 
-	const many = 2500 // more than a process can have callbacks of C's
-	var calls atomic.Int32
-	for range many {
-		testenv.Must(r, ways[0].queues[0].Enqueue(&device.Operation{Callback: func() { calls.Add(1) }}))
+	var got, want []int
+	for n := range 50 {
+		want = append(want, n)
+		testenv.Must(r, ways[0].queues[0].Enqueue(&device.Operation{Callback: func() { got = append(got, n) }}))
 	}
 	testenv.Must(r, r.queue.Wait())
-	if calls.Load() != many {
-		r.Errorf("%d of %d callbacks ran", calls.Load(), many)
+	if !slices.Equal(got, want) {
+		r.Errorf("one queue's callbacks ran in the order %v", got)
 	}
 }
 

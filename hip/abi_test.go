@@ -71,6 +71,7 @@ func TestAgreesWithHeaders(t *testing.T) {
 	} {
 		b.Constants(goType, func(name string) string { return prefixes[1] + strings.TrimPrefix(name, prefixes[0]) })
 	}
+	b.Assert("hipStreamAddCaptureDependencies == %d", addCaptureDependencies)
 	b.Assert("hipFilterModeLinear == 1 && hipReadModeNormalizedFloat == 1")
 	for goType, cType := range map[reflect.Type]string{
 		reflect.TypeFor[Extent](): "hipExtent", reflect.TypeFor[pitchedPtr](): "hipPitchedPtr", reflect.TypeFor[memcpy3DParms](): "hipMemcpy3DParms",

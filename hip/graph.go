@@ -1,6 +1,9 @@
 package hip
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // Graph describes work, and the order among its parts. It is built node by node, or captured from streams.
 type Graph struct {
@@ -33,6 +36,32 @@ const (
 func (s Stream) BeginCapture(mode CaptureMode) error {
 	return s.runtime.call("hipStreamBeginCapture", s.handle, uintptr(mode))
 }
+
+// CaptureDependencies returns the nodes that the stream's next work would wait for, in its capture (hipStreamGetCaptureInfo_v2).
+func (s Stream) CaptureDependencies() ([]GraphNode, error) {
+	var status int32
+	var id uint64
+	var graph, count uintptr
+	var nodes *GraphNode
+	err := s.runtime.call("hipStreamGetCaptureInfo_v2", s.handle, uintptr(unsafe.Pointer(&status)), uintptr(unsafe.Pointer(&id)),
+		uintptr(unsafe.Pointer(&graph)), uintptr(unsafe.Pointer(&nodes)), uintptr(unsafe.Pointer(&count)))
+	if err != nil || count == 0 {
+		return nil, err
+	}
+	return slices.Clone(unsafe.Slice(nodes, count)), nil
+}
+
+// AddCaptureDependencies makes the stream's next work wait for these nodes of its capture too (hipStreamUpdateCaptureDependencies).
+// Use it between streams that are already in one: on ROCm 7.2, events that lead from one to another and back can crash EndCapture.
+func (s Stream) AddCaptureDependencies(nodes []GraphNode) error {
+	if len(nodes) == 0 {
+		return nil
+	}
+	return s.runtime.call("hipStreamUpdateCaptureDependencies", s.handle, uintptr(unsafe.Pointer(&nodes[0])), uintptr(len(nodes)), addCaptureDependencies)
+}
+
+// addCaptureDependencies is hipStreamAddCaptureDependencies.
+const addCaptureDependencies = 0
 
 // EndCapture returns what was recorded. The stream must first wait for the others in the capture (hipStreamEndCapture).
 // After an error, ROCm 6.3 leaves those streams fit only to be destroyed.

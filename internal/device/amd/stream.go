@@ -1,6 +1,7 @@
 package amd
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/gpujob/gpujob/hip"
@@ -64,19 +65,36 @@ func (s stream) Enqueue(work gpu.Work, captured bool) error {
 
 func (*driver) HostFunction() string { return "hipLaunchHostFunc" }
 
-func (s stream) Record(e gpu.Event) error { return e.(event).Record(s.Stream) }
-func (s stream) After(e gpu.Event) error  { return s.WaitEvent(e.(event).Event) }
+func (s stream) Record(e gpu.Event, captured bool) (err error) {
+	own := e.(*event)
+	if captured {
+		own.nodes, err = s.CaptureDependencies()
+	}
+	return cmp.Or(err, own.Record(s.Stream))
+}
 
-type event struct{ hip.Event }
+// After uses the event itself only to bring a stream into a capture. Streams that wait for each other in turn can make
+// hipStreamEndCapture recurse without end.
+func (s stream) After(e gpu.Event, captured bool) error {
+	if captured {
+		return s.AddCaptureDependencies(e.(*event).nodes)
+	}
+	return s.WaitEvent(e.(*event).Event)
+}
+
+type event struct {
+	hip.Event
+	nodes []hip.GraphNode // those that it came after, when it was last recorded in a capture
+}
 
 func (d *driver) NewEvent() (gpu.Event, error) {
 	made, err := d.runtime.NewEvent(hip.EventDefault)
-	return event{made}, err
+	return &event{Event: made}, err
 }
 
-func (e event) Since(start gpu.Event) (time.Duration, error) {
+func (e *event) Since(start gpu.Event) (time.Duration, error) {
 	if err := e.Synchronize(); err != nil {
 		return 0, err
 	}
-	return e.Event.Since(start.(event).Event)
+	return e.Event.Since(start.(*event).Event)
 }

@@ -47,6 +47,21 @@ func testDiamond(r rig) {
 	}
 }
 
+// testRing captures three queues that wait for each other in turn, twice round.
+func testRing(r rig) {
+	m, w, data := r.module(device.ViaParams), r.ways()[2], r.ints(1)
+	testenv.Must(r, w.graph.Capture(w.queues[0], func() error {
+		err := w.queues[0].Record(w.events[0])
+		for n := range 6 {
+			queue := w.queues[1+n%3]
+			err = cmp.Or(err, queue.After(w.events[n]), queue.Enqueue(new(m.sum(data, data, data))), queue.Record(w.events[n+1]))
+		}
+		return err
+	}))
+	testenv.Must(r, cmp.Or(w.graph.Launch(w.queues[0]), w.queues[0].Wait()))
+	r.expect("after six doublings", data, 64)
+}
+
 // testUpdates changes every kind of node in each pass, through the same values in place, and never waits between passes.
 func testUpdates(r rig) {
 	const passes = 70

@@ -88,7 +88,7 @@ func (g *gpu) record(c *capture, enqueue func() error) (_ Graph, err error) {
 	enqueueErr := enqueue()
 	g.capture = nil
 	for _, q := range c.queues[1:] { // a capture ends only when all its work leads back to the origin
-		err = cmp.Or(err, q.stream.Record(joint), origin.After(joint))
+		err = cmp.Or(err, q.stream.Record(joint, true), origin.After(joint, true))
 	}
 	captured, endErr := origin.EndCapture()
 	if endErr != nil {

@@ -50,8 +50,9 @@ type Stream interface {
 	Clear(at device.Pointer, bytes int64) error
 	// Enqueue is told whether the stream is in a capture.
 	Enqueue(work Work, captured bool) error
-	Record(Event) error
-	After(Event) error
+	// Record is told that too, and After whether both the stream and the event already are.
+	Record(event Event, captured bool) error
+	After(event Event, captured bool) error
 	// BeginCapture begins one that any thread may end.
 	BeginCapture() error
 	EndCapture() (Graph, error)

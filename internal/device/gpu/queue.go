@@ -138,7 +138,7 @@ func (q *queue) submit(work Work) error {
 }
 
 func (q *queue) Record(e device.Event) error {
-	if err := q.stream.Record(e.(event).own); err != nil {
+	if err := q.stream.Record(e.(event).own, q.gpu.capture.has(q)); err != nil {
 		return q.gpu.explain(err, "record an event")
 	}
 	q.gpu.capture.noteRecord(q, e.(event))
@@ -146,10 +146,11 @@ func (q *queue) Record(e device.Event) error {
 }
 
 func (q *queue) After(e device.Event) error {
-	if err := q.stream.After(e.(event).own); err != nil {
+	c := q.gpu.capture
+	if err := q.stream.After(e.(event).own, c.has(q) && c.recorded[e.(event)] != 0); err != nil {
 		return q.gpu.explain(err, "wait for an event")
 	}
-	q.gpu.capture.noteWait(q, e.(event))
+	c.noteWait(q, e.(event))
 	return nil
 }
 

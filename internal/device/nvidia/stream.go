@@ -46,8 +46,8 @@ func (s *stream) Enqueue(work gpu.Work, captured bool) error {
 
 func (*driver) HostFunction() string { return "cuLaunchHostFunc" }
 
-func (s *stream) Record(e gpu.Event) error { return e.(event).Record(s.Stream) }
-func (s *stream) After(e gpu.Event) error  { return s.WaitEvent(e.(event).Event) }
+func (s *stream) Record(e gpu.Event, _ bool) error { return e.(event).Record(s.Stream) }
+func (s *stream) After(e gpu.Event, _ bool) error  { return s.WaitEvent(e.(event).Event) }
 
 type event struct{ cuda.Event }
 

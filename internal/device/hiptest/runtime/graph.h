@@ -16,11 +16,19 @@ inline auto& nodeHandles = *new std::vector<std::pair<hipGraph_t, size_t>>;
 
 constexpr uintptr_t firstNodeHandle = uintptr_t{1} << 42;
 
-inline size_t indexOf(hipGraphNode_t node, hipGraph_t graph) {
+inline size_t indexIn(hipGraphNode_t node, hipGraph_t graph) {
   uintptr_t n = reinterpret_cast<uintptr_t>(node) - firstNodeHandle;
-  require(n < nodeHandles.size() && nodeHandles[n].first == graph && graphs.has(graph));
+  require(n < nodeHandles.size() && nodeHandles[n].first == graph);
   return nodeHandles[n].second;
 }
+
+inline size_t indexOf(hipGraphNode_t node, hipGraph_t graph) {
+  require(graphs.has(graph));
+  return indexIn(node, graph);
+}
+
+// graphOf stands for the graph that a capture has yet to make.
+inline hipGraph_t graphOf(Capture& capture) { return reinterpret_cast<hipGraph_t>(&capture); }
 
 template <class MakeWork>
 hipError_t addNode(const char* function, hipGraphNode_t* handle, hipGraph_t graph, const hipGraphNode_t* after, size_t count, MakeWork work) {
@@ -82,6 +90,33 @@ hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) 
     require(!streams[stream].captured(), hipErrorIllegalState);
     streams[stream] = {std::make_shared<Capture>(Capture{stream, mode}), {}};
     state().captures++;
+  });
+}
+
+hipError_t hipStreamGetCaptureInfo_v2(hipStream_t stream, hipStreamCaptureStatus* status, unsigned long long*, hipGraph_t*,
+                                      const hipGraphNode_t** nodes, size_t* count) {
+  return api(__func__, [&] {
+    static std::vector<hipGraphNode_t> last;  // good until the next call
+    require(status && nodes && count);
+    const Position& at = positionOf(stream);
+    *status = at.captured() ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone;
+    if (!at.captured()) return;
+    last.clear();
+    for (size_t n : at.last) {
+      last.push_back(reinterpret_cast<hipGraphNode_t>(firstNodeHandle + nodeHandles.size()));
+      nodeHandles.push_back({graphOf(*at.capture), n});
+    }
+    *nodes = last.data();
+    *count = last.size();
+  });
+}
+
+hipError_t hipStreamUpdateCaptureDependencies(hipStream_t stream, hipGraphNode_t* nodes, size_t count, unsigned flags) {
+  return api(__func__, [&] {
+    Position& at = positionOf(stream);
+    require(at.captured(), hipErrorIllegalState);
+    require(flags == hipStreamAddCaptureDependencies && count <= at.capture->nodes.size());
+    for (size_t n = 0; n < count; n++) at.last.insert(indexIn(nodes[n], graphOf(*at.capture)));
   });
 }
 

@@ -121,6 +121,8 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned fla
     if (!awaited.captured()) return waiter.allow(!events[event].recorded, hipErrorStreamCaptureIsolation);
     awaited.allow(stream, hipErrorStreamCaptureImplicit);
     waiter.allow(waiter.capture == awaited.capture, hipErrorStreamCaptureMerge);
+    insist(!waiter.captured() || stream == waiter.capture->origin,
+           "a stream that a capture already has waits for an event, and a ring of those crashes ROCm 7.2");
     if (!waiter.captured()) waiter = awaited;
     waiter.last.insert(awaited.last.begin(), awaited.last.end());
   });

@@ -19,6 +19,8 @@ type Driver interface {
 	// Malloc returns memory of any kind but HostMemory, for every stream, and the function that frees it.
 	Malloc(bytes int64, kind device.Memory) (address device.Pointer, free func() error, err error)
 	MallocHost(bytes int) (memory []byte, free func() error, err error)
+	// Pin makes pageable memory pinned, even during a capture, and returns the function that undoes that.
+	Pin(memory []byte) (unpin func() error, err error)
 
 	DefaultStream() Stream
 	NewStream() (Stream, error)
@@ -48,8 +50,9 @@ type Stream interface {
 	Clear(at device.Pointer, bytes int64) error
 	// Enqueue is told whether the stream is in a capture.
 	Enqueue(work Work, captured bool) error
-	Record(Event) error
-	After(Event) error
+	// Record is told that too, and After whether both the stream and the event already are.
+	Record(event Event, captured bool) error
+	After(event Event, captured bool) error
 	// BeginCapture begins one that any thread may end.
 	BeginCapture() error
 	EndCapture() (Graph, error)

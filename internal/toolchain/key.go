@@ -95,6 +95,9 @@ func dependsOnPlace(request *backend.Request, image *device.Image) bool {
 	if module.Code == nil {
 		return false
 	}
+	if len(image.Warnings) > 0 { // each has a position
+		return true
+	}
 	// Macros that the compiler itself reads from the user's files cannot be seen from here.
 	if module.Whole || module.Offline || slices.ContainsFunc(module.Options, func(o string) bool { return strings.Contains(o, "include") }) {
 		return true

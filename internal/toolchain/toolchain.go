@@ -115,9 +115,11 @@ func compile(compiler backend.Backend, request *backend.Request) (entry *cache.E
 
 	entry = &cache.Entry{Image: output.Image, SharedObject: request.Target.Kind == device.CPU || request.Module.Kind == plan.Library}
 	entry.Image.Hash = hashOf(entry.Image.Code)
-	if request.Source != nil && !request.Module.Whole {
-		entry.Image.MissingHeaders = request.Source.MissingHeaders()
-		entry.Image.DoubtfulHeaders = entry.Image.MissingHeaders
+	if source := request.Source; source != nil {
+		entry.Image.Warnings = slices.Concat(source.Warnings, entry.Image.Warnings)
+		if !request.Module.Whole {
+			entry.Image.MissingHeaders, entry.Image.DoubtfulHeaders = source.MissingHeaders(), source.Doubtful
+		}
 	}
 	entry.Inputs, keep = watch.Inputs()
 	return entry, keep, nil

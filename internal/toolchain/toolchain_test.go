@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -112,5 +113,31 @@ func TestEmitRefusesWhatMakesNoSense(t *testing.T) {
 	p.module.Kind = plan.Source
 	if kind, err := p.process().Emit(p.module, []device.Info{cpu, cpu}, backend.Library); err != nil || string(kind) != "library" {
 		t.Errorf("the source was built as %q, %v", kind, err)
+	}
+}
+
+func TestOnlyAMissingHeaderThatCouldMatterIsDoubtful(t *testing.T) {
+	p := newProject(t)
+	p.write("k.hip", "#include \"config.h\"\n#ifndef VALUE\n#define VALUE 1\n#endif\n#include \"timer.h\"\n"+kernel)
+	for _, compiled := range []bool{compiles, hits} {
+		image := p.build(p.process(), compiled)
+		if !slices.Equal(image.MissingHeaders, []string{"config.h", "timer.h"}) || !slices.Equal(image.DoubtfulHeaders, []string{"config.h"}) {
+			t.Errorf("missing are %v, and doubtful %v", image.MissingHeaders, image.DoubtfulHeaders)
+		}
+	}
+}
+
+func TestAnEmptiedKernelWarnsAtItsOwnPlace(t *testing.T) {
+	p := newProject(t)
+	p.target = cpu
+	for _, run := range []struct {
+		file     string
+		compiled bool
+	}{{"a.yaml", compiles}, {"a.yaml", hits}, {"b.yaml", compiles}} {
+		p.inline("__global__ void k(int* x) {\n#if __CUDA_ARCH__ >= 800\n*x = 1;\n#endif\n}", run.file, 4)
+		warnings := p.build(p.process(), run.compiled).Warnings
+		if len(warnings) != 1 || warnings[0].Pos.File != run.file || !strings.Contains(warnings[0].Message, "kernel k does nothing here") {
+			t.Errorf("in %s the warnings are %v", run.file, warnings)
+		}
 	}
 }

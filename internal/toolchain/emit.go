@@ -69,7 +69,7 @@ func checkEmit(module *plan.Module, targets []device.Info, product backend.Produ
 func (t *Toolchain) emitLibrary(module *plan.Module, targets []device.Info) ([]byte, error) {
 	request, compiler := t.request(module, targets[0]), t.compilers[targets[0].Kind]
 	request.Module.Kind, request.Portable = plan.Library, true
-	if err := prepare(compiler, request, true); err != nil {
+	if err := t.prepare(request, true); err != nil {
 		return nil, err
 	}
 	output, err := inScratch(request, func() (*backend.Output, error) { return compiler.BuildLibrary(request, targets) })
@@ -86,7 +86,7 @@ func (t *Toolchain) emitFor(module *plan.Module, target device.Info, product bac
 		request.Module.Kind = plan.Source
 	}
 	return inScratch(request, func() ([]byte, error) {
-		if err := prepare(compiler, request, true); err != nil {
+		if err := t.prepare(request, true); err != nil {
 			return nil, err
 		}
 		return compiler.Emit(request, product)

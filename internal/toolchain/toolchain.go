@@ -32,6 +32,7 @@ type Toolchain struct {
 	options    Options
 	compilers  map[device.Kind]backend.Backend
 	identities identities
+	torch      func() torch
 
 	mutex sync.Mutex
 	cache *cache.Cache // nil until it is needed
@@ -43,6 +44,7 @@ func New(options Options) *Toolchain {
 		options:    options,
 		compilers:  map[device.Kind]backend.Backend{device.HIP: amdcc.New(), device.CUDA: nvcc.New(), device.CPU: hostcc.New()},
 		identities: identities{known: map[compilerUse]knownIdentity{}},
+		torch:      sync.OnceValue(findTorch),
 	}
 }
 
@@ -77,20 +79,26 @@ func (t *Toolchain) build(request *backend.Request) (*device.Image, error) {
 		return nil, err
 	}
 	keys := keysOf(request, identity)
-	if image := store.Get(keys...); image != nil {
+	if image := t.kept(store, keys); image != nil {
 		return image, nil
 	}
 	defer store.Lock(keys[0])()
-	if image := store.Get(keys...); image != nil {
+	if image := t.kept(store, keys); image != nil {
 		return image, nil
 	}
 
-	entry, keep, err := compile(compiler, request)
+	entry, keep, err := t.compile(compiler, request)
 	if err != nil {
 		return nil, err
 	}
 	if after, err := t.identities.search(compiler, request); !keep || err != nil || after != identity {
 		return store.Deliver(entry)
+	}
+	if request.Source != nil && request.Source.AskedForTorch {
+		if _, err := store.Put(torchMarker(keys), &cache.Entry{}); err != nil {
+			return nil, err
+		}
+		keys = t.torch().keys(keys)
 	}
 	if dependsOnPlace(request, &entry.Image) {
 		return store.Put(keys[len(keys)-1], entry)
@@ -98,11 +106,19 @@ func (t *Toolchain) build(request *backend.Request) (*device.Image, error) {
 	return store.Put(keys[0], entry)
 }
 
+// kept returns a module from the cache, or nil.
+func (t *Toolchain) kept(store *cache.Cache, keys []cache.Key) *device.Image {
+	if image := store.Get(keys...); image != nil || store.Get(torchMarker(keys)) == nil {
+		return image
+	}
+	return store.Get(t.torch().keys(keys)...)
+}
+
 // compile builds a module, and reports whether its files stayed the same meanwhile.
-func compile(compiler backend.Backend, request *backend.Request) (entry *cache.Entry, keep bool, err error) {
+func (t *Toolchain) compile(compiler backend.Backend, request *backend.Request) (entry *cache.Entry, keep bool, err error) {
 	watch := cache.NewWatch(true)
 	output, err := inScratch(request, func() (*backend.Output, error) {
-		if err := prepare(compiler, request, false); err != nil {
+		if err := t.prepare(request, false); err != nil {
 			return nil, err
 		}
 		watchRequest(watch, request)
@@ -126,14 +142,23 @@ func compile(compiler backend.Backend, request *backend.Request) (entry *cache.E
 }
 
 // prepare sets a request's Source, or checks that its one file can be read.
-func prepare(compiler backend.Backend, request *backend.Request, all bool) (err error) {
+func (t *Toolchain) prepare(request *backend.Request, all bool) (err error) {
 	takePreincludes(request)
 	if request.Module.Kind != plan.Source {
 		_, err = readFile(request.Module)
 		return err
 	}
-	request.Source, err = kernelsource.Prepare(request.Module, compiler.Platform(request), all)
+	request.Source, err = kernelsource.Prepare(request.Module, t.platform(request), all)
+	if err == nil && request.Source.AskedForTorch && request.Module.Whole { // its headers need pybind11's and Python's
+		request.Module.Include = append(request.Module.Include, t.torch().include...)
+	}
 	return err
+}
+
+func (t *Toolchain) platform(request *backend.Request) kernelsource.Platform {
+	platform := t.compilers[request.Target.Kind].Platform(request)
+	platform.Torch = func() string { return t.torch().folder }
+	return platform
 }
 
 func inScratch[T any](request *backend.Request, work func() (T, error)) (result T, err error) {
@@ -151,9 +176,18 @@ func (t *Toolchain) Declarations(module *plan.Module, target device.Info) (*kern
 	request := t.request(module, target)
 	unit, err := inScratch(request, func() (*kernelsource.Unit, error) {
 		takePreincludes(request)
-		return kernelsource.Describe(request.Module, t.compilers[target.Kind].Platform(request))
+		return kernelsource.Describe(request.Module, t.platform(request))
 	})
 	return unit, diag.Place(err, module.Pos)
+}
+
+// Extract returns a source module as its compiler for target gets it.
+func (t *Toolchain) Extract(module *plan.Module, target device.Info) (*kernelsource.Unit, error) {
+	request := t.request(module, target)
+	return inScratch(request, func() (*kernelsource.Unit, error) {
+		err := t.prepare(request, false)
+		return request.Source, diag.Place(err, module.Pos)
+	})
 }
 
 func (t *Toolchain) request(module *plan.Module, target device.Info) *backend.Request {

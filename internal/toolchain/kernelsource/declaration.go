@@ -47,12 +47,13 @@ type declaration struct {
 	constant, constexpr          bool
 	static, extern, externC      bool
 	virtual, explicit, friend    bool
-	typedef, enum                bool
+	typedef, enum, scoped        bool
 	specialisation               bool
 	defaulted                    bool // = default or = delete
 	unmarked                     bool // its execution space comes from an earlier declaration, or from a branch that may not be taken
 	malformed                    bool
 
+	view *view // of its code, once that is needed
 	reach
 }
 

@@ -140,8 +140,12 @@ func missingHint(missing []plan.Name) string {
 	if len(own) == 0 {
 		return "device code cannot use these headers, which were left out: " + strings.Join(slices.Compact(standard), ", ")
 	}
+	advice := "give its folder under `include`"
+	if slices.ContainsFunc(own, isTorchHeader) {
+		advice += ", or for PyTorch's set GPUJOB_PYTHON to a Python that has it"
+	}
 	if len(own) > mostNamed {
 		own = append(own[:mostNamed], "...")
 	}
-	return "these headers were not found: " + strings.Join(own, ", ") + "; if the kernels need one, give its folder under `include`"
+	return "these headers were not found: " + strings.Join(own, ", ") + "; if the kernels need one, " + advice
 }

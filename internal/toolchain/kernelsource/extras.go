@@ -59,7 +59,7 @@ func (r *search) namespaceExists(d *declaration, depth int) bool {
 		return r.isProvided(func(header string) bool { return header == path[1] && !r.isForHost(header) })
 	}
 	for _, other := range r.byName[path[0]] {
-		if other.kind == alias && other.in.text(other.lo) == "namespace" && other.lo < d.lo {
+		if other.isNamespaceAlias() && other.lo < d.lo {
 			return r.namespaceExists(other, depth+1)
 		}
 	}
@@ -97,7 +97,7 @@ func (r *search) leaveOutHeaders() []string {
 	for _, h := range r.provided {
 		library := libraryOfHeader(h.name)
 		unused := library != "" && !slices.Contains(used, library) &&
-			!slices.ContainsFunc(r.possible, func(name string) bool { return belongsTo(name, library) })
+			!slices.ContainsFunc(r.possible, func(m mention) bool { return belongsTo(m.name, library) })
 		if unused || isInteropHeader(h.name) || r.isForHost(h.name) {
 			blank(h.line...)
 		}
@@ -143,7 +143,7 @@ func (r *search) usedNames() map[string]bool {
 
 func (r *search) guardsKeptCode(g *group, used map[string]bool) bool {
 	isUsers := func(name string) bool { // and not one that a missing header would have defined
-		return !isPlatformMacro(name) && (len(r.missing) == 0 || used[name] || r.macros[name] != nil || r.asked[name] > 1)
+		return !isPlatformMacro(name) && (len(r.missing)+len(r.unneeded) == 0 || used[name] || r.macros[name] != nil || r.asked[name] > 1)
 	}
 	return slices.ContainsFunc(g.words, isUsers) || r.shapesKeptCode(g, used)
 }

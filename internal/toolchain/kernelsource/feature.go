@@ -68,6 +68,15 @@ func (g *program) featureAt(d *declaration, at int) feature {
 	return feature{}
 }
 
+func (r *search) usesMatrixCores() bool {
+	for m := range r.mentioned {
+		if m.name == "wmma" || strings.HasPrefix(m.name, "__builtin_amdgcn_mfma") || strings.HasPrefix(m.name, "__builtin_amdgcn_wmma") {
+			return true
+		}
+	}
+	return false
+}
+
 func isImageAccess(name, prefix string) bool {
 	rest, ok := strings.CutPrefix(name, prefix)
 	return ok && (strings.HasPrefix(rest, "Cubemap") || len(rest) >= 2 && isDigit(rest[0]) && rest[1] == 'D')

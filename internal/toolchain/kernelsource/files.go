@@ -25,12 +25,14 @@ type file struct {
 	info      fs.FileInfo
 	guard     string // the macro that, once defined, leaves nothing of the file
 	isCode    bool   // written in the job
-	lineEnds  []int  // built on first use
+	isTorch   bool
+	lineEnds  []int // built on first use
 }
 
 // files reads each of a module's files once.
 type files struct {
 	byPath       map[string]*file // nil for a path that does not exist
+	bySize       map[int64][]*file
 	read, absent []string
 }
 
@@ -59,8 +61,8 @@ func (s *files) open(path string) (*file, error) {
 }
 
 func (s *files) load(path string, info fs.FileInfo) (*file, error) {
-	for _, other := range s.read { // #pragma once holds whichever path leads to the file
-		if f := s.byPath[other]; os.SameFile(f.info, info) {
+	for _, f := range s.bySize[info.Size()] { // #pragma once holds whichever path leads to the file
+		if os.SameFile(f.info, info) {
 			return f, nil
 		}
 	}
@@ -75,6 +77,7 @@ func (s *files) load(path string, info fs.FileInfo) (*file, error) {
 		return nil, fmt.Errorf("%s is not text: it has a NUL byte", path)
 	}
 	f := &file{path: path, text: plainSpaces(plainLines(string(data))), firstLine: 1, info: info}
+	s.bySize[info.Size()] = append(s.bySize[info.Size()], f)
 	if saysOnce(f.text) { // inside one text only an include guard can do its work
 		guard := fmt.Sprintf("GPUJOB_ONCE_%d", len(s.read))
 		f.text = fmt.Sprintf("#ifndef %s\n#define %s\n%s\n%s\n\n#endif", guard, guard, lineDirective(1, path), f.text)

@@ -34,6 +34,8 @@ func (r *search) isNoticed(d *declaration) bool {
 	switch {
 	case len(d.qualifier) > 0 || d.specialisation || d.parent != nil && !d.parent.kept || len(d.declarators) == 0:
 		return false
+	case d.outOfSight && !r.isFoundByArguments(d):
+		return false
 	case d.parent != nil:
 		return (d.named || d.isCalledUnnamed()) && !r.hasDeviceTwin(d)
 	case d.name() == operatorName:

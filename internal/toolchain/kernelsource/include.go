@@ -18,6 +18,7 @@ type inclusion struct {
 	groups     []*group // the open conditionals
 	directives int
 	hasCode    bool
+	acts       bool // it does more than find itself included already
 
 	edited     []byte // nil until something is overwritten
 	insertions []insertion
@@ -127,6 +128,9 @@ func (p *preprocessor) findHeader(h header, skip *file) (f *file, provided bool)
 	if f == nil {
 		f = search(p.folders...)
 	}
+	if f == nil && isTorchHeader(h.name) {
+		return search(p.torchFolders()...), false
+	}
 	return f, f == nil && provides()
 }
 
@@ -152,14 +156,22 @@ func (p *preprocessor) include(line []token) {
 	if !ok {
 		return // for the compiler to report
 	}
+	if isTorchOperator(h.name) && !p.module.Whole {
+		blank(line...)
+		return
+	}
 	f, provided := p.findHeader(h, p.skippedBy(line[1]))
 	switch {
 	case provided:
 		p.provided = append(p.provided, providedHeader{h.name, line})
 	case f != nil:
 		p.insistOn(h.guessed, line[0])
+		f.isTorch = isTorchHeader(h.name)
 		p.inline(f, line)
 	case p.out.isSide && !p.module.Whole:
+		blank(line...)
+	case p.in.file.isTorch && !p.module.Whole:
+		p.unneeded = append(p.unneeded, h.name)
 		blank(line...)
 	case !p.out.isSide:
 		p.missing = append(p.missing, plan.Name{Text: h.name, Pos: h.at.pos()})

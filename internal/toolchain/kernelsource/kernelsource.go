@@ -6,6 +6,8 @@
 package kernelsource
 
 import (
+	"slices"
+
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
@@ -20,6 +22,8 @@ type Platform struct {
 	Macros func(names []string) []plan.Define
 	// Provides reports whether the compiler will find this header, which is none of the user's.
 	Provides func(header string) bool
+	// Torch returns the folder of PyTorch's headers, or "". It is called only for one that the user's folders lack.
+	Torch func() string
 }
 
 // Unit is a module's source as one text.
@@ -37,8 +41,12 @@ type Unit struct {
 	Doubtful []string
 	// Warnings are about wanted kernels that compile, but whose work is in a branch that this target does not take.
 	Warnings diag.List
+	// AskedForTorch says that the text depends on what Platform.Torch returned.
+	AskedForTorch bool
 	// Libraries are the vendors' libraries that the kept code uses, such as "curand" and "cub".
 	Libraries []string
+	// UsesMatrixCores says that the kept code names them other than in inline assembly.
+	UsesMatrixCores bool
 
 	// Types are the source's own, for Describe only.
 	Types []Type
@@ -113,7 +121,7 @@ func Prepare(module *plan.Module, platform Platform, all bool) (*Unit, error) {
 	g.leaveOut()
 	reached.leaveOutComplaints()
 	unit.Libraries, unit.omissions = reached.leaveOutHeaders(), reached.omissions()
-	unit.Doubtful = reached.doubtfulHeaders()
+	unit.Doubtful, unit.UsesMatrixCores = reached.doubtfulHeaders(), reached.usesMatrixCores()
 	// The namespace is for `using namespace std`, when its headers are gone.
 	unit.Text = p.text("namespace std {} template <int> struct " + leftOutType + ";\n")
 	return unit, nil
@@ -132,5 +140,8 @@ func Describe(module *plan.Module, platform Platform) (*Unit, error) {
 }
 
 func (g *program) unit(complete func(*Kernel, *declaration)) *Unit {
-	return &Unit{Kernels: g.kernels(complete), Globals: g.globals(), Read: g.files.read, Absent: g.files.absent, Missing: g.missing}
+	return &Unit{
+		Kernels: g.kernels(complete), Globals: g.globals(), Read: g.files.read, Absent: g.files.absent, Missing: g.missing,
+		AskedForTorch: g.soughtTorch && !slices.Contains(g.folders, g.torch),
+	}
 }

@@ -93,6 +93,9 @@ func (p *preprocessor) lookUpForCondition(name string) (definition *macro, sure 
 	if definition != nil || sure {
 		return definition, sure
 	}
+	if p.macros[name] == nil && isTorchMacro(name) {
+		return nil, true
+	}
 	answer, asked := p.platformMacros[name]
 	if !asked && isPlatformMacro(name) {
 		p.platformMacros[name], p.questions = nil, append(p.questions, name)

@@ -1,11 +1,16 @@
 package kernelsource
 
+import "strings"
+
 // mention is a name as some code uses it.
 type mention struct {
 	name        string
 	scope       string // the name before its ::
 	member      bool   // it follows . or ->
+	inClass     bool   // it follows a template's arguments and ::
+	isScope     bool   // it must be a namespace or a type
 	unevaluated bool   // it is in a decltype or sizeof, where host functions and variables are allowed
+	from        *view  // where it is looked up, if that is known
 	fromHost    bool   // it is in a function that the host can run too
 }
 
@@ -33,6 +38,8 @@ func (d *declaration) eachMention(part span, visit func(m mention, at int)) {
 			if before == "decltype" || before == "sizeof" || before == "noexcept" || before == "alignof" {
 				unevaluatedTo = max(unevaluatedTo, s.after(at))
 			}
+		case s.tokens[at].kind == number && strings.Contains(text, "_"): // it calls a literal operator
+			visit(mention{name: text[strings.Index(text, "_"):]}, at)
 		case !s.isName(at):
 		case declared[at] != 0:
 			hidden[text] = max(hidden[text], declared[at])
@@ -40,8 +47,12 @@ func (d *declaration) eachMention(part span, visit func(m mention, at int)) {
 			hidden[text] = max(hidden[text], s.endOfScope(open[len(open)-1], at))
 		default:
 			m := mention{name: text, member: before == "." || before == "->", unevaluated: at < unevaluatedTo}
+			m.isScope = s.text(at+1) == "::" && !s.tokens[at+1].spaced || d.kind == usingNamespace || d.isNamespaceAlias()
 			if before == "template" && (s.text(at-2) == "." || s.text(at-2) == "->") {
 				m.member = true
+			}
+			if before == "::" && (s.text(at-2) == ">" || s.text(at-2) == ">>") && !s.tokens[at-1].spaced {
+				m.inClass = true
 			}
 			if before == "::" && s.isName(at-2) {
 				m.scope = s.text(at - 2)
@@ -80,6 +91,11 @@ func (d *declaration) declaredNames() map[int]int {
 	}
 	for _, one := range d.declarators {
 		declared[one.name] = -1
+	}
+	if d.enum && !d.body.isEmpty() {
+		for _, value := range d.in.split(span{d.body.lo + 1, d.body.hi - 1}) {
+			declared[value.lo] = d.body.hi
+		}
 	}
 	return declared
 }

@@ -1,14 +1,22 @@
 package kernelsource
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // program is a source cut into declarations. Nothing inside a function is parsed.
 type program struct {
 	*preprocessor
 	declarations []*declaration // members too
 	byName       map[string][]*declaration
-	namespaces   map[string]bool // true for an inline one
-	libraries    []string        // the vendors' libraries whose headers it includes, found or not
+	namespaces   map[string]bool           // true for an inline one
+	openers      []*declaration            // the using-directives and the namespace aliases
+	classesIn    map[string][]*declaration // by the path of their namespace
+	absent       map[string]string         // for a standard header, or a library that the platform has none of, a header left out
+	views        map[string]*view
+	libraries    []string // the vendors' libraries whose headers it includes, found or not
 }
 
 // context is where declarations stand.
@@ -20,12 +28,22 @@ type context struct {
 }
 
 func parse(p *preprocessor) *program {
-	g := &program{preprocessor: p, byName: map[string][]*declaration{}, namespaces: map[string]bool{}}
+	g := &program{
+		preprocessor: p, byName: map[string][]*declaration{}, namespaces: map[string]bool{}, views: map[string]*view{},
+		classesIn: map[string][]*declaration{}, absent: map[string]string{},
+	}
 	p.out.matchBrackets()
 	g.parseScope(p.out, span{0, len(p.out.tokens)}, context{})
 	for _, d := range g.declarations {
 		for _, name := range d.names {
 			g.byName[name] = append(g.byName[name], d)
+		}
+		if d.kind == record && d.parent == nil {
+			namespace := strings.Join(g.visiblePath(d), "::")
+			g.classesIn[namespace] = append(g.classesIn[namespace], d)
+		}
+		if d.kind == usingNamespace || d.isNamespaceAlias() {
+			g.openers = append(g.openers, d)
 		}
 	}
 	for _, d := range g.declarations {
@@ -35,9 +53,20 @@ func parse(p *preprocessor) *program {
 		g.noteLibrary(h.name)
 	}
 	for _, h := range p.missing {
-		g.noteLibrary(h.Text)
+		g.noteAbsent(h.Text)
+	}
+	for _, header := range p.unneeded {
+		g.noteAbsent(header)
 	}
 	return g
+}
+
+func (g *program) noteAbsent(header string) {
+	g.noteLibrary(header)
+	library := libraryOfHeader(header)
+	if library == "" || !g.isProvided(func(other string) bool { return libraryOfHeader(other) == library }) {
+		g.absent[cmp.Or(library, header)] = header
+	}
 }
 
 func (g *program) noteLibrary(header string) {

@@ -23,6 +23,9 @@ type preprocessor struct {
 	folders  []string
 	files    files
 
+	torch       string // the folder of PyTorch's headers
+	soughtTorch bool
+
 	macros            map[string]*macro   // the latest of each name
 	platformMacros    map[string]*macro   // the compiler's answers; nil for a name that it does not define
 	questions         []string            // names that the compiler has yet to be asked about
@@ -39,6 +42,7 @@ type preprocessor struct {
 	top        []*inclusion
 	provided   []providedHeader
 	missing    []plan.Name
+	unneeded   []string // missing too, but for PyTorch's headers, whose device code does without them
 	complaints []complaint
 	groups     []*group
 	untaken    []untaken
@@ -96,7 +100,7 @@ func preprocess(module *plan.Module, platform Platform) (*preprocessor, error) {
 func readSource(module *plan.Module, platform Platform, answers map[string]*macro) (*preprocessor, error) {
 	options := readOptions(module)
 	p := &preprocessor{
-		module: module, platform: platform, folders: options.folders, files: files{byPath: map[string]*file{}},
+		module: module, platform: platform, folders: options.folders, files: files{byPath: map[string]*file{}, bySize: map[int64][]*file{}},
 		macros: map[string]*macro{}, platformMacros: answers, pushed: map[string][]*macro{}, asked: map[string]int{},
 	}
 	sources := []*file{options.macros, definesFile(module.Defines)}
@@ -171,7 +175,7 @@ func (p *preprocessor) next() token {
 			}
 			p.directive(line)
 		default:
-			in.hasCode = true
+			in.hasCode, in.acts = true, true
 			return t
 		}
 	}
@@ -194,6 +198,7 @@ func endsBranch(name string) bool {
 func (p *preprocessor) directive(line []token) {
 	name := directiveName(line)
 	p.in.directives++
+	p.in.acts = p.in.acts || !beginsGroup(name) && !endsBranch(name)
 	switch {
 	case beginsGroup(name):
 		g := &group{opening: line, in: p.out, span: span{lo: len(p.out.tokens)}, missing: len(p.missing)}

@@ -1,7 +1,9 @@
 package kernelsource
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/gpujob/gpujob/internal/diag"
 )
@@ -11,6 +13,7 @@ type reach struct {
 	named      bool // kept code mentions its name
 	namedAsAny bool // in a way that allows a host function or variable
 	probed     bool // as a member, in an operand that is not evaluated: code may be asking whether it exists
+	outOfSight bool // only where the types of a call's arguments would have to lead to it
 	queued     bool
 	decided    bool
 	kept       bool
@@ -28,11 +31,12 @@ type search struct {
 	mentioned map[mention]bool
 	unread    []*declaration // kept, with mentions not yet followed
 	waiting   []*declaration // perhaps to be kept
-	possible  []string       // mentioned only in branches that the compiler probably skips
+	possible  []mention      // mentioned only in branches that the compiler probably skips
 
 	feature  *diag.Error // the first reached that cannot run
 	obstacle *diag.Error // the one that the latest trial met
 	needHost bool        // the current trial has reached something that only the host has
+	optional bool        // and fails for that, itself or with a trial around it
 	trials   int
 	undo     []func()
 }
@@ -48,7 +52,7 @@ func (r *search) set(d *declaration, change func(*reach)) {
 // try keeps what begin reaches unless that includes a feature that cannot run or, for something optional, host code.
 func (r *search) try(optional bool, begin func()) {
 	outer := *r
-	r.feature, r.needHost = nil, false
+	r.feature, r.needHost, r.optional = nil, false, optional || r.optional
 	r.trials++
 	begin()
 	r.settle(len(outer.waiting))
@@ -56,6 +60,7 @@ func (r *search) try(optional bool, begin func()) {
 	feature := r.feature
 	if feature == nil && (!optional || !r.needHost) {
 		r.feature, r.needHost, r.obstacle = outer.feature, r.needHost || outer.needHost, nil
+		r.optional = outer.optional
 		return
 	}
 	for _, undo := range slices.Backward(r.undo[len(outer.undo):]) {
@@ -80,13 +85,16 @@ func (r *search) settle(from int) {
 
 // readKept follows the mentions of newly kept declarations, and reports whether the search can go on.
 func (r *search) readKept() bool {
-	for len(r.unread) > 0 && r.feature == nil {
+	for len(r.unread) > 0 && !r.isLost() {
 		d := r.unread[0]
 		r.unread = r.unread[1:]
 		r.read(d)
 	}
-	return r.feature == nil
+	return !r.isLost()
 }
+
+// isLost reports whether the search, or the current trial, has failed.
+func (r *search) isLost() bool { return r.feature != nil || r.optional && r.needHost }
 
 func (r *search) keep(d *declaration) {
 	if d.kept {
@@ -119,7 +127,8 @@ func (r *search) read(d *declaration) {
 	if d.deleted != nil || d.bodiless {
 		parts = []span{d.head()}
 	}
-	perhaps := func(name string) { r.possible = append(r.possible, name) }
+	var possible []string
+	perhaps := func(name string) { possible = append(possible, name) }
 	for _, part := range parts {
 		r.eachPossibleWord(d.in, part, perhaps)
 		for _, pragma := range d.in.pragmasIn(part) {
@@ -131,9 +140,18 @@ func (r *search) read(d *declaration) {
 			d.eachMention(part, func(m mention, _ int) { perhaps(m.name) })
 			continue
 		}
-		d.eachMention(part, func(m mention, _ int) { r.follow(m) })
+		d.eachMention(part, func(m mention, at int) {
+			m.from = r.viewOf(m, d, at)
+			r.follow(m)
+		})
 		if r.feature == nil {
 			r.feature = r.unsupportedIn(d, part)
+		}
+	}
+	if len(possible) > 0 {
+		from := r.viewFrom(d, possible...) // any of the words may qualify any other
+		for _, name := range possible {
+			r.possible = append(r.possible, mention{name: name, from: from})
 		}
 	}
 }
@@ -146,18 +164,27 @@ func (r *search) follow(m mention) {
 		return
 	}
 	r.mentioned[m] = true
+	if m.from != nil {
+		m.from.isUsed = true
+	}
 	if r.trials > 0 {
 		r.undo = append(r.undo, func() { delete(r.mentioned, m) })
 	}
 	for _, d := range r.candidates(m) {
-		asAny := m.unevaluated || m.fromHost && d.kind == function && !r.hasDeviceNamesake(d)
-		r.set(d, func(s *reach) {
-			s.decided = s.kept || s.decided && s.named
-			s.named, s.namedAsAny = true, s.namedAsAny || asAny
-			s.probed = s.probed || m.unevaluated && (m.member || m.scope != "")
-		})
-		r.offer(d)
+		r.name(d, m)
 	}
+}
+
+// name notes that a mention may refer to d.
+func (r *search) name(d *declaration, m mention) {
+	asAny := m.unevaluated || m.fromHost && d.kind == function && !r.hasDeviceNamesake(d)
+	r.set(d, func(s *reach) {
+		s.decided = s.kept || s.decided && s.named
+		s.outOfSight = (s.outOfSight || !s.named) && !r.isInSight(d, m)
+		s.named, s.namedAsAny = true, s.namedAsAny || asAny
+		s.probed = s.probed || m.unevaluated && (m.member || m.inClass || m.scope != "")
+	})
+	r.offer(d)
 }
 
 // candidates returns the declarations that a mention may refer to.
@@ -166,7 +193,7 @@ func (r *search) candidates(m mention) []*declaration {
 	only := func(test func(*declaration) bool) []*declaration {
 		return slices.DeleteFunc(slices.Clone(all), func(d *declaration) bool { return !test(d) })
 	}
-	if m.member {
+	if m.member || m.inClass {
 		return only(func(d *declaration) bool { return d.parent != nil || len(d.qualifier) > 0 })
 	}
 	if _, isNamespace := r.namespaces[m.scope]; isNamespace || m.scope == "std" {
@@ -179,14 +206,19 @@ func (r *search) candidates(m mention) []*declaration {
 			return append(inside, only(func(d *declaration) bool { return d.specialisation })...)
 		}
 	}
-	return all
+	return only(func(d *declaration) bool {
+		if d.kind == function || d.kind == variable {
+			return !m.isScope && (d.kind == function && m.scope == "" || r.isInSight(d, m))
+		}
+		return r.isInSight(d, m)
+	})
 }
 
 // isHostOnly reports whether m can only mean something that device code cannot use.
 func (r *search) isHostOnly(m mention) bool {
 	declared := r.candidates(m)
-	if m.member || len(declared) == 0 {
-		return !m.member && (r.isHostLibrary(m) || r.libraryOf(m.name) != "")
+	if m.member || m.inClass || len(declared) == 0 {
+		return !m.member && !m.inClass && (r.isHostLibrary(m) || r.libraryOf(m.name) != "" || r.absentHeader(m) != "")
 	}
 	return !m.unevaluated && !isBuiltIn(m.name) && !slices.ContainsFunc(declared, func(d *declaration) bool {
 		unusable := d.isHostFunction() && !m.fromHost || d.isHostVariable() && !d.constant && !d.constexpr
@@ -207,6 +239,15 @@ func (g *program) libraryOf(name string) string {
 		}
 	}
 	return ""
+}
+
+// absentHeader returns the header that was left out and that a mention needs, as far as its name tells.
+func (g *program) absentHeader(m mention) string {
+	if m.scope == "std" {
+		name, _, _ := strings.Cut(m.name, "tuple_")
+		return g.absent[cmp.Or(name, "tuple")]
+	}
+	return g.absent[g.libraryOf(cmp.Or(m.scope, m.name))]
 }
 
 // isForeign reports whether d specialises a template that is not the user's, whose library may use it unasked.
@@ -242,7 +283,7 @@ func (g *program) findReached(roots []*declaration, mentions []mention) (*search
 		r.follow(m)
 	}
 	for _, d := range roots {
-		r.set(d, func(s *reach) { s.named = true })
+		r.set(d, func(s *reach) { s.named, s.outOfSight = true, false })
 		r.offer(d)
 		for owner := d.parent; owner != nil; owner = owner.parent {
 			r.keep(owner)
@@ -287,24 +328,20 @@ func (r *search) reachedFeature() *diag.Error {
 // followPossible keeps what the kernels need if the compiler takes other branches than were guessed. As it probably
 // does not, nothing is kept that could spoil the likely case.
 func (r *search) followPossible() {
-	tried := map[string]bool{}
+	tried := map[mention]bool{}
 	for n := 0; n < len(r.possible) && r.feature == nil; n++ {
-		name := r.possible[n]
-		if tried[name] {
+		m := r.possible[n]
+		if tried[m] || len(r.byName[m.name]) == 0 {
 			continue
 		}
-		tried[name] = true
-		if r.libraryOf(name) != "" || len(r.byName[name]) == 0 {
-			continue
-		}
-		for _, d := range r.byName[name] {
+		tried[m] = true
+		for _, d := range r.candidates(m) {
 			if d.in.isSide && !d.kept {
-				r.set(d, func(s *reach) { s.named = true })
-				r.offer(d)
+				r.name(d, m)
 			}
 		}
 		r.settle(0)
-		r.try(true, func() { r.follow(mention{name: name}) })
+		r.try(true, func() { r.follow(m) })
 		r.settle(0)
 	}
 }

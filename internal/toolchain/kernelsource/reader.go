@@ -53,7 +53,7 @@ func (r *reader) isReallyVariable() bool {
 		return false
 	}
 	first := r.s.tokens[d.params.lo]
-	if first.kind == number || first.kind == literal || first.text == "-" {
+	if first.kind == number || first.kind == literal || first.text == "-" || strings.HasSuffix(first.text, "_cast") && classify(first.text) == keyword {
 		return true
 	}
 	name, _ := r.s.parameterName(r.s.split(d.params)[0])
@@ -194,7 +194,7 @@ func (r *reader) word() (ended bool) {
 	text := s.text(r.at)
 	class := classify(text)
 	if d.kind == function && r.named && !r.trailing && r.followsMacro(text, class) {
-		if r.candidate == d.lo && s.tokens[r.at].first && len(r.missing) > 0 && !strings.HasPrefix(s.text(d.lo), "__") {
+		if r.candidate == d.lo && s.tokens[r.at].first && len(r.missing)+len(r.unneeded) > 0 && !strings.HasPrefix(s.text(d.lo), "__") {
 			d.kind, r.candidate = unclear, -1 // a statement made by a macro from a missing header
 			return true
 		}
@@ -316,7 +316,7 @@ func (r *reader) statement(text string) {
 		d.kind = assertion
 	case s.text(first) == "namespace":
 		d.kind = usingNamespace
-	case slices.ContainsFunc(s.tokens[first:max(first, end)], func(t token) bool { return t.text == operatorName }):
+	case s.text(end-2) != `""` && slices.ContainsFunc(s.tokens[first:max(first, end)], func(t token) bool { return t.text == operatorName }):
 		d.kind, d.names = usingName, []string{operatorName}
 	case text != "using" || s.text(first+1) == "=" || s.text(first+1) == "[" || classify(s.text(first+1)) == attribute:
 		d.kind, d.names = alias, []string{s.text(first)}
@@ -337,6 +337,8 @@ func (r *reader) operator() {
 	r.at++
 	if s.text(r.at) == "(" {
 		r.at += 2
+	} else if s.text(r.at) == `""` && s.isName(r.at+1) { // a literal names it by its suffix
+		r.candidate = r.at + 1
 	}
 	for r.at < r.limit && s.text(r.at) != "(" && s.text(r.at) != ";" {
 		r.at++

@@ -1,12 +1,19 @@
 package kernelsource
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // isReady reports whether all that d depends on is kept.
 func (r *search) isReady(d *declaration) bool {
 	owners := r.owners(d)
 	switch {
 	case d.parent != nil && !d.parent.kept, d.kind == instantiation:
+		return false
+	case d.outOfSight && !r.isFoundByArguments(d), r.takesAbsentClass(d), r.extendsHostLibrary(d):
+		return false
+	case d.kind == function && d.parent == nil && len(owners) == 0 && r.rivalsPlatform(d) && !r.canDeduce(d):
 		return false
 	case len(owners) > 0 && !slices.ContainsFunc(owners, isKept):
 		return false
@@ -17,12 +24,83 @@ func (r *search) isReady(d *declaration) bool {
 	case d.isHostFunction():
 		return len(owners) > 0 || d.virtual || r.isEmptyConstructor(d) ||
 			d.namedAsAny && !d.isConstructor() && (d.parent != nil || !isBuiltIn(d.name())) && !r.hasDeviceTwin(d)
-	case d.isHostVariable():
-		return d.constant || d.constexpr || d.namedAsAny
-	case d.specialisation || d.name() == operatorName && d.parent == nil && len(owners) == 0:
+	case d.isHostVariable() && !d.constant && !d.constexpr:
+		return d.namedAsAny
+	case d.specialisation:
 		return r.canApply(d)
+	case d.kind == function && d.isCalledUnnamed() && !d.named && d.parent == nil && len(owners) == 0:
+		return r.isFoundByArguments(d)
 	}
 	return true
+}
+
+// isFoundByArguments reports whether a call that does not name a function's namespace could lead to it. Where kept code
+// looks into that namespace at all, it may have a class that a library declares there.
+func (r *search) isFoundByArguments(d *declaration) bool {
+	path := r.visiblePath(d)
+	isNear := slices.ContainsFunc(r.classesIn[strings.Join(path, "::")], isKept)
+	for _, v := range r.views {
+		isNear = isNear || v.isUsed && v.seesInto(path)
+	}
+	return (isNear || len(path) == 0) && r.canApply(d)
+}
+
+// rivalsPlatform reports whether d adds an overload to a function that every device has, whose name thus exists without it.
+func (r *search) rivalsPlatform(d *declaration) bool {
+	return isBuiltIn(d.name()) || slices.Equal(d.scope, []string{"std"})
+}
+
+// canDeduce is false for a function that takes a class template of which kept code has no instance.
+func (r *search) canDeduce(d *declaration) bool {
+	can := true
+	d.eachClassTemplate(d.params, func(m mention, at int, deduced bool) {
+		m.from = r.viewOf(m, d, at)
+		can = can && (!deduced || r.canOccur(m, false))
+	})
+	return can
+}
+
+// takesAbsentClass reports whether d is a function that takes, or converts to, a class from a header that was left out.
+// No kernel that compiles has such a value.
+func (r *search) takesAbsentClass(d *declaration) bool {
+	if d.kind != function || d.global || len(d.declarators) == 0 || len(r.absent) == 0 {
+		return false
+	}
+	absent := false
+	note := func(m mention, _ int, _ bool) { absent = absent || m.scope != "" && r.absentHeader(m) != "" }
+	d.eachClassTemplate(d.params, note)
+	d.eachClassTemplate(span{d.nameIndex() + 1, d.params.lo - 1}, note)
+	return absent
+}
+
+// eachClassTemplate visits the outermost template in each of a list of types that is an instance of one, and says whether
+// its arguments are deduced.
+func (d *declaration) eachClassTemplate(list span, visit func(m mention, at int, deduced bool)) {
+	s := d.in
+	for _, item := range s.split(list) {
+		_, end := s.parameterName(item)
+		at := item.lo
+		for at < end && s.text(at+1) != "<" {
+			at = s.after(at)
+		}
+		if at >= end || !s.isName(at) || s.text(s.afterAngles(at+1)) == "::" || strings.HasSuffix(s.text(at), "_t") || d.isTemplateParameter(s.text(at)) {
+			continue
+		}
+		m := mention{name: s.text(at)}
+		if s.text(at-1) == "::" && s.isName(at-2) {
+			m.scope = s.text(at - 2)
+		}
+		isParameter := func(t token) bool {
+			return t.kind == word && classify(t.text) == plainName && d.isTemplateParameter(t.text)
+		}
+		visit(m, at, end == item.hi && slices.ContainsFunc(s.tokens[at:s.afterAngles(at+1)], isParameter))
+	}
+}
+
+// extendsHostLibrary reports whether d specialises a template such as std::hash.
+func (r *search) extendsHostLibrary(d *declaration) bool {
+	return d.specialisation && slices.Equal(d.path(), []string{"std"}) &&
+		(listed(hostNames, d.name()) || r.absentHeader(mention{name: d.name(), scope: "std"}) != "")
 }
 
 // isEmptyConstructor reports whether d is the `Point() {}` or `~Point() {}` that lets a class be a __constant__ or
@@ -61,24 +139,26 @@ func (r *search) canApply(d *declaration) bool {
 		if at < nestedTo || m.unevaluated { // in `enable_if_t<!is_same_v<T, Absent>>` a type need not occur
 			return
 		}
-		nestedTo = at + 1
+		nestedTo, m.from = at+1, r.viewOf(m, d, at)
 		if s.text(nestedTo) == "<" {
 			nestedTo = s.afterAngles(nestedTo)
 		}
 		if s.text(nestedTo) != "::" && !d.isTemplateParameter(m.name) {
 			// No conversion is tried for a parameter whose template arguments are deduced.
 			deduced := slices.ContainsFunc(s.tokens[at:nestedTo], func(t token) bool { return t.kind == word && d.isTemplateParameter(t.text) })
-			applies = applies && !r.isHostLibrary(m) && r.canOccur(m.name, !d.specialisation && !deduced)
+			applies = applies && !r.isHostLibrary(m) && r.canOccur(m, !d.specialisation && !deduced)
 		}
 	})
 	return applies
 }
 
 // canOccur is false for the name of a class or an enum of which kept code has no value.
-func (r *search) canOccur(name string, byConversion bool) bool {
-	records := r.records(name)
+func (r *search) canOccur(m mention, byConversion bool) bool {
+	records := slices.DeleteFunc(r.records(m.name), func(d *declaration) bool { return !r.isInSight(d, m) })
 	return len(records) == 0 ||
-		slices.ContainsFunc(r.byName[name], func(d *declaration) bool { return d.kind != record && !d.isConstructor() }) ||
+		slices.ContainsFunc(r.byName[m.name], func(d *declaration) bool {
+			return (d.kind == alias || d.kind == variable && !d.isField()) && r.isInSight(d, m) && (d.parent == nil || d.parent.kept)
+		}) ||
 		slices.ContainsFunc(records, func(d *declaration) bool {
 			return d.kept || byConversion && slices.ContainsFunc(d.members, (*declaration).converts)
 		})

@@ -29,6 +29,7 @@ func (r *reader) record() bool {
 		return false
 	}
 	d.kind, d.enum, d.base, d.arguments = record, s.text(r.at) == "enum", span{base, at}, arguments
+	d.scoped = d.enum && (s.text(r.at+1) == "class" || s.text(r.at+1) == "struct")
 	d.specialisation = d.specialisation || !arguments.isEmpty()
 	r.passCandidate()
 	if tag >= 0 {
@@ -69,7 +70,7 @@ func (r *reader) recordBody() {
 	s, d := r.s, r.declaration
 	inner := span{d.body.lo + 1, d.body.hi - 1}
 	switch {
-	case d.malformed:
+	case d.malformed, d.scoped: // code that names its values names it too
 	case d.enum:
 		for _, item := range s.split(inner) {
 			d.names = append(d.names, s.text(item.lo))

@@ -251,7 +251,7 @@ func (in *inclusion) write(out *bytes.Buffer) {
 		at = i.at
 		if i.renumber {
 			out.WriteByte('\n')
-			if i.header != nil {
+			if i.header != nil && i.header.acts {
 				i.header.write(out)
 			}
 			line, _ := in.file.place(int(at))

@@ -16,11 +16,6 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/toolchain"
-	"github.com/gpujob/gpujob/internal/toolchain/amdcc"
-	"github.com/gpujob/gpujob/internal/toolchain/backend"
-	"github.com/gpujob/gpujob/internal/toolchain/hostcc"
-	"github.com/gpujob/gpujob/internal/toolchain/kernelsource"
-	"github.com/gpujob/gpujob/internal/toolchain/nvcc"
 )
 
 const (
@@ -37,6 +32,10 @@ const (
 	needsLibrary verdict = "vendor library"
 	cannotRun    verdict = "cannot run"
 	noCompiler   verdict = "no compiler"
+
+	same     verdict = "same"
+	differs  verdict = "differ"
+	notWhole verdict = "nothing to compare"
 )
 
 // outcome is what became of one sample on one target.
@@ -46,14 +45,22 @@ type outcome struct {
 	Detail  string
 	Part    bool // it compiles, but only as a part of another source file that includes it
 	Guessed bool // it compiles, with template arguments of the survey's for some kernel
+	Kernels int  // how many the oracle compared
 }
 
-func compileInChild(ctx context.Context, s sample, arch string) (outcome, error) {
+// task is what a child is to find out.
+type task struct {
+	sample
+	Instances int
+	Oracle    bool
+}
+
+func compileInChild(ctx context.Context, t task, arch string) (outcome, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return outcome{}, err
 	}
-	request, err := json.Marshal(s)
+	request, err := json.Marshal(t)
 	if err != nil {
 		return outcome{}, err
 	}
@@ -78,28 +85,34 @@ func compileInChild(ctx context.Context, s sample, arch string) (outcome, error)
 
 // serve is the child's side of compileInChild.
 func serve(arch string, request io.Reader) error {
-	var s sample
-	if err := json.NewDecoder(request).Decode(&s); err != nil {
+	var t task
+	if err := json.NewDecoder(request).Decode(&t); err != nil {
 		return err
 	}
 	target, err := device.Assumed(arch)
 	if err != nil {
 		return err
 	}
-	answer, err := json.Marshal(judge(s, target))
+	var o outcome
+	if t.Oracle {
+		o = compareWithWhole(t.sample, target)
+	} else {
+		o = judge(t.sample, target, t.Instances)
+	}
+	answer, err := json.Marshal(o)
 	if err == nil {
 		_, err = fmt.Printf("\n%s", answer)
 	}
 	return err
 }
 
-func judge(s sample, target device.Info) outcome {
-	alone := compile(s.module(), target)
+func judge(s sample, target device.Info, most int) outcome {
+	alone := compile(s.module(), target, most)
 	if alone.Verdict != fails {
 		return alone
 	}
 	if program, found := s.program(); found {
-		if whole := compile(program.module(), target); whole.Verdict == compiles {
+		if whole := compile(program.module(), target, most); whole.Verdict == compiles {
 			whole.Part = true
 			return whole
 		}
@@ -107,15 +120,14 @@ func judge(s sample, target device.Info) outcome {
 	return alone
 }
 
-func compile(module *plan.Module, target device.Info) outcome {
-	backends := map[device.Kind]backend.Backend{device.HIP: amdcc.New(), device.CUDA: nvcc.New(), device.CPU: hostcc.New()}
-	platform := backends[target.Kind].Platform(&backend.Request{Module: module, Target: target})
-	source, err := kernelsource.Describe(module, platform)
+// compile builds every kernel of a module, and of each template at most so many of the instances that the source spells.
+func compile(module *plan.Module, target device.Info, most int) outcome {
+	tools := toolchain.New(toolchain.Options{})
+	defer tools.Close()
+	source, err := tools.Declarations(module, target)
 	if err != nil {
 		return failure(err)
 	}
-	tools := toolchain.New(toolchain.Options{})
-	defer tools.Close()
 	build := func(kernels ...plan.Name) outcome {
 		wanted := *module
 		wanted.Kernels = kernels
@@ -124,13 +136,13 @@ func compile(module *plan.Module, target device.Info) outcome {
 			return outcome{Verdict: compiles}
 		}
 		o := failure(err)
-		if unit, err := kernelsource.Prepare(&wanted, platform, false); err == nil && len(unit.Libraries) > 0 && o.Verdict == fails {
-			o.Verdict, o.Cause = needsLibrary, strings.Join(unit.Libraries, ", ")
+		if o.Verdict == fails {
+			o = setAside(o, tools, &wanted, target)
 		}
 		return o
 	}
 
-	named, unnamed := kernelNames(source)
+	named, unnamed := kernelNames(source, most)
 	o := outcome{Verdict: fails, Cause: "it has no kernel on this target"}
 	if len(named) > 0 {
 		o = build(named...)
@@ -152,6 +164,19 @@ func compile(module *plan.Module, target device.Info) outcome {
 		if !o.Guessed {
 			break
 		}
+	}
+	return o
+}
+
+// setAside returns a failure as it counts if the kernels use a library that the target lacks, or matrix cores on cpu.
+func setAside(o outcome, tools *toolchain.Toolchain, module *plan.Module, target device.Info) outcome {
+	unit, err := tools.Extract(module, target)
+	switch {
+	case err != nil:
+	case target.Kind == device.CPU && unit.UsesMatrixCores:
+		o.Verdict, o.Cause = cannotRun, "matrix cores"
+	case len(unit.Libraries) > 0:
+		o.Verdict, o.Cause = needsLibrary, strings.Join(unit.Libraries, ", ")
 	}
 	return o
 }

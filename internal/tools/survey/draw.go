@@ -1,10 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,16 +19,37 @@ type sample struct {
 	Path    string
 	Include []string
 	Options []string
+	ForAMD  bool // as its path tells, from the checkout's name on
 }
 
 func (s sample) module() *plan.Module {
 	return &plan.Module{Name: "sample", Kind: plan.Source, Files: []plan.Name{{Text: s.Path}}, Include: s.Include, Options: s.Options}
 }
 
+// arch returns the architecture that a target stands for.
+func (s sample) arch(target string) string {
+	switch {
+	case target != "own":
+		return target
+	case s.ForAMD:
+		return "gfx90a"
+	}
+	return "sm_90"
+}
+
+// lot says which files to draw.
+type lot struct {
+	seed   uint64
+	count  int
+	direct bool // not those whose kernels are all in headers
+	skip   *regexp.Regexp
+}
+
 // draw returns up to count source files that define a kernel, themselves or in their own headers. Each such file is
 // as likely as any other. Headers are not drawn, as they need not compile alone.
-func draw(checkouts []string, seed uint64, count int) ([]sample, error) {
+func (l lot) draw(checkouts []string) ([]sample, error) {
 	var all []sample
+	amd := regexp.MustCompile(`(?i)(\b|_)(hip|rocm)(\b|_)`)
 	for _, checkout := range checkouts {
 		root, err := filepath.Abs(checkout)
 		if err != nil {
@@ -34,7 +57,8 @@ func draw(checkouts []string, seed uint64, count int) ([]sample, error) {
 		}
 		err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Type().IsRegular() && isSource(path) {
-				all = append(all, sample{path, includeFolders(root, filepath.Dir(path)), makeOptions(root, filepath.Dir(path))})
+				forAMD := amd.MatchString(strings.TrimPrefix(path, filepath.Dir(root)))
+				all = append(all, sample{path, includeFolders(root, filepath.Dir(path)), makeOptions(root, filepath.Dir(path)), forAMD})
 			}
 			return err
 		})
@@ -42,14 +66,19 @@ func draw(checkouts []string, seed uint64, count int) ([]sample, error) {
 			return nil, err
 		}
 	}
-	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(all), func(a, b int) { all[a], all[b] = all[b], all[a] })
+	rand.New(rand.NewPCG(l.seed, 0)).Shuffle(len(all), func(a, b int) { all[a], all[b] = all[b], all[a] })
 	var drawn []sample
 	for _, s := range all {
-		if len(drawn) < count && definesKernel(s) {
+		if len(drawn) < l.count && (l.skip == nil || !l.skip.MatchString(s.Path)) && (!l.direct || saysGlobal(s.Path)) && definesKernel(s) {
 			drawn = append(drawn, s)
 		}
 	}
 	return drawn, nil
+}
+
+func saysGlobal(path string) bool {
+	text, err := os.ReadFile(path)
+	return err != nil || bytes.Contains(text, []byte("__global__"))
 }
 
 func isSource(path string) bool {
@@ -62,7 +91,7 @@ func (s sample) program() (outermost sample, found bool) {
 	for _, folder := range []string{filepath.Dir(s.Path), filepath.Dir(filepath.Dir(s.Path))} {
 		entries, _ := os.ReadDir(folder) // one that cannot be read has no such file
 		for _, entry := range entries {
-			other := sample{filepath.Join(folder, entry.Name()), s.Include, s.Options}
+			other := sample{filepath.Join(folder, entry.Name()), s.Include, s.Options, s.ForAMD}
 			if !isSource(other.Path) || other.Path == s.Path {
 				continue
 			}

@@ -9,12 +9,12 @@ import (
 )
 
 // kernelNames returns every kernel as a job would name it, and the templates whose arguments the source does not spell.
-func kernelNames(source *kernelsource.Unit) (names []plan.Name, unnamed []kernelsource.Kernel) {
+func kernelNames(source *kernelsource.Unit, most int) (names []plan.Name, unnamed []kernelsource.Kernel) {
 	for _, k := range source.Kernels {
 		if !k.Defined {
 			continue
 		}
-		instances := k.Instances
+		instances := spread(k.Instances, most)
 		if k.Template == nil {
 			instances = [][]string{nil}
 		} else if len(instances) == 0 {
@@ -28,6 +28,18 @@ func kernelNames(source *kernelsource.Unit) (names []plan.Name, unnamed []kernel
 		}
 	}
 	return names, unnamed
+}
+
+// spread returns at most so many of a list's items, at even steps from its first to its last.
+func spread[T any](list []T, most int) []T {
+	if len(list) <= most {
+		return list
+	}
+	chosen := make([]T, most)
+	for n := range chosen {
+		chosen[n] = list[n*(len(list)-1)/max(most-1, 1)]
+	}
+	return chosen
 }
 
 // guesses returns lists of template arguments that a user might give k.

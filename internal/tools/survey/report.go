@@ -60,3 +60,26 @@ func (t *tally) writeCauses(text *strings.Builder, v verdict) {
 		fmt.Fprintf(text, "%4d  %s\n", counts[cause], cause)
 	}
 }
+
+// oracleReport writes how many files' kernels have the same code whole and extracted.
+func oracleReport(tallies []*tally) string {
+	var text strings.Builder
+	text.WriteString("| target | same | their kernels | differ | extract fails | cannot run | nothing to compare |\n")
+	text.WriteString(strings.Repeat("| --- ", 7) + "|\n")
+	for _, t := range tallies {
+		counts, kernels := map[verdict]int{}, 0
+		for _, o := range t.outcomes {
+			counts[o.Verdict]++
+			if o.Verdict == same {
+				kernels += o.Kernels
+			}
+		}
+		fmt.Fprintf(&text, "| %s | %d | %d | %d | %d | %d | %d |\n",
+			t.arch, counts[same], kernels, counts[differs], counts[fails], counts[cannotRun], counts[notWhole])
+	}
+	for _, t := range tallies {
+		t.writeCauses(&text, differs)
+		t.writeCauses(&text, fails)
+	}
+	return text.String()
+}

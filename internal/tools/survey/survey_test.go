@@ -25,7 +25,7 @@ func TestDraw(t *testing.T) {
 		testenv.Write(t, checkout, name, text)
 	}
 	paths := func(seed uint64, count int) (drawn []string) {
-		samples, err := draw([]string{checkout}, seed, count)
+		samples, err := lot{seed: seed, count: count}.draw([]string{checkout})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -85,7 +85,7 @@ int main() { used<int><<<1, 1>>>(0); used<float><<<1, 1>>>(0); used<int><<<2, 2>
 	if err != nil {
 		t.Fatal(err)
 	}
-	names, unnamed := kernelNames(unit)
+	names, unnamed := kernelNames(unit, 64)
 	var got []string
 	for _, name := range names {
 		got = append(got, name.Text)
@@ -105,7 +105,7 @@ func TestFeatureIsSetAside(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := compile(sample{Path: path}.module(), target); got.Verdict != cannotRun || got.Cause != "textures" {
+	if got := compile(sample{Path: path}.module(), target, 1); got.Verdict != cannotRun || got.Cause != "textures" {
 		t.Errorf("got %+v", got)
 	}
 }

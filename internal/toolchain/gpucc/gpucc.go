@@ -94,7 +94,7 @@ func explain(request *backend.Request, log string) error {
 	switch {
 	case request.Module.Offline:
 	case slices.ContainsFunc(request.Source.Missing, func(h plan.Name) bool { return templateLibrary.MatchString(h.Text) }):
-		advice = "kernels that use CUB, Thrust or rocPRIM need `compiler: offline`"
+		advice = "kernels that use Thrust, rocPRIM or that part of CUB need `compiler: offline`"
 	case request.Module.Whole && regexp.MustCompile(`file not found|open source file|/include/c\+\+/`).MatchString(log):
 		advice = "a run-time compiler cannot read the host's headers: give `compiler: offline`, or leave `extract` out"
 	}

@@ -94,15 +94,25 @@ func (r *search) leaveOutHeaders() []string {
 		}
 	}
 	slices.Sort(used)
+	usesCUB := r.isMentioned("cub") || r.isMentioned("hipcub") // either's headers may give both names
 	for _, h := range r.provided {
 		library := libraryOfHeader(h.name)
-		unused := library != "" && !slices.Contains(used, library) &&
+		unused := library != "" && !slices.Contains(used, library) && (!isCUB(library) || !usesCUB) &&
 			!slices.ContainsFunc(r.possible, func(m mention) bool { return belongsTo(m.name, library) })
 		if unused || isInteropHeader(h.name) || r.isForHost(h.name) {
 			blank(h.line...)
 		}
 	}
-	return used
+	return slices.DeleteFunc(used, func(library string) bool { return isCUB(library) && r.absent[library] == "" })
+}
+
+func (r *search) isMentioned(name string) bool {
+	for m := range r.mentioned {
+		if m.name == name && !m.member {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *search) isForHost(header string) bool {

@@ -20,6 +20,9 @@ func (r *search) declareHostFunctions() {
 	for changed := true; changed && r.feature == nil; {
 		changed = false
 		for n, d := range r.declarations {
+			if d.isConstructor() && d.parent != nil && d.parent.kept && r.takesAbsentClass(d) {
+				d.standIn = d.constructorStandIn(n)
+			}
 			if !d.isHostFunction() || d.kept || d.standIn != "" || !r.isNoticed(d) {
 				continue
 			}
@@ -74,10 +77,14 @@ func (r *search) declare(d *declaration, number int) {
 		keep() // nothing can stand in for it, so the compiler must take it or refuse it
 		r.settle(0)
 	case d.isConstructor():
-		d.standIn = fmt.Sprintf("%s(::%s<%d>&);", d.name(), leftOutType, number)
+		d.standIn = d.constructorStandIn(number)
 	case d.virtual:
 		d.standIn = fmt.Sprintf("__host__ __device__ virtual void %s_%d() {}", leftOutType, number)
 	}
+}
+
+func (d *declaration) constructorStandIn(number int) string {
+	return fmt.Sprintf("%s(::%s<%d>&);", d.name(), leftOutType, number)
 }
 
 // copies reports whether d is a constructor or an assignment that takes only its own class.

@@ -43,7 +43,7 @@ type Unit struct {
 	Warnings diag.List
 	// AskedForTorch says that the text depends on what Platform.Torch returned.
 	AskedForTorch bool
-	// Libraries are the vendors' libraries that the kept code uses, such as "curand" and "cub".
+	// Libraries are the vendors' libraries that the kept code uses, such as "curand". CUB counts only if it is missing.
 	Libraries []string
 	// UsesMatrixCores says that the kept code names them other than in inline assembly.
 	UsesMatrixCores bool

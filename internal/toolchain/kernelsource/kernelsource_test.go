@@ -15,6 +15,7 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/testenv"
 )
 
 func TestUnknownNames(t *testing.T) {
@@ -162,6 +163,26 @@ int main() {}
 	}
 	if !strings.Contains(prepare(t, module).Text, "int main() {}") {
 		t.Error("a whole module lost its host code")
+	}
+}
+
+func TestCUBIsALibraryOnlyWhereItIsMissing(t *testing.T) {
+	module := moduleOf(t, `#include <cub/cub.cuh>
+#ifdef USE_ROCM
+namespace cub = hipcub;
+#endif
+struct Pair { int a, b; };
+template <> struct cub::Traits<Pair> { using Sum = cub::Sum; };
+static cub::CachingDeviceAllocator allocator;
+__global__ void k(Pair* p) { *p = cub::WarpReduce<Pair>().Sum(*p); }`, "k")
+	if got := prepare(t, module).Libraries; !slices.Equal(got, []string{"cub"}) {
+		t.Errorf("without its header, the libraries are %v", got)
+	}
+	unit, err := Prepare(module, Platform{Provides: func(string) bool { return true }}, false)
+	testenv.Must(t, err)
+	if len(unit.Libraries) > 0 || strings.Contains(unit.Text, "allocator") ||
+		!strings.Contains(unit.Text, "#include <cub/cub.cuh>") || !strings.Contains(unit.Text, "cub::Traits<Pair>") {
+		t.Errorf("with it, the libraries are %v in\n%s", unit.Libraries, unit.Text)
 	}
 }
 

@@ -218,7 +218,7 @@ func (r *search) candidates(m mention) []*declaration {
 func (r *search) isHostOnly(m mention) bool {
 	declared := r.candidates(m)
 	if m.member || m.inClass || len(declared) == 0 {
-		return !m.member && !m.inClass && (r.isHostLibrary(m) || r.libraryOf(m.name) != "" || r.absentHeader(m) != "")
+		return !m.member && !m.inClass && (r.isHostLibrary(m) || r.absentHeader(m) != "" || r.needsVendorsHost(m))
 	}
 	return !m.unevaluated && !isBuiltIn(m.name) && !slices.ContainsFunc(declared, func(d *declaration) bool {
 		unusable := d.isHostFunction() && !m.fromHost || d.isHostVariable() && !d.constant && !d.constexpr
@@ -231,10 +231,19 @@ func (r *search) isHostLibrary(m mention) bool {
 	return (m.scope == "std" || m.scope == "" && !m.member && len(r.byName[m.name]) == 0) && listed(hostNames, m.name)
 }
 
+// needsVendorsHost reports whether m is of a vendor's library, other than CUB's collectives of a warp or a block.
+func (g *program) needsVendorsHost(m mention) bool {
+	if isCUB(g.libraryOf(m.scope)) {
+		return strings.HasPrefix(m.name, "Device") || strings.HasPrefix(m.name, "Caching")
+	}
+	library := g.libraryOf(m.name)
+	return library != "" && !isCUB(library)
+}
+
 // libraryOf returns the vendor's library, among those that the source includes, that an undeclared name belongs to.
 func (g *program) libraryOf(name string) string {
 	for _, library := range g.libraries {
-		if belongsTo(name, library) && len(g.byName[name]) == 0 {
+		if belongsTo(name, library) && !slices.ContainsFunc(g.byName[name], func(d *declaration) bool { return !d.in.isSide }) {
 			return library
 		}
 	}
@@ -263,7 +272,7 @@ func (r *search) decide(d *declaration) {
 	switch {
 	case d.in.isSide:
 		keep()
-	case d.isHostFunction() || d.isHostVariable() && !d.constexpr || !d.named && d.kind != function:
+	case d.isHostFunction() || d.isHostVariable() && !d.constexpr || !d.named && d.kind != function || d.outOfSight && !d.device:
 		r.try(true, keep)
 	case r.mayGoUnused(d):
 		r.try(false, keep)

@@ -28,8 +28,8 @@ func (r *search) isReady(d *declaration) bool {
 		return d.namedAsAny
 	case d.specialisation:
 		return r.canApply(d)
-	case d.kind == function && d.isCalledUnnamed() && !d.named && d.parent == nil && len(owners) == 0:
-		return r.isFoundByArguments(d)
+	case d.isCalledUnnamed() && !d.named && d.parent == nil && len(owners) == 0:
+		return r.isFoundByArguments(d) && r.canApply(d)
 	}
 	return true
 }
@@ -38,11 +38,11 @@ func (r *search) isReady(d *declaration) bool {
 // looks into that namespace at all, it may have a class that a library declares there.
 func (r *search) isFoundByArguments(d *declaration) bool {
 	path := r.visiblePath(d)
-	isNear := slices.ContainsFunc(r.classesIn[strings.Join(path, "::")], isKept)
+	isNear := len(path) == 0 || slices.ContainsFunc(r.classesIn[strings.Join(path, "::")], isKept)
 	for _, v := range r.views {
 		isNear = isNear || v.isUsed && v.seesInto(path)
 	}
-	return (isNear || len(path) == 0) && r.canApply(d)
+	return isNear && r.canDeduce(d)
 }
 
 // rivalsPlatform reports whether d adds an overload to a function that every device has, whose name thus exists without it.
@@ -154,10 +154,14 @@ func (r *search) canApply(d *declaration) bool {
 
 // canOccur is false for the name of a class or an enum of which kept code has no value.
 func (r *search) canOccur(m mention, byConversion bool) bool {
-	records := slices.DeleteFunc(r.records(m.name), func(d *declaration) bool { return !r.isInSight(d, m) })
+	if _, isNamespace := r.namespaces[m.scope]; m.scope != "" && !isNamespace && len(r.byName[m.scope]) == 0 {
+		return true // it is a library's
+	}
+	declared := r.candidates(m)
+	records := slices.DeleteFunc(r.records(m.name), func(d *declaration) bool { return !slices.Contains(declared, d) })
 	return len(records) == 0 ||
-		slices.ContainsFunc(r.byName[m.name], func(d *declaration) bool {
-			return (d.kind == alias || d.kind == variable && !d.isField()) && r.isInSight(d, m) && (d.parent == nil || d.parent.kept)
+		slices.ContainsFunc(declared, func(d *declaration) bool {
+			return (d.kind == alias || d.kind == variable && !d.isField()) && (d.parent == nil || d.parent.kept)
 		}) ||
 		slices.ContainsFunc(records, func(d *declaration) bool {
 			return d.kept || byConversion && slices.ContainsFunc(d.members, (*declaration).converts)

@@ -39,8 +39,11 @@ func (g *program) viewFrom(d *declaration, more ...string) *view {
 		}
 	}
 	for at := d.lo; at < d.hi; at++ {
-		if d.in.text(at) == "namespace" {
+		switch d.in.text(at) {
+		case "namespace":
 			opened = append(opened, d.in.namesUpTo(at, ";")...)
+		case operatorName: // as in `using a::operator+;`
+			opened = append(opened, d.in.qualifierOf(at)...)
 		}
 	}
 	return g.view(g.visiblePath(d), slices.DeleteFunc(opened, func(name string) bool {

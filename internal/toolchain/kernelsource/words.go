@@ -96,6 +96,8 @@ func libraryOfHeader(header string) string {
 	return ""
 }
 
+func isCUB(library string) bool { return library == "cub" || library == "hipcub" }
+
 // belongsTo reports whether name looks like one of a library's.
 func belongsTo(name, library string) bool {
 	if len(name) < len(library) || !strings.EqualFold(name[:len(library)], library) {

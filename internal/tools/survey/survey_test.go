@@ -2,6 +2,7 @@ package main
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -40,6 +41,25 @@ func TestDraw(t *testing.T) {
 	}
 	if again := paths(7, 2); !slices.Equal(again, all[:2]) {
 		t.Errorf("the same seed drew %v, then %v", all, again)
+	}
+}
+
+func TestDrawOfOwnKernels(t *testing.T) {
+	checkout := t.TempDir()
+	const kernel = "__global__ void k() {}"
+	for name, text := range map[string]string{
+		"k.h": kernel, "uses.cu": `#include "k.h"`, "negative.cu": kernel, "ship.cu": kernel, "rocm/k.cu": kernel, "k.hip": kernel,
+	} {
+		testenv.Write(t, checkout, name, text)
+	}
+	samples, err := lot{count: 10, direct: true, skip: regexp.MustCompile(`negative`)}.draw([]string{checkout})
+	testenv.Must(t, err)
+	got := map[string]string{}
+	for _, s := range samples {
+		got[strings.TrimPrefix(s.Path, checkout)] = s.arch("own")
+	}
+	if diff := cmp.Diff(map[string]string{"/ship.cu": "sm_90", "/rocm/k.cu": "gfx90a", "/k.hip": "gfx90a"}, got); diff != "" {
+		t.Error(diff)
 	}
 }
 
@@ -107,6 +127,14 @@ func TestFeatureIsSetAside(t *testing.T) {
 	}
 	if got := compile(sample{Path: path}.module(), target, 1); got.Verdict != cannotRun || got.Cause != "textures" {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestSpread(t *testing.T) {
+	for most, want := range map[int][]int{1: {0}, 2: {0, 4}, 3: {0, 2, 4}, 9: {0, 1, 2, 3, 4}} {
+		if got := spread([]int{0, 1, 2, 3, 4}, most); !slices.Equal(got, want) {
+			t.Errorf("at most %d are %v", most, got)
+		}
 	}
 }
 

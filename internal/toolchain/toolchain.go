@@ -5,6 +5,7 @@ package toolchain
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"slices"
 	"sync"
 
@@ -149,6 +150,10 @@ func (t *Toolchain) prepare(request *backend.Request, all bool) (err error) {
 		return err
 	}
 	request.Source, err = kernelsource.Prepare(request.Module, t.platform(request), all)
+	if errors.Is(err, kernelsource.ErrNewerStandard) {
+		request.Module.Options = append(request.Module.Options, "-std=c++20")
+		request.Source, err = kernelsource.Prepare(request.Module, t.platform(request), all)
+	}
 	if err == nil && request.Source.AskedForTorch && request.Module.Whole { // its headers need pybind11's and Python's
 		request.Module.Include = append(request.Module.Include, t.torch().include...)
 	}

@@ -28,15 +28,20 @@ namespace at { using namespace c10; }`,
 #include <complex>
 #include <limits>
 #include <ostream>
+#include <stdexcept>
+#include <string>
 #include <thrust/complex.h>
 #include <type_traits>
 namespace c10 {
+template <class... A> std::string str(const A&...) { return {}; }
+template <class... A> auto message(const A&... parts) { return ::c10::str(parts...); }
 struct Narrow {
   short bits;
   Narrow() = default;
   C10_HOST_DEVICE constexpr Narrow(float x) : bits(x * SCALE) {}
   template <class T> C10_HOST_DEVICE explicit Narrow(const thrust::complex<T>& z) : Narrow(z.real()) {}
   template <class T> constexpr explicit Narrow(const std::complex<T>& z) : Narrow(z.real()) {}
+  constexpr short operator[](int n) const { return n == 0 ? bits : throw std::out_of_range(message(n)); }
   C10_HOST_DEVICE operator float() const { return bits / float(SCALE); }
 };
 C10_HOST_DEVICE inline Narrow operator*(Narrow a, Narrow b) { return float(a) * float(b); }
@@ -145,4 +150,16 @@ func TestAPythonWithoutTorchIsNamedInTheHint(t *testing.T) {
 	tools, _ := p.withCompiler("cpu")
 	_, err := tools.Build(p.module, p.target)
 	testenv.WantJobError(t, err, "torch/extension.h", "GPUJOB_PYTHON")
+}
+
+func TestASourceThatRefusesTheDefaultStandardGetsTheNext(t *testing.T) {
+	p := newProject(t)
+	p.write("k.hip", "#if __cplusplus < 202002L\n#error too old\n#endif\n"+
+		"template <class T> concept Any = true;\nstatic_assert(Any<int>);\n__global__ void k(int* x) { *x = Any<int>; }")
+	tools, _ := p.withCompiler("cpu")
+	_, err := tools.Build(p.module, p.target)
+	p.must(err)
+	p.module.Options = []string{"-std=c++17"}
+	_, err = tools.Build(p.module, p.target)
+	testenv.WantJobError(t, err, "concept")
 }

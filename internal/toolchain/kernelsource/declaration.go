@@ -95,6 +95,10 @@ func (d *declaration) isHostFunction() bool {
 	return d.kind == function && !d.global && !d.device && !d.constexpr && !d.defaulted
 }
 
+func (d *declaration) isDeductionGuide() bool {
+	return d.kind == alias && !d.typedef && !d.params.isEmpty()
+}
+
 func (d *declaration) isField() bool {
 	return d.parent != nil && !d.static && !d.friend && !d.typedef &&
 		(d.kind == variable || d.kind == unclear || d.kind == record && (d.tag == "" && !d.enum || len(d.declarators) > 0))

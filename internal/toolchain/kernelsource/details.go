@@ -23,6 +23,11 @@ func (g *program) addDetails(k *Kernel, d *declaration) {
 	}
 	if k.Template != nil {
 		k.Instances = g.instances(d, 0)
+		for n, parameter := range k.Template {
+			if words := lexAll(parameter.Type); len(words) == 1 && !slices.ContainsFunc(k.Template, func(p Parameter) bool { return p.Name == parameter.Type }) {
+				k.Template[n].Type = spell(g.qualify(words[0], d))
+			}
+		}
 	}
 }
 
@@ -89,8 +94,8 @@ func (d *declaration) valueOf(name string, limit int) []token {
 			start--
 		}
 		isConstant := slices.ContainsFunc(s.tokens[start:at], func(t token) bool { return listed(" const constexpr using ", t.text) })
-		if s.text(at+1) == "=" && isConstant && d.template.hi <= at {
-			return s.tokens[min(at+2, d.hi):s.endOfItem(at+2, d.hi)]
+		if equals := s.afterAttributes(at + 1); s.text(equals) == "=" && isConstant && d.template.hi <= at {
+			return s.tokens[min(equals+1, d.hi):max(s.endOfItem(equals+1, d.hi), min(equals+1, d.hi))]
 		}
 		if s.text(start) == "typedef" && s.text(at+1) == ";" && start < at {
 			return s.tokens[start+1 : at]
@@ -195,12 +200,28 @@ func (g *program) substitute(arguments [][]token, caller *declaration, bound []s
 			case !g.isVisible(t.text):
 				return nil
 			default:
-				out = append(out, t)
+				out = append(out, g.qualify(t, caller)...)
 			}
 		}
 		instance = append(instance, spell(out))
 	}
 	return instance
+}
+
+// qualify returns a name that code in d uses, with the namespaces that it needs at the end of the source.
+func (g *program) qualify(name token, d *declaration) []token {
+	var nearest []string
+	for _, other := range g.byName[name.text] {
+		if path := g.visiblePath(other); other.parent == nil && len(path) >= len(nearest) && g.viewFrom(d).seesInto(path) {
+			nearest = path
+		}
+	}
+	if len(nearest) == 0 {
+		return []token{name}
+	}
+	tokens := lexAll(strings.Join(append(nearest, name.text), "::"))
+	tokens[0].spaced = name.spaced
+	return tokens
 }
 
 // grouped puts parentheses round an expression, and leaves a type or a single value as it is.
@@ -213,14 +234,14 @@ func grouped(tokens []token) []token {
 
 // isVisible reports whether a name in template arguments can be used at the end of the source.
 func (g *program) isVisible(name string) bool {
-	if _, isNamespace := g.namespaces[name]; isNamespace || name == "std" || strings.HasSuffix(name, "_t") && len(g.byName[name]) == 0 {
+	if _, isNamespace := g.namespaces[name]; isNamespace || name == "std" || g.libraryOf(name) != "" {
 		return true
 	}
 	if declared := g.byName[name]; len(declared) > 0 {
 		return slices.ContainsFunc(declared, func(d *declaration) bool { return d.parent == nil })
 	}
-	stem := strings.TrimRight(strings.TrimPrefix(name, "u"), "1234")
-	return listed(" char short int long longlong float double half __half ", stem) || strings.Contains(name, "bfloat16")
+	return isCommonName(name) && !listed(" type value ", name) || strings.Contains(name, "bfloat16") ||
+		strings.HasPrefix(name, "__nv_") || strings.HasPrefix(name, "__hip_") || strings.HasSuffix(name, "Complex")
 }
 
 func (g *program) types() []Type {

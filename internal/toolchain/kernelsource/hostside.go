@@ -23,7 +23,7 @@ func (r *search) declareHostFunctions() {
 			if d.isConstructor() && d.parent != nil && d.parent.kept && r.takesAbsentClass(d) {
 				d.standIn = d.constructorStandIn(n)
 			}
-			if !d.isHostFunction() || d.kept || d.standIn != "" || !r.isNoticed(d) {
+			if d.kept || d.standIn != "" || !r.isNoticed(d) {
 				continue
 			}
 			r.declare(d, n)
@@ -35,8 +35,10 @@ func (r *search) declareHostFunctions() {
 // isNoticed reports whether leaving out a host function could change what kept code means.
 func (r *search) isNoticed(d *declaration) bool {
 	switch {
-	case len(d.qualifier) > 0 || d.specialisation || d.parent != nil && !d.parent.kept || len(d.declarators) == 0:
+	case d.kind != function || len(d.qualifier) > 0 || d.specialisation || d.parent != nil && !d.parent.kept || len(d.declarators) == 0:
 		return false
+	case !d.isHostFunction():
+		return d.decided && d.mayBeForHost()
 	case d.outOfSight && !r.isFoundByArguments(d):
 		return false
 	case d.parent != nil:
@@ -143,10 +145,13 @@ func (r *search) isPlainData(d *declaration, depth int) bool {
 // dropEmptyUsings leaves out each using-declaration of something of the source's own that is not kept.
 func (r *search) dropEmptyUsings() {
 	for _, using := range r.declarations {
-		if using.kind != usingName || !using.kept || len(using.names) != 1 || isBuiltIn(using.name()) {
+		if using.kind != usingName || !using.kept || len(using.names) != 1 {
 			continue
 		}
 		from := using.in.qualifierOf(using.nameIndex())
+		if isBuiltIn(using.name()) && (len(from) == 0 || from[0] == "std") {
+			continue
+		}
 		declared, kept := false, false
 		for _, d := range r.byName[using.name()] {
 			if d == using {

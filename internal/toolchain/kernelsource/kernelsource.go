@@ -6,6 +6,7 @@
 package kernelsource
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/gpujob/gpujob/internal/device"
@@ -91,6 +92,9 @@ type Global struct {
 	Type string // with any extents: "float[16]"
 }
 
+// ErrNewerStandard is Prepare's error for a module that names no standard, and whose source has an #error for the default.
+var ErrNewerStandard = errors.New("the source needs a newer C++")
+
 // Prepare joins a module's files and code. Unless the module is Whole, it keeps only the declarations that the module's
 // Kernels and Globals reach; with all set, that every kernel and device variable reaches. A wanted name that the source
 // certainly lacks, and a reached feature that cannot run, are errors of one line each.
@@ -98,6 +102,9 @@ func Prepare(module *plan.Module, platform Platform, all bool) (*Unit, error) {
 	p, err := preprocess(module, platform)
 	if err != nil {
 		return nil, err
+	}
+	if p.wantsNewerStandard() {
+		return nil, ErrNewerStandard
 	}
 	g := parse(p)
 	wishes := g.wishes(all)

@@ -1,7 +1,6 @@
 package kernelsource
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -14,7 +13,7 @@ type program struct {
 	namespaces   map[string]bool           // true for an inline one
 	openers      []*declaration            // the using-directives and the namespace aliases
 	classesIn    map[string][]*declaration // by the path of their namespace
-	absent       map[string]string         // for a standard header, or a library that the platform has none of, a header left out
+	absent       map[string]string         // for a library of which the platform has nothing, one of its headers
 	views        map[string]*view
 	libraries    []string // the vendors' libraries whose headers it includes, found or not
 }
@@ -64,8 +63,8 @@ func parse(p *preprocessor) *program {
 func (g *program) noteAbsent(header string) {
 	g.noteLibrary(header)
 	library := libraryOfHeader(header)
-	if library == "" || !g.isProvided(func(other string) bool { return libraryOfHeader(other) == library }) {
-		g.absent[cmp.Or(library, header)] = header
+	if library != "" && !g.isProvided(func(other string) bool { return libraryOfHeader(other) == library }) {
+		g.absent[library] = header
 	}
 }
 

@@ -132,6 +132,12 @@ func readSource(module *plan.Module, platform Platform, answers map[string]*macr
 	return p, nil
 }
 
+func (p *preprocessor) wantsNewerStandard() bool {
+	return slices.ContainsFunc(p.complaints, func(c complaint) bool {
+		return c.group != nil && !c.in.isSide && p.platformMacros["__cplusplus"] != nil && slices.Contains(c.group.words, "__cplusplus")
+	}) && !slices.ContainsFunc(p.module.Options, func(option string) bool { return strings.HasPrefix(strings.TrimLeft(option, "-"), "std") })
+}
+
 func (p *preprocessor) fail(err *diag.Error) {
 	if p.err == nil {
 		p.err = err

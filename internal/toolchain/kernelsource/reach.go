@@ -33,12 +33,13 @@ type search struct {
 	waiting   []*declaration // perhaps to be kept
 	possible  []mention      // mentioned only in branches that the compiler probably skips
 
-	feature  *diag.Error // the first reached that cannot run
-	obstacle *diag.Error // the one that the latest trial met
-	needHost bool        // the current trial has reached something that only the host has
-	optional bool        // and fails for that, itself or with a trial around it
-	trials   int
-	undo     []func()
+	feature     *diag.Error // the first reached that cannot run
+	obstacle    *diag.Error // the one that the latest trial met
+	needHost    bool        // the current trial has reached something that only the host has
+	optional    bool        // and fails for that, itself or with a trial around it
+	forFunction bool        // it is that of a function, whose declaration can stay if it fails
+	trials      int
+	undo        []func()
 }
 
 // set changes a declaration's state so that a failed trial can change it back.
@@ -52,7 +53,7 @@ func (r *search) set(d *declaration, change func(*reach)) {
 // try keeps what begin reaches unless that includes a feature that cannot run or, for something optional, host code.
 func (r *search) try(optional bool, begin func()) {
 	outer := *r
-	r.feature, r.needHost, r.optional = nil, false, optional || r.optional
+	r.feature, r.needHost, r.optional, r.forFunction = nil, false, optional || r.optional, r.forFunction && !optional
 	r.trials++
 	begin()
 	r.settle(len(outer.waiting))
@@ -60,7 +61,7 @@ func (r *search) try(optional bool, begin func()) {
 	feature := r.feature
 	if feature == nil && (!optional || !r.needHost) {
 		r.feature, r.needHost, r.obstacle = outer.feature, r.needHost || outer.needHost, nil
-		r.optional = outer.optional
+		r.optional, r.forFunction = outer.optional, outer.forFunction
 		return
 	}
 	for _, undo := range slices.Backward(r.undo[len(outer.undo):]) {
@@ -196,7 +197,11 @@ func (r *search) candidates(m mention) []*declaration {
 	if m.member || m.inClass {
 		return only(func(d *declaration) bool { return d.parent != nil || len(d.qualifier) > 0 })
 	}
-	if _, isNamespace := r.namespaces[m.scope]; isNamespace || m.scope == "std" {
+	_, isNamespace := r.namespaces[m.scope]
+	if !isNamespace && r.libraryOf(m.scope) != "" {
+		return only(func(d *declaration) bool { return slices.Contains(d.qualifier, m.scope) })
+	}
+	if isNamespace || m.scope == "std" {
 		inside := only(func(d *declaration) bool { return slices.Contains(d.path(), m.scope) })
 		direct := slices.ContainsFunc(inside, func(d *declaration) bool {
 			path := d.path()
@@ -250,11 +255,13 @@ func (g *program) libraryOf(name string) string {
 	return ""
 }
 
-// absentHeader returns the header that was left out and that a mention needs, as far as its name tells.
+// absentHeader returns a header that the platform lacks and that a mention needs, as far as its name tells.
 func (g *program) absentHeader(m mention) string {
 	if m.scope == "std" {
-		name, _, _ := strings.Cut(m.name, "tuple_")
-		return g.absent[cmp.Or(name, "tuple")]
+		if header := standardHeader(m.name); header != "" && (g.platform.Provides == nil || !g.platform.Provides(header)) {
+			return header
+		}
+		return ""
 	}
 	return g.absent[g.libraryOf(cmp.Or(m.scope, m.name))]
 }
@@ -272,8 +279,13 @@ func (r *search) decide(d *declaration) {
 	switch {
 	case d.in.isSide:
 		keep()
-	case d.isHostFunction() || d.isHostVariable() && !d.constexpr || !d.named && d.kind != function || d.outOfSight && !d.device:
+	case d.isHostFunction():
+		r.tryFunction(d)
+		// A caller that is kept only if it can be must then do without its body too.
+		r.needHost = r.needHost || r.forFunction && !d.kept && d.parent == nil && !isBuiltIn(d.name()) && !r.hasDeviceNamesake(d)
+	case d.isHostVariable() && !d.constexpr || !d.named && d.kind != function || d.outOfSight && !d.device, d.isDeductionGuide():
 		r.try(true, keep)
+	case d.mayBeForHost() && r.tryFunction(d) == nil:
 	case r.mayGoUnused(d):
 		r.try(false, keep)
 		if r.obstacle != nil {
@@ -283,6 +295,15 @@ func (r *search) decide(d *declaration) {
 	default:
 		keep()
 	}
+}
+
+// tryFunction keeps a function unless it needs the host or a feature that cannot run, which it returns.
+func (r *search) tryFunction(d *declaration) (feature *diag.Error) {
+	r.try(true, func() {
+		r.forFunction = true
+		r.keep(d)
+	})
+	return r.obstacle
 }
 
 // findReached marks what roots and the mentions in the wanted names reach, and returns a reached feature that cannot run.

@@ -270,6 +270,8 @@ func (r *reader) attribute(text string) {
 func (r *reader) keyword(text string) (ended bool) {
 	s, d := r.s, r.declaration
 	switch {
+	case text == "template" && s.text(r.at+1) == "<" && !d.template.isEmpty() && s.text(r.at-1) == ")" && s.text(d.template.hi+1) != "requires":
+		return true // a macro that this compiler does not get should have ended the template before
 	case text == "template" && s.text(r.at+1) == "<":
 		end := s.afterAngles(r.at + 1)
 		d.template = span{r.at + 2, max(end-1, r.at+2)}

@@ -63,7 +63,7 @@ func (r *search) canDeduce(d *declaration) bool {
 // takesAbsentClass reports whether d is a function that takes, or converts to, a class from a header that was left out.
 // No kernel that compiles has such a value.
 func (r *search) takesAbsentClass(d *declaration) bool {
-	if d.kind != function || d.global || len(d.declarators) == 0 || len(r.absent) == 0 {
+	if d.kind != function || d.global || len(d.declarators) == 0 {
 		return false
 	}
 	absent := false
@@ -99,8 +99,9 @@ func (d *declaration) eachClassTemplate(list span, visit func(m mention, at int,
 
 // extendsHostLibrary reports whether d specialises a template such as std::hash.
 func (r *search) extendsHostLibrary(d *declaration) bool {
-	return d.specialisation && slices.Equal(d.path(), []string{"std"}) &&
-		(listed(hostNames, d.name()) || r.absentHeader(mention{name: d.name(), scope: "std"}) != "")
+	path := append(d.path(), d.name())
+	return d.specialisation && d.parent == nil && len(path) > 1 && path[0] == "std" &&
+		(listed(hostNames, path[1]) || r.absentHeader(mention{name: path[1], scope: "std"}) != "")
 }
 
 // isEmptyConstructor reports whether d is the `Point() {}` or `~Point() {}` that lets a class be a __constant__ or
@@ -146,7 +147,7 @@ func (r *search) canApply(d *declaration) bool {
 		if s.text(nestedTo) != "::" && !d.isTemplateParameter(m.name) {
 			// No conversion is tried for a parameter whose template arguments are deduced.
 			deduced := slices.ContainsFunc(s.tokens[at:nestedTo], func(t token) bool { return t.kind == word && d.isTemplateParameter(t.text) })
-			applies = applies && !r.isHostLibrary(m) && r.canOccur(m, !d.specialisation && !deduced)
+			applies = applies && !r.isHostLibrary(m) && (m.scope == "" || r.absentHeader(m) == "") && r.canOccur(m, !d.specialisation && !deduced)
 		}
 	})
 	return applies

@@ -1,6 +1,12 @@
 package kernelsource
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/gpujob/gpujob/internal/testenv"
+)
 
 // Each kernel stores 42 only if it gets all that it can see, and compiles only if it gets nothing that says HOST.
 func TestNamesAreLookedUpByNamespace(t *testing.T) {
@@ -64,6 +70,23 @@ struct true_type { HOST h; };
 template <class T> struct Traits { enum { n = 0 }; };
 template <> struct Traits<std::true_type> { enum { n = 42 }; };
 __global__ void k(int* out) { *out = Traits<std::is_same<int, int>::type>::n; }`,
+		"a template that a macro should have ended": `
+#define DEPRECATED_USING
+template <class T> DEPRECATED_USING(Old, T)
+template <class T> using New = T;
+__global__ void k(int* out) { *out = New<int>(42); }`,
+		"an overload of a built-in, and its using": `
+template <class T> struct Complex { HOST h; };
+namespace maths { template <class T> __device__ Complex<T> labs(Complex<T>) { return HOST; } }
+using maths::labs;
+__device__ long labs(long x) { return -x; }
+__global__ void k(int* out) { *out = labs(-42); }`,
+		"a deduction guide from a host class": `
+template <class T> struct Ref { T n; };
+template <class T> Ref(T) -> Ref<T>;
+template <class T> Ref(std::vector<T>) -> Ref<T>;
+template <class T> struct Ref<std::complex<T>>;
+__global__ void k(int* out) { *out = Ref{42}.n; }`,
 		"a constructor from a missing library's class": `
 #include <type_traits>
 #include <thrust/complex.h>
@@ -74,5 +97,23 @@ __global__ void k(int* out) { *out = std::is_aggregate_v<C> ? 0 : 42; }`,
 			t.Parallel()
 			runKernel(t, moduleOf(t, source, "k"))
 		})
+	}
+}
+
+func TestInstancesAreSpeltForTheEndOfTheSource(t *testing.T) {
+	unit, err := Describe(moduleOf(t, `
+namespace ops {
+enum class Mode { fast };
+struct Add {};
+template <class T, class Op, Mode mode> __global__ void k(T*) {}
+void run() {
+  { using scalar_t [[maybe_unused]] = float; k<scalar_t, Add, Mode::fast><<<1, 1>>>(0); }
+}
+void other() { k<unknown_t, Add, Mode::fast><<<1, 1>>>(0); }
+}`), testPlatform)
+	testenv.Must(t, err)
+	k := unit.Kernels[0]
+	if diff := cmp.Diff([][]string{{"float", "ops::Add", "ops::Mode::fast"}}, k.Instances); diff != "" || k.Template[2].Type != "ops::Mode" {
+		t.Errorf("the template is %v, and its instances differ: %s", k.Template, diff)
 	}
 }

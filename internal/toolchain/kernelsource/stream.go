@@ -100,6 +100,20 @@ func (s *stream) after(n int) int {
 	return n + 1
 }
 
+// afterAttributes returns the index after any attributes that begin at n.
+func (s *stream) afterAttributes(n int) int {
+	for {
+		switch {
+		case s.text(n) == "[" && s.text(n+1) == "[":
+			n = s.after(n)
+		case s.text(n) == "__attribute__":
+			n = s.after(n + 1)
+		default:
+			return n
+		}
+	}
+}
+
 // afterAngles returns the index after the template arguments or parameters that open at n, or n+1 if none do.
 func (s *stream) afterAngles(n int) int {
 	const longest = 4096 // keeps a long run of comparisons from taking quadratic time

@@ -49,3 +49,9 @@ func (p *preprocessor) torchFolders() []string {
 	}
 	return []string{p.torch, filepath.Join(p.torch, "torch/csrc/api/include")}
 }
+
+// mayBeForHost reports whether d is one of PyTorch's functions that a device may call, as far as its marks tell. Many
+// throw, or call Thrust, and compile only because no kernel uses them. Such a one is treated as a host function.
+func (d *declaration) mayBeForHost() bool {
+	return d.kind == function && !d.global && !d.specialisation && !d.body.isEmpty() && d.in.tokens[d.lo].in.file.isTorch
+}

@@ -77,8 +77,9 @@ func (g *program) wishes(all bool) wishes {
 }
 
 func (g *program) want(w *wishes, name wantedName, noun string, is func(*declaration) bool) {
+	from := g.view(nil, slices.Concat(name.path, name.words))
 	for _, word := range name.words {
-		w.mentions = append(w.mentions, mention{name: word})
+		w.mentions = append(w.mentions, mention{name: word, from: from})
 	}
 	if len(name.path) == 0 {
 		w.problems.Add(g.unknown(name, noun, is))

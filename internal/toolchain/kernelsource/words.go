@@ -71,6 +71,19 @@ const hostNames = " string wstring vector list deque map multimap set multiset u
 	"default_random_engine uniform_real_distribution uniform_int_distribution normal_distribution hash regex " +
 	"FILE stderr stdout stdin fprintf getenv "
 
+// standardHeader returns the header of a name in std that a run-time compiler may lack, or "".
+func standardHeader(name string) string {
+	switch {
+	case listed(" complex tuple optional variant any atomic span bitset string_view ranges ", name):
+		return name
+	case strings.HasPrefix(name, "tuple_"):
+		return "tuple"
+	case listed(" reverse_iterator iterator_traits begin end ", name):
+		return "iterator"
+	}
+	return ""
+}
+
 // hostHeaders declare nothing else.
 const hostHeaders = " iostream ostream istream fstream sstream iomanip ios iosfwd string vector list deque map set " +
 	"unordered_map unordered_set queue stack valarray thread mutex future condition_variable chrono filesystem stdexcept " +

@@ -47,6 +47,7 @@ func guesses(k kernelsource.Kernel) [][]string {
 	var lists [][]string
 	for _, guess := range []struct{ firstType, laterTypes, value string }{
 		{"float", "float", "32"}, {"int", "int", "4"}, {"float", "int", "1"}, {"int", "std::plus<int>", "32"},
+		{"__half2", "__half2", "0"},
 	} {
 		var arguments []string
 		typeName := guess.firstType

@@ -48,6 +48,7 @@ func run(arguments []string, out io.Writer) error {
 		return err
 	})
 	targets := flags.String("targets", "cpu,gfx90a,sm_90", "the architectures to compile for; `own` is gfx90a or sm_90, as each file was written")
+	options := flags.String("options", "", "compiler options for every file, such as the -D that its project's build gives")
 	instances := flags.Int("instances", 64, "how many instances of each template to compile at most")
 	oracle := flags.Bool("oracle", false, "compare each kernel's code with what nvcc or hipcc makes of the whole file")
 	match := flags.String("match", "", "compile only the drawn files whose paths match this regular expression")
@@ -82,6 +83,7 @@ func run(arguments []string, out io.Writer) error {
 	group, ctx := errgroup.WithContext(context.Background())
 	group.SetLimit(*jobs)
 	for n, s := range samples {
+		s.Options = slices.Concat(s.Options, strings.Fields(*options))
 		for _, t := range tallies {
 			group.Go(func() (err error) {
 				t.outcomes[n], err = compileInChild(ctx, task{s, *instances, *oracle}, s.arch(t.arch))

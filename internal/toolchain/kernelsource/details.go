@@ -226,7 +226,8 @@ func (g *program) qualify(name token, d *declaration) []token {
 
 // grouped puts parentheses round an expression, and leaves a type or a single value as it is.
 func grouped(tokens []token) []token {
-	if len(tokens) < 2 || !slices.ContainsFunc(tokens[:len(tokens)-1], func(t token) bool { return precedence(t.text) > 0 && t.text != "<" && t.text != ">" }) {
+	isOperator := func(t token) bool { return t.text == "?" || precedence(t.text) > 0 && t.text != "<" && t.text != ">" }
+	if len(tokens) < 2 || !slices.ContainsFunc(tokens[:len(tokens)-1], isOperator) {
 		return tokens
 	}
 	return slices.Concat(lexAll("("), tokens, lexAll(")"))

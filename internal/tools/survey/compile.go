@@ -53,6 +53,7 @@ type task struct {
 	sample
 	Instances int
 	Oracle    bool
+	AnyArch   bool // of the target's vendor
 }
 
 func compileInChild(ctx context.Context, t task, arch string) (outcome, error) {
@@ -97,6 +98,10 @@ func serve(arch string, request io.Reader) error {
 	if t.Oracle {
 		o = compareWithWhole(t.sample, target)
 	} else {
+		o = judge(t.sample, target, t.Instances)
+	}
+	if t.AnyArch && strings.Contains(o.Detail, "not supported on .target") {
+		target.Arch = "sm_100"
 		o = judge(t.sample, target, t.Instances)
 	}
 	answer, err := json.Marshal(o)

@@ -47,7 +47,7 @@ func run(arguments []string, out io.Writer) error {
 		lot.skip, err = regexp.Compile(pattern)
 		return err
 	})
-	targets := flags.String("targets", "cpu,gfx90a,sm_90", "the architectures to compile for; `own` is gfx90a or sm_90, as each file was written")
+	targets := flags.String("targets", "cpu,gfx90a,sm_90", "the architectures to compile for; own is gfx90a, or sm_90 or sm_100, as each file was written")
 	options := flags.String("options", "", "compiler options for every file, such as the -D that its project's build gives")
 	instances := flags.Int("instances", 64, "how many instances of each template to compile at most")
 	oracle := flags.Bool("oracle", false, "compare each kernel's code with what nvcc or hipcc makes of the whole file")
@@ -86,7 +86,7 @@ func run(arguments []string, out io.Writer) error {
 		s.Options = slices.Concat(s.Options, strings.Fields(*options))
 		for _, t := range tallies {
 			group.Go(func() (err error) {
-				t.outcomes[n], err = compileInChild(ctx, task{s, *instances, *oracle}, s.arch(t.arch))
+				t.outcomes[n], err = compileInChild(ctx, task{s, *instances, *oracle, t.arch == "own" && !*oracle}, s.arch(t.arch))
 				if o := t.outcomes[n]; *verbose && err == nil && o.Verdict != compiles && o.Verdict != same {
 					fmt.Fprintf(os.Stderr, "%s: %s: %s: %s\n", t.arch, o.Verdict, s.Path, o.Detail)
 				}

@@ -57,6 +57,14 @@ template <class T> C10_HOST_DEVICE T abs(c10::Complex<T> z) { return thrust::abs
 #else
 #error not for the stable interface
 #endif`,
+	"c10/util/Half.h": `#include <c10/macros/Macros.h>
+namespace c10 {
+
+struct alignas(2) Half { unsigned short x; };
+#ifdef __CUDA_ARCH__
+inline __device__ Half __ldg(const Half* p) { return *p; }
+#endif
+}`,
 	"ATen/ops/scale.h": "#error an operator's header was read",
 	"torch/csrc/api/include/torch/all.h": `#pragma once
 #include <ATen/ops/scale.h>
@@ -109,6 +117,20 @@ func TestAnExtensionBuildsWithTheRunTimeCompilers(t *testing.T) {
 			if image.Kernels["k<torch::Narrow>"] == nil || len(image.MissingHeaders) > 0 {
 				t.Errorf("got %v, without %v", image.Kernels, image.MissingHeaders)
 			}
+		})
+	}
+}
+
+func TestTorchsHalfLoadsThroughTheCacheOnEveryDevice(t *testing.T) {
+	for _, arch := range []string{"cpu", "gfx90a", "sm_90"} {
+		t.Run(arch, func(t *testing.T) {
+			p := newExtension(t, "site")
+			p.installTorch("site", "site/torch/include", "16")
+			p.write("k.hip", "#include <c10/util/Half.h>\ntemplate <class T> __global__ void k(T* x) { x[0] = __ldg(x + 1); }")
+			p.module.Kernels, p.module.Runtime = []plan.Name{at("k<c10::Half>", 9)}, true
+			tools, _ := p.withCompiler(arch)
+			_, err := tools.Build(p.module, p.target)
+			p.must(err)
 		})
 	}
 }

@@ -87,6 +87,7 @@ func Builtins() []Part {
 		{Header: "narrow_extras.h", When: `__h\w+2_mask|__hcmadd|__hisinf2|h2?tanh_approx|__\w+2u?char_rz`},
 		{Header: "directed_fma.h", When: `__fmaf?_(r[duz]|ieee_\w*)?`},
 		{Header: "float_pairs.h", When: `__f(add|mul|fma)2_\w*`},
+		{Header: "torch_half.h", When: `__ldg`, Pattern: `namespace c10 \{\s*struct alignas\(2\) Half\b`},
 		{Header: "aligned_vectors.h", When: `\w+4_(16|32)a`, Unless: declaresType(`\w+4_(16|32)a`)},
 	}
 }

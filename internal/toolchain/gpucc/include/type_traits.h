@@ -61,8 +61,6 @@ template <class Base, class T> struct is_base_of : bool_constant<__is_base_of(Ba
 GPUJOB_VARIABLE(template <class Base, class T> constexpr bool is_base_of_v = is_base_of<Base, T>::value)
 template <class From, class To> struct is_convertible : bool_constant<__is_convertible_to(From, To)> {};
 GPUJOB_VARIABLE(template <class From, class To> constexpr bool is_convertible_v = is_convertible<From, To>::value)
-template <class T, class... A> struct is_constructible : bool_constant<__is_constructible(T, A...)> {};
-GPUJOB_VARIABLE(template <class T, class... A> constexpr bool is_constructible_v = is_constructible<T, A...>::value)
 
 #define GPUJOB_TEST(name, ...)                                      \
   template <class T> struct name : bool_constant<(__VA_ARGS__)> {}; \
@@ -91,11 +89,42 @@ GPUJOB_TEST(is_pod, __is_pod(T))
 GPUJOB_TEST(is_trivial, __is_trivial(T))
 GPUJOB_TEST(is_trivially_copyable, __is_trivially_copyable(T))
 GPUJOB_TEST(is_standard_layout, __is_standard_layout(T))
-GPUJOB_TEST(is_default_constructible, __is_constructible(T))
-GPUJOB_TEST(is_copy_constructible, __is_constructible(T, const T&))
+GPUJOB_TEST(is_abstract, __is_abstract(T))
+GPUJOB_TEST(is_final, __is_final(T))
+GPUJOB_TEST(is_polymorphic, __is_polymorphic(T))
+GPUJOB_TEST(is_aggregate, __is_aggregate(T))
+GPUJOB_TEST(is_object, !is_function<T>::value && !is_reference<T>::value && !is_void<T>::value)
 GPUJOB_TEST(is_fundamental, is_arithmetic<T>::value || is_void<T>::value || is_null_pointer<T>::value)
 GPUJOB_TEST(is_scalar, is_arithmetic<T>::value || is_enum<T>::value || is_pointer<T>::value || is_null_pointer<T>::value)
+GPUJOB_TEST(is_compound, !is_fundamental<T>::value)
 GPUJOB_TEST(negation, !bool(T::value))
+
+template <class T, class = void> struct gpujob_destructible : false_type {};
+template <class T> struct gpujob_destructible<T, decltype(declval<T&>().~T())> : true_type {};
+template <class T> struct gpujob_destructible<T&> : true_type {};
+template <class T> struct gpujob_destructible<T&&> : true_type {};
+template <class T, size_t N> struct gpujob_destructible<T[N]> : gpujob_destructible<T> {};
+GPUJOB_TEST(is_destructible, gpujob_destructible<T>::value)
+#ifdef __clang__
+GPUJOB_TEST(is_trivially_destructible, __is_trivially_destructible(T))
+#else
+GPUJOB_TEST(is_trivially_destructible, is_destructible<T>::value && __has_trivial_destructor(T))
+#endif
+
+#define GPUJOB_SPECIAL_MEMBERS(is)                                                                              \
+  template <class T, class... A> struct is##constructible : bool_constant<__##is##constructible(T, A...)> {};   \
+  GPUJOB_VARIABLE(template <class T, class... A> constexpr bool is##constructible_v = is##constructible<T, A...>::value) \
+  template <class T, class From> struct is##assignable : bool_constant<__##is##assignable(T, From)> {};         \
+  GPUJOB_VARIABLE(template <class T, class From> constexpr bool is##assignable_v = is##assignable<T, From>::value) \
+  GPUJOB_TEST(is##default_constructible, is##constructible<T>::value)                                           \
+  GPUJOB_TEST(is##copy_constructible, is##constructible<T, const T&>::value)                                    \
+  GPUJOB_TEST(is##move_constructible, is##constructible<T, T&&>::value)                                         \
+  GPUJOB_TEST(is##copy_assignable, is##assignable<T&, const T&>::value)                                         \
+  GPUJOB_TEST(is##move_assignable, is##assignable<T&, T&&>::value)
+GPUJOB_SPECIAL_MEMBERS(is_)
+GPUJOB_SPECIAL_MEMBERS(is_trivially_)
+GPUJOB_SPECIAL_MEMBERS(is_nothrow_)
+#undef GPUJOB_SPECIAL_MEMBERS
 
 template <class...> struct conjunction : true_type {};
 template <class B, class... R> struct conjunction<B, R...> : conditional_t<bool(B::value), conjunction<R...>, B> {};

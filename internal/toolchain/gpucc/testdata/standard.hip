@@ -27,6 +27,12 @@ static_assert(is_signed_v<float> && is_unsigned_v<bool> && !is_signed_v<Padded> 
 static_assert(is_same_v<make_unsigned_t<long>, unsigned long> && is_same_v<make_signed_t<unsigned long long>, long long>, "");
 static_assert(is_same_v<decay_t<const int (&)[3]>, const int*> && is_same_v<common_type_t<char, float, int>, float>, "");
 static_assert(is_same_v<underlying_type_t<Colour>, unsigned char> && is_pointer_v<int* const> && !is_pointer_v<const int>, "");
+struct Counted { __host__ __device__ Counted() {} __host__ __device__ ~Counted() {} Counted& operator=(const Counted&) = delete; };
+static_assert(is_trivially_constructible_v<Padded> && is_default_constructible_v<Counted> && !is_trivially_default_constructible_v<Counted>, "");
+static_assert(is_trivially_move_assignable_v<Padded> && !is_copy_assignable_v<Counted> && !is_assignable_v<int, int>, "");
+static_assert(is_nothrow_copy_constructible_v<Padded> && !is_nothrow_constructible_v<Counted> && is_constructible_v<float, int>, "");
+static_assert(is_trivially_destructible_v<Padded[2]> && is_destructible_v<Counted> && !is_trivially_destructible_v<Counted>, "");
+static_assert(is_aggregate_v<Padded> && !is_aggregate_v<Counted> && is_object_v<int*> && !is_compound_v<int> && !is_polymorphic_v<Padded>, "");
 static_assert(std::min(3, 2) == 2 && std::max({1, 5, 2}) == 5 && std::clamp(9, 0, 4) == 4, "");
 
 __global__ void check_standard(int two) {

@@ -43,6 +43,13 @@ type lot struct {
 	count  int
 	direct bool // not those whose kernels are all in headers
 	skip   *regexp.Regexp
+	seen   []round // whose files are not drawn again
+}
+
+// round is an earlier draw from the same checkouts.
+type round struct {
+	seed  uint64
+	count int
 }
 
 // draw returns up to count source files that define a kernel, themselves or in their own headers. Each such file is
@@ -66,14 +73,29 @@ func (l lot) draw(checkouts []string) ([]sample, error) {
 			return nil, err
 		}
 	}
-	rand.New(rand.NewPCG(l.seed, 0)).Shuffle(len(all), func(a, b int) { all[a], all[b] = all[b], all[a] })
+	seen := map[string]bool{}
+	for _, earlier := range l.seen {
+		for _, s := range l.pick(all, earlier, nil) {
+			seen[s.Path] = true
+		}
+	}
+	return l.pick(all, round{l.seed, l.count}, seen), nil
+}
+
+func (l lot) pick(all []sample, r round, seen map[string]bool) []sample {
+	all = slices.Clone(all)
+	rand.New(rand.NewPCG(r.seed, 0)).Shuffle(len(all), func(a, b int) { all[a], all[b] = all[b], all[a] })
 	var drawn []sample
 	for _, s := range all {
-		if len(drawn) < l.count && (l.skip == nil || !l.skip.MatchString(s.Path)) && (!l.direct || saysGlobal(s.Path)) && definesKernel(s) {
+		if len(drawn) < r.count && !seen[s.Path] && l.admits(s) {
 			drawn = append(drawn, s)
 		}
 	}
-	return drawn, nil
+	return drawn
+}
+
+func (l lot) admits(s sample) bool {
+	return (l.skip == nil || !l.skip.MatchString(s.Path)) && (!l.direct || saysGlobal(s.Path)) && definesKernel(s)
 }
 
 func saysGlobal(path string) bool {

@@ -47,6 +47,12 @@ func run(arguments []string, out io.Writer) error {
 		lot.skip, err = regexp.Compile(pattern)
 		return err
 	})
+	flags.Func("seen", "draw none of the files that `SEED:COUNT` draws; may be repeated", func(text string) error {
+		var earlier round
+		_, err := fmt.Sscanf(text, "%d:%d", &earlier.seed, &earlier.count)
+		lot.seen = append(lot.seen, earlier)
+		return err
+	})
 	targets := flags.String("targets", "cpu,gfx90a,sm_90", "the architectures to compile for; own is gfx90a, or sm_90 or sm_100, as each file was written")
 	options := flags.String("options", "", "compiler options for every file, such as the -D that its project's build gives")
 	instances := flags.Int("instances", 64, "how many instances of each template to compile at most")

@@ -25,8 +25,8 @@ func TestDraw(t *testing.T) {
 	} {
 		testenv.Write(t, checkout, name, text)
 	}
-	paths := func(seed uint64, count int) (drawn []string) {
-		samples, err := lot{seed: seed, count: count}.draw([]string{checkout})
+	paths := func(seed uint64, count int, seen ...round) (drawn []string) {
+		samples, err := lot{seed: seed, count: count, seen: seen}.draw([]string{checkout})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -41,6 +41,9 @@ func TestDraw(t *testing.T) {
 	}
 	if again := paths(7, 2); !slices.Equal(again, all[:2]) {
 		t.Errorf("the same seed drew %v, then %v", all, again)
+	}
+	if rest := paths(8, 10, round{7, 2}); !slices.Equal(rest, all[2:]) {
+		t.Errorf("after %v, another seed drew %v", all[:2], rest)
 	}
 }
 

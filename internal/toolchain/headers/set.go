@@ -136,6 +136,8 @@ func Include(header string) string { return "#include <gpujob/" + header + ">\n"
 // Prelude includes the parts that text has use for.
 func (s Set) Prelude(text string) string {
 	text = strings.Replace(text, "namespace std {}", "", 1) // every extracted source has this
+	// What extraction leaves out becomes spaces, which can be megabytes for the patterns to cross.
+	text = strings.Join(strings.Fields(text), " ")
 	words := WordsOf(text)
 	// A word that is pasted together cannot be seen, so the ## that does it counts as one.
 	if strings.Contains(text, "##") {

@@ -9,6 +9,8 @@ __global__ void check_narrow(int two) {
   assert(__half2float(__hmul(h, h) + h) == 8.75f && __hgt(h, __int2half_rn(two)) && __half2int_rn(h) == 2);
   assert(__half_as_ushort(__float2half(1.0f / 3)) == 0x3555 && float(__hmax(h, -h)) == 2.5f && float(hsqrt(h * h)) == 2.5f);
   assert(__half_as_ushort(__double2half(1 + 0x1p-11 + 0x1p-40 * two)) == 0x3c01);
+  const __half_raw raw = h;
+  assert(float(__hsub(raw, __float2half(1))) == 1.5f && __hlt(raw, h * h));
   const half2 both = __hfma2(__floats2half2_rn(1, two), __half2half2(h), __float2half2_rn(1));
   assert(__low2float(both) == 3.5f && __half22float2(both + both).y == 12);
   assert(float(__shfl_xor(h, 1)) == 2.5f && float(__shfl_down_sync(0xffffffff, h, 1)) == 2.5f);

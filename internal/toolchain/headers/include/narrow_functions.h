@@ -87,6 +87,7 @@ GPUJOB_FOR(NARROW, int) __hisinf(T h) { return fabsf(float(h)) > 3.4e38f ? (floa
 
 #define GPUJOB_BINARY(name, pair, value)                                                       \
   GPUJOB_FOR(NARROW, T) name(T a, gpujob::as<T> b) { const float x = a, y = b; return value; } \
+  GPUJOB_FOR(NARROW, T) name(typename T::raw a, T b) { return name(T(a), b); }                 \
   GPUJOB_FOR(NARROW2, T) pair(T a, T b) { return {name(a.x, b.x), name(a.y, b.y)}; }
 GPUJOB_BINARY(__hdiv, __h2div, x / y)
 GPUJOB_BINARY(__hmax, __hmax2, fmaxf(x, y))
@@ -119,6 +120,7 @@ GPUJOB_PAIRED(__hfma2_relu, __hfma_relu)
 
 #define GPUJOB_PREDICATE(name, value)                                                                  \
   GPUJOB_FOR(NARROW, bool) __h##name(T a, gpujob::as<T> b) { const float x = a, y = b; return value; } \
+  GPUJOB_FOR(NARROW, bool) __h##name(typename T::raw a, T b) { return __h##name(T(a), b); }            \
   GPUJOB_FOR(NARROW2, T) __h##name##2(T a, T b) { return {__h##name(a.x, b.x), __h##name(a.y, b.y)}; } \
   GPUJOB_FOR(NARROW2, bool) __hb##name##2(T a, T b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); }
 #define GPUJOB_COMPARISON(name, op)                  \

@@ -95,12 +95,12 @@ func (l lot) pick(all []sample, r round, seen map[string]bool) []sample {
 }
 
 func (l lot) admits(s sample) bool {
-	return (l.skip == nil || !l.skip.MatchString(s.Path)) && (!l.direct || saysGlobal(s.Path)) && definesKernel(s)
+	return (l.skip == nil || !l.skip.MatchString(s.Path)) && (!l.direct || says(s.Path, "__global__")) && definesKernel(s)
 }
 
-func saysGlobal(path string) bool {
+func says(path, words string) bool {
 	text, err := os.ReadFile(path)
-	return err != nil || bytes.Contains(text, []byte("__global__"))
+	return err != nil || bytes.Contains(text, []byte(words))
 }
 
 func isSource(path string) bool {
@@ -109,17 +109,27 @@ func isSource(path string) bool {
 
 // program returns the outermost source file, beside s or one folder up, that includes s.
 func (s sample) program() (outermost sample, found bool) {
-	most := 0
+	var near []string
 	for _, folder := range []string{filepath.Dir(s.Path), filepath.Dir(filepath.Dir(s.Path))} {
 		entries, _ := os.ReadDir(folder) // one that cannot be read has no such file
 		for _, entry := range entries {
-			other := sample{filepath.Join(folder, entry.Name()), s.Include, s.Options, s.ForAMD}
-			if !isSource(other.Path) || other.Path == s.Path {
-				continue
+			if path := filepath.Join(folder, entry.Name()); entry.Type().IsRegular() && path != s.Path {
+				near = append(near, path)
 			}
-			if unit, err := kernelsource.Describe(other.module(), kernelsource.Platform{}); err == nil && len(unit.Read) > most && slices.Contains(unit.Read, s.Path) {
-				outermost, most = other, len(unit.Read)
-			}
+		}
+	}
+	// Reading each as a source takes long where they include PyTorch.
+	if !slices.ContainsFunc(near, func(path string) bool { return says(path, filepath.Base(s.Path)+`"`) }) {
+		return sample{}, false
+	}
+	most := 0
+	for _, path := range near {
+		if !isSource(path) {
+			continue
+		}
+		other := sample{path, s.Include, s.Options, s.ForAMD}
+		if unit, err := kernelsource.Describe(other.module(), kernelsource.Platform{}); err == nil && len(unit.Read) > most && slices.Contains(unit.Read, s.Path) {
+			outermost, most = other, len(unit.Read)
 		}
 	}
 	return outermost, most > 0

@@ -178,7 +178,7 @@ func setAside(o outcome, tools *toolchain.Toolchain, module *plan.Module, target
 	unit, err := tools.Extract(module, target)
 	switch {
 	case err != nil:
-	case target.Kind == device.CPU && unit.UsesMatrixCores:
+	case target.Kind == device.CPU && (unit.UsesMatrixCores || strings.Contains(o.Cause, "nvcuda")):
 		o.Verdict, o.Cause = cannotRun, "matrix cores"
 	case len(unit.Libraries) > 0:
 		o.Verdict, o.Cause = needsLibrary, strings.Join(unit.Libraries, ", ")

@@ -47,6 +47,8 @@ struct Narrow {
 C10_HOST_DEVICE inline Narrow operator*(Narrow a, Narrow b) { return float(a) * float(b); }
 inline std::ostream& operator<<(std::ostream& out, Narrow x) { return out << float(x); }
 template <class T> struct Complex { T re, im; };
+template <class T> C10_HOST_DEVICE T twice(T x) { return x + x; }
+template <> C10_HOST_DEVICE inline Narrow twice(Narrow x) { return thrust::abs(thrust::complex<float>(x, x)); }
 }
 namespace torch::headeronly { using c10::Narrow; using c10::operator*; using c10::operator<<; }
 namespace std {
@@ -78,7 +80,7 @@ namespace torch { using namespace at; }`,
 
 const extension = `#include <torch/extension.h>
 using Size = int;
-template <class T> __global__ void k(T* x, Size n) { x[n] = x[n] * std::numeric_limits<T>::max(); x[0] = std::abs(float(x[1])); }
+template <class T> __global__ void k(T* x, Size n) { x[n] = x[n] * std::numeric_limits<T>::max(); x[0] = std::abs(c10::twice(float(x[1]))); }
 void scale(torch::Tensor x) { k<at::Narrow><<<1, 1>>>(nullptr, x.sizes[0]); }
 PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("scale", &scale); }
 `
@@ -119,6 +121,15 @@ func TestAnExtensionBuildsWithTheRunTimeCompilers(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestASpecialisationThatNeedsThrustIsNotReplacedByItsTemplate(t *testing.T) {
+	p := newExtension(t, "site")
+	p.installTorch("site", "site/torch/include", "16")
+	p.write("k.hip", "#include <torch/all.h>\ntemplate <class T> __global__ void k(T* x) { *x = c10::twice(*x); }")
+	tools, _ := p.withCompiler("cpu")
+	_, err := tools.Build(p.module, p.target)
+	testenv.WantJobError(t, err, "twice")
 }
 
 func TestTorchsHalfLoadsThroughTheCacheOnEveryDevice(t *testing.T) {

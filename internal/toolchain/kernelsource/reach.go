@@ -286,6 +286,10 @@ func (r *search) decide(d *declaration) {
 	case d.isHostVariable() && !d.constexpr || !d.named && d.kind != function || d.outOfSight && !d.device, d.isDeductionGuide():
 		r.try(true, keep)
 	case d.mayBeForHost() && r.tryFunction(d) == nil:
+		if !d.kept && d.specialisation { // without it, a call would quietly go to the template
+			r.set(d, func(s *reach) { s.bodiless = true })
+			keep()
+		}
 	case r.mayGoUnused(d):
 		r.try(false, keep)
 		if r.obstacle != nil {

@@ -53,5 +53,5 @@ func (p *preprocessor) torchFolders() []string {
 // mayBeForHost reports whether d is one of PyTorch's functions that a device may call, as far as its marks tell. Many
 // throw, or call Thrust, and compile only because no kernel uses them. Such a one is treated as a host function.
 func (d *declaration) mayBeForHost() bool {
-	return d.kind == function && !d.global && !d.specialisation && !d.body.isEmpty() && d.in.tokens[d.lo].in.file.isTorch
+	return d.kind == function && !d.global && !d.body.isEmpty() && d.in.tokens[d.lo].in.file.isTorch
 }

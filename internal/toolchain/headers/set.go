@@ -87,6 +87,7 @@ func Builtins() []Part {
 		{Header: "narrow_extras.h", When: `__h\w+2_mask|__hcmadd|__hisinf2|h2?tanh_approx|__\w+2u?char_rz`},
 		{Header: "directed_fma.h", When: `__fmaf?_(r[duz]|ieee_\w*)?`},
 		{Header: "float_pairs.h", When: `__f(add|mul|fma)2_\w*`},
+		{Header: "torch_half.h", When: `__ldg`, Pattern: `namespace c10 \{\s*struct alignas\(2\) Half\b`},
 		{Header: "aligned_vectors.h", When: `\w+4_(16|32)a`, Unless: declaresType(`\w+4_(16|32)a`)},
 	}
 }
@@ -135,6 +136,8 @@ func Include(header string) string { return "#include <gpujob/" + header + ">\n"
 // Prelude includes the parts that text has use for.
 func (s Set) Prelude(text string) string {
 	text = strings.Replace(text, "namespace std {}", "", 1) // every extracted source has this
+	// What extraction leaves out becomes spaces, which can be megabytes for the patterns to cross.
+	text = strings.Join(strings.Fields(text), " ")
 	words := WordsOf(text)
 	// A word that is pasted together cannot be seen, so the ## that does it counts as one.
 	if strings.Contains(text, "##") {

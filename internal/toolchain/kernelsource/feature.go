@@ -70,6 +70,15 @@ func (g *program) featureAt(d *declaration, at int) feature {
 	return feature{}
 }
 
+func (r *search) usesMatrixCores() bool {
+	for m := range r.mentioned {
+		if m.name == "wmma" || strings.HasPrefix(m.name, "__builtin_amdgcn_mfma") || strings.HasPrefix(m.name, "__builtin_amdgcn_wmma") {
+			return true
+		}
+	}
+	return false
+}
+
 var (
 	mipmapRead     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^tex[123]D(Layered)?(Lod|Grad)$`) })
 	amdInstruction = sync.OnceValue(func() *regexp.Regexp {

@@ -28,6 +28,11 @@ func (d *driver) NewView(o *device.ViewOptions) (gpu.View, error) {
 	}
 	mode := cuda.AddressMode(o.Addressing)
 	sampling := cuda.Sampling{Address: [3]cuda.AddressMode{mode, mode, mode}}
+	if o.Image != nil { // the hardware reads one axis as two, and would blend the only row with the border above it
+		if layout := o.Image.Layout(); layout.Rank == 1 || layout.Rank == 2 && layout.Layered {
+			sampling.Address[1] = cuda.AddressClamp
+		}
+	}
 	if o.Linear {
 		sampling.Filter = cuda.FilterLinear
 	}

@@ -30,29 +30,35 @@ func (g *program) addGeometry(k *Kernel, d *declaration) {
 	}
 	isInAddress := s.addresses(d.body, k.Params)
 	for _, parameter := range k.Params {
-		var role Role
-		var axes []int
-		isDerived := s.derived(d.body, func(at int) bool { return parameter.Name != "" && s.variableAt(at) == parameter.Name })
-		for at := d.body.lo; at < d.body.hi; at++ {
-			role.Indexes = role.Indexes || isDerived(at) && isInAddress[at]
-			if s.variableAt(at) != parameter.Name || parameter.Name == "" {
-				continue
-			}
-			other := s.comparedWith(at)
-			for n := other.lo; n < other.hi; n++ {
-				role.Bounds = true
-				for axis, isOn := range onAxis {
-					if isOn(n) && !slices.Contains(axes, axis+1) {
-						axes = append(axes, axis+1)
-					}
+		k.Roles = append(k.Roles, s.roleOf(parameter.Name, d.body, onAxis, isInAddress))
+	}
+}
+
+func (s *stream) roleOf(name string, body span, onAxis [3]func(at int) bool, isInAddress map[int]bool) (role Role) {
+	if name == "" {
+		return role
+	}
+	var axes []int
+	isDerived := s.derived(body, func(at int) bool { return s.variableAt(at) == name })
+	for at := body.lo; at < body.hi; at++ {
+		role.Indexes = role.Indexes || isDerived(at) && isInAddress[at]
+		if s.variableAt(at) != name {
+			continue
+		}
+		other := s.comparedWith(at)
+		for n := other.lo; n < other.hi; n++ {
+			role.Bounds = true
+			for axis, isOn := range onAxis {
+				if isOn(n) && !slices.Contains(axes, axis+1) {
+					axes = append(axes, axis+1)
 				}
 			}
 		}
-		if len(axes) == 1 {
-			role.Axis = axes[0]
-		}
-		k.Roles = append(k.Roles, role)
 	}
+	if len(axes) == 1 {
+		role.Axis = axes[0]
+	}
+	return role
 }
 
 // calledBy returns a function, and every device function that it may call.

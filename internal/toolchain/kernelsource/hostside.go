@@ -20,7 +20,10 @@ func (r *search) declareHostFunctions() {
 	for changed := true; changed && r.feature == nil; {
 		changed = false
 		for n, d := range r.declarations {
-			if !d.isHostFunction() || d.kept || d.standIn != "" || !r.isNoticed(d) {
+			if d.isConstructor() && d.parent != nil && d.parent.kept && r.takesAbsentClass(d) {
+				d.standIn = d.constructorStandIn(n)
+			}
+			if d.kept || d.standIn != "" || !r.isNoticed(d) {
 				continue
 			}
 			r.declare(d, n)
@@ -32,7 +35,11 @@ func (r *search) declareHostFunctions() {
 // isNoticed reports whether leaving out a host function could change what kept code means.
 func (r *search) isNoticed(d *declaration) bool {
 	switch {
-	case len(d.qualifier) > 0 || d.specialisation || d.parent != nil && !d.parent.kept || len(d.declarators) == 0:
+	case d.kind != function || len(d.qualifier) > 0 || d.specialisation || d.parent != nil && !d.parent.kept || len(d.declarators) == 0:
+		return false
+	case !d.isHostFunction():
+		return d.decided && d.mayBeForHost()
+	case d.outOfSight && !r.isFoundByArguments(d):
 		return false
 	case d.parent != nil:
 		return (d.named || d.isCalledUnnamed()) && !r.hasDeviceTwin(d)
@@ -72,10 +79,14 @@ func (r *search) declare(d *declaration, number int) {
 		keep() // nothing can stand in for it, so the compiler must take it or refuse it
 		r.settle(0)
 	case d.isConstructor():
-		d.standIn = fmt.Sprintf("%s(::%s<%d>&);", d.name(), leftOutType, number)
+		d.standIn = d.constructorStandIn(number)
 	case d.virtual:
 		d.standIn = fmt.Sprintf("__host__ __device__ virtual void %s_%d() {}", leftOutType, number)
 	}
+}
+
+func (d *declaration) constructorStandIn(number int) string {
+	return fmt.Sprintf("%s(::%s<%d>&);", d.name(), leftOutType, number)
 }
 
 // copies reports whether d is a constructor or an assignment that takes only its own class.
@@ -134,10 +145,13 @@ func (r *search) isPlainData(d *declaration, depth int) bool {
 // dropEmptyUsings leaves out each using-declaration of something of the source's own that is not kept.
 func (r *search) dropEmptyUsings() {
 	for _, using := range r.declarations {
-		if using.kind != usingName || !using.kept || len(using.names) != 1 || isBuiltIn(using.name()) {
+		if using.kind != usingName || !using.kept || len(using.names) != 1 {
 			continue
 		}
 		from := using.in.qualifierOf(using.nameIndex())
+		if isBuiltIn(using.name()) && (len(from) == 0 || from[0] == "std") {
+			continue
+		}
 		declared, kept := false, false
 		for _, d := range r.byName[using.name()] {
 			if d == using {

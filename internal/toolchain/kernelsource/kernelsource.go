@@ -6,6 +6,9 @@
 package kernelsource
 
 import (
+	"errors"
+	"slices"
+
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
@@ -20,6 +23,8 @@ type Platform struct {
 	Macros func(names []string) []plan.Define
 	// Provides reports whether the compiler will find this header, which is none of the user's.
 	Provides func(header string) bool
+	// Torch returns the folder of PyTorch's headers, or "". It is called only for one that the user's folders lack.
+	Torch func() string
 }
 
 // Unit is a module's source as one text.
@@ -37,8 +42,12 @@ type Unit struct {
 	Doubtful []string
 	// Warnings are about wanted kernels that compile, but whose work is in a branch that this target does not take.
 	Warnings diag.List
-	// Libraries are the vendors' libraries that the kept code uses, such as "curand" and "cub".
+	// AskedForTorch says that the text depends on what Platform.Torch returned.
+	AskedForTorch bool
+	// Libraries are the vendors' libraries that the kept code uses, such as "curand". CUB counts only if it is missing.
 	Libraries []string
+	// UsesMatrixCores says that the kept code names them other than in inline assembly.
+	UsesMatrixCores bool
 
 	// Types are the source's own, for Describe only.
 	Types []Type
@@ -90,6 +99,9 @@ type Global struct {
 	Type string // with any extents: "float[16]"
 }
 
+// ErrNewerStandard is Prepare's error for a module that names no standard, and whose source has an #error for the default.
+var ErrNewerStandard = errors.New("the source needs a newer C++")
+
 // Prepare joins a module's files and code. Unless the module is Whole, it keeps only the declarations that the module's
 // Kernels and Globals reach; with all set, that every kernel and device variable reaches. A wanted name that the source
 // certainly lacks, and a reached feature that cannot run, are errors of one line each.
@@ -97,6 +109,9 @@ func Prepare(module *plan.Module, platform Platform, all bool) (*Unit, error) {
 	p, err := preprocess(module, platform)
 	if err != nil {
 		return nil, err
+	}
+	if p.wantsNewerStandard() {
+		return nil, ErrNewerStandard
 	}
 	g := parse(p)
 	wishes := g.wishes(all)
@@ -120,7 +135,7 @@ func Prepare(module *plan.Module, platform Platform, all bool) (*Unit, error) {
 	g.leaveOut()
 	reached.leaveOutComplaints()
 	unit.Libraries, unit.omissions = reached.leaveOutHeaders(), reached.omissions()
-	unit.Doubtful = reached.doubtfulHeaders()
+	unit.Doubtful, unit.UsesMatrixCores = reached.doubtfulHeaders(), reached.usesMatrixCores()
 	// The namespace is for `using namespace std`, when its headers are gone.
 	unit.Text = p.text("namespace std {} template <int> struct " + leftOutType + ";\n")
 	return unit, nil
@@ -139,5 +154,8 @@ func Describe(module *plan.Module, platform Platform) (*Unit, error) {
 }
 
 func (g *program) unit(complete func(*Kernel, *declaration)) *Unit {
-	return &Unit{Kernels: g.kernels(complete), Globals: g.globals(), Read: g.files.read, Absent: g.files.absent, Missing: g.missing}
+	return &Unit{
+		Kernels: g.kernels(complete), Globals: g.globals(), Read: g.files.read, Absent: g.files.absent, Missing: g.missing,
+		AskedForTorch: g.soughtTorch && !slices.Contains(g.folders, g.torch),
+	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -24,8 +25,8 @@ func TestDraw(t *testing.T) {
 	} {
 		testenv.Write(t, checkout, name, text)
 	}
-	paths := func(seed uint64, count int) (drawn []string) {
-		samples, err := draw([]string{checkout}, seed, count)
+	paths := func(seed uint64, count int, seen ...round) (drawn []string) {
+		samples, err := lot{seed: seed, count: count, seen: seen}.draw([]string{checkout})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -40,6 +41,28 @@ func TestDraw(t *testing.T) {
 	}
 	if again := paths(7, 2); !slices.Equal(again, all[:2]) {
 		t.Errorf("the same seed drew %v, then %v", all, again)
+	}
+	if rest := paths(8, 10, round{7, 2}); !slices.Equal(rest, all[2:]) {
+		t.Errorf("after %v, another seed drew %v", all[:2], rest)
+	}
+}
+
+func TestDrawOfOwnKernels(t *testing.T) {
+	checkout := t.TempDir()
+	const kernel = "__global__ void k() {}"
+	for name, text := range map[string]string{
+		"k.h": kernel, "uses.cu": `#include "k.h"`, "negative.cu": kernel, "ship.cu": kernel, "rocm/k.cu": kernel, "k.hip": kernel,
+	} {
+		testenv.Write(t, checkout, name, text)
+	}
+	samples, err := lot{count: 10, direct: true, skip: regexp.MustCompile(`negative`)}.draw([]string{checkout})
+	testenv.Must(t, err)
+	got := map[string]string{}
+	for _, s := range samples {
+		got[strings.TrimPrefix(s.Path, checkout)] = s.arch("own")
+	}
+	if diff := cmp.Diff(map[string]string{"/ship.cu": "sm_90", "/rocm/k.cu": "gfx90a", "/k.hip": "gfx90a"}, got); diff != "" {
+		t.Error(diff)
 	}
 }
 
@@ -85,7 +108,7 @@ int main() { used<int><<<1, 1>>>(0); used<float><<<1, 1>>>(0); used<int><<<2, 2>
 	if err != nil {
 		t.Fatal(err)
 	}
-	names, unnamed := kernelNames(unit)
+	names, unnamed := kernelNames(unit, 64)
 	var got []string
 	for _, name := range names {
 		got = append(got, name.Text)
@@ -105,8 +128,16 @@ func TestFeatureIsSetAside(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := compile(sample{Path: path}.module(), target); got.Verdict != cannotRun || got.Cause != "mipmaps" {
+	if got := compile(sample{Path: path}.module(), target, 1); got.Verdict != cannotRun || got.Cause != "mipmaps" {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestSpread(t *testing.T) {
+	for most, want := range map[int][]int{1: {0}, 2: {0, 4}, 3: {0, 2, 4}, 9: {0, 1, 2, 3, 4}} {
+		if got := spread([]int{0, 1, 2, 3, 4}, most); !slices.Equal(got, want) {
+			t.Errorf("at most %d are %v", most, got)
+		}
 	}
 }
 

@@ -87,7 +87,9 @@ func TestBadFiles(t *testing.T) {
 		{"a.safetensors", safetensors(twoTensors, "")[:30], "w", "", "cut short"},
 		{"a.safetensors", "version https://git-lfs", "w", "", "not a safetensors"},
 		{"a.safetensors", safetensors("[1]", ""), "w", "", "malformed"},
-		{"a.safetensors", tensor(`{"dtype": "F4", "shape": [1], "data_offsets": [0, 1]}`), "w", "", `"F4"`},
+		{"a.safetensors", tensor(`{"dtype": "F4", "shape": [1], "data_offsets": [0, 1]}`), "w", "", "whole bytes"},
+		{"a.safetensors", tensor(`{"dtype": "F4", "shape": [], "data_offsets": [0, 1]}`), "w", "", "whole bytes"},
+		{"a.safetensors", tensor(`{"dtype": "F6_E2M3", "shape": [4], "data_offsets": [0, 3]}`), "w", "", `"F6_E2M3"`},
 		{"a.safetensors", tensor(`{"dtype": "F32", "shape": [2], "data_offsets": [0, 4]}`), "w", "", "needs 8"},
 		{"a.safetensors", tensor(`{"dtype": "F32", "shape": [1], "data_offsets": [-4, 0]}`), "w", "", "malformed"},
 	} {
@@ -113,6 +115,21 @@ func TestSafetensorsAndPython2Headers(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantSame(t, got, counting(named(t, "i64"), dtype.Shape{1, 1}))
+}
+
+func TestBlockScaledTensors(t *testing.T) {
+	path := testenv.Write(t, t.TempDir(), "a.safetensors", safetensors(`{"scales": {"dtype": "F8_E8M0", "shape": [2], "data_offsets": [0, 2]},
+		"values": {"dtype": "F4", "shape": [2, 4], "data_offsets": [2, 6]}}`, "\x7f\x80\x10\x32\x54\x76"))
+	for key, want := range map[string]*contents.Array{
+		"scales": contents.Held(dtype.F8E8M0.Type(), dtype.Shape{2}, []byte{0x7F, 0x80}),
+		"values": contents.Held(dtype.U8.Type(), dtype.Shape{2, 2}, []byte{0x10, 0x32, 0x54, 0x76}),
+	} {
+		got, err := Open(path, key, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantSame(t, got, want)
+	}
 }
 
 func TestDamagedArchiveIsNoticedWhenRead(t *testing.T) {

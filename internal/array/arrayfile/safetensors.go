@@ -19,6 +19,7 @@ var tensorKinds = map[string]dtype.Kind{
 	"U8": dtype.U8, "U16": dtype.U16, "U32": dtype.U32, "U64": dtype.U64,
 	"F16": dtype.F16, "BF16": dtype.BF16, "F32": dtype.F32, "F64": dtype.F64, "BOOL": dtype.Bool,
 	"F8_E4M3": dtype.F8E4M3, "F8_E4M3FNUZ": dtype.F8E4M3FNUZ, "F8_E5M2": dtype.F8E5M2, "F8_E5M2FNUZ": dtype.F8E5M2FNUZ,
+	"F8_E8M0": dtype.F8E8M0, "F4": dtype.U8,
 }
 
 func readSafetensors(file *io.SectionReader, key string) (*layout, error) {
@@ -41,6 +42,13 @@ func readSafetensors(file *io.SectionReader, key string) (*layout, error) {
 	kind, ok := tensorKinds[tensor.Dtype]
 	if !ok {
 		return nil, fmt.Errorf("%q has the type %.40q, which no array can have", key, tensor.Dtype)
+	}
+	if tensor.Dtype == "F4" { // its shape counts values, and the array's counts the bytes that hold two each
+		last := len(tensor.Shape) - 1
+		if last < 0 || tensor.Shape[last]%2 != 0 {
+			return nil, fmt.Errorf("%q has the type \"F4\" and the shape %s, so its rows do not fill whole bytes", key, tensor.Shape)
+		}
+		tensor.Shape[last] /= 2
 	}
 	offset := start + min(tensor.Offsets[0], file.Size()-start)
 	found := &layout{element: elementOf(kind.Type()), shape: tensor.Shape, offset: offset, length: file.Size() - offset}

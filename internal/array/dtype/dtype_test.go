@@ -81,7 +81,7 @@ func TestPoison(t *testing.T) {
 			}
 		}
 		poison, stored := kind.Type().Poison()[:kind.Size()], make([]byte, kind.Size())
-		hasOneNaN := kind == dtype.F8E4M3FNUZ || kind == dtype.F8E5M2FNUZ
+		hasOneNaN := kind == dtype.F8E4M3FNUZ || kind == dtype.F8E5M2FNUZ || kind == dtype.F8E8M0
 		for _, nan := range []dtype.Number{kind.Load(poison), dtype.Float(math.NaN()), dtype.Float(-math.NaN())} {
 			kind.Store(stored, nan)
 			if !math.IsNaN(kind.Load(stored).Float()) || bytes.Equal(stored, poison) != hasOneNaN {
@@ -135,7 +135,7 @@ func TestFormat(t *testing.T) {
 		want string
 	}{
 		{dtype.F32, 0.1, "0.1"}, {dtype.F16, 0.1, "0.1"}, {dtype.F16, 1.0009765625, "1.001"}, {dtype.BF16, 3.14159, "3.14"}, {dtype.F32, 1e30, "1e+30"},
-		{dtype.F32, 16777216, "16777216"}, {dtype.F64, 1e-7, "1e-07"}, {dtype.F32, math.Inf(-1), "-inf"}, {dtype.I8, -3, "-3"},
+		{dtype.F32, 16777216, "16777216"}, {dtype.F64, 1e-7, "1e-07"}, {dtype.F32, math.Inf(-1), "-inf"}, {dtype.I8, -3, "-3"}, {dtype.F8E8M0, 0.125, "0.125"},
 	} {
 		stored := make([]byte, 8)
 		c.kind.Store(stored, dtype.Float(c.v))

@@ -23,9 +23,14 @@ const (
 	F8E4M3FNUZ
 	F8E5M2
 	F8E5M2FNUZ
+	F8E8M0
 	Bool
 	Ptr
 	Struct
+
+	// No array has these: they are for casts.
+	F4E2M1
+	TF32
 )
 
 var kinds = [...]struct {
@@ -37,6 +42,7 @@ var kinds = [...]struct {
 	U8: {"u8", 1}, U16: {"u16", 2}, U32: {"u32", 4}, U64: {"u64", 8},
 	F16: {"f16", 2}, BF16: {"bf16", 2}, F32: {"f32", 4}, F64: {"f64", 8},
 	F8E4M3: {"f8e4m3", 1}, F8E4M3FNUZ: {"f8e4m3fnuz", 1}, F8E5M2: {"f8e5m2", 1}, F8E5M2FNUZ: {"f8e5m2fnuz", 1},
+	F8E8M0: {"f8e8m0", 1}, F4E2M1: {"f4e2m1", 1}, TF32: {"tf32", 4},
 	Bool: {"bool", 1}, Ptr: {"ptr", 8}, Struct: {"struct", 0},
 }
 
@@ -52,7 +58,7 @@ func (k Kind) IsInteger() bool { return I8 <= k && k <= U64 }
 func (k Kind) IsSigned() bool { return I8 <= k && k <= I64 }
 
 // IsFloat reports whether k is a floating-point type of any width.
-func (k Kind) IsFloat() bool { return F16 <= k && k <= F8E5M2FNUZ }
+func (k Kind) IsFloat() bool { return F16 <= k && k <= F8E8M0 || k >= F4E2M1 }
 
 // Type returns the element type of a scalar kind.
 func (k Kind) Type() *Type { return &Type{Name: k.String(), Kind: k, Size: k.Size(), Align: k.Size()} }

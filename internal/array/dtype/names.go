@@ -26,6 +26,7 @@ var spellings = [...]string{
 	F8E4M3FNUZ: "float8_e4m3fnuz,__hip_fp8_e4m3_fnuz",
 	F8E5M2:     "float8_e5m2,__hip_fp8_e5m2,__nv_fp8_e5m2",
 	F8E5M2FNUZ: "float8_e5m2fnuz,__hip_fp8_e5m2_fnuz",
+	F8E8M0:     "float8_e8m0fnu,__hip_fp8_e8m0,__nv_fp8_e8m0",
 	Bool:       "bool_,_bool",
 	Ptr:        "void*,void *",
 }
@@ -79,6 +80,17 @@ func Named(name string) (*Type, bool) {
 		vector.Align = vector.Size
 	}
 	return vector, true
+}
+
+// CastNamed is Named with the types that no array can have.
+func CastNamed(name string) (*Type, bool) {
+	switch strings.ToLower(name) {
+	case "f4e2m1", "float4_e2m1fn", "__hip_fp4_e2m1", "__nv_fp4_e2m1":
+		return F4E2M1.Type(), true
+	case "tf32":
+		return TF32.Type(), true
+	}
+	return Named(name)
 }
 
 // Names lists the spellings that Named knows, for suggestions.

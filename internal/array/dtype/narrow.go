@@ -15,7 +15,10 @@ type floatFormat struct {
 	width, fractionBits, bias uint64
 	largest                   uint64 // the greatest finite value; an infinity, where there is one, comes next
 	hasInfinity               bool
-	unsignedZero              bool // fnuz: the pattern of -0 is the only NaN
+	unsignedZero              bool   // fnuz: the pattern of -0 is the only NaN
+	onlyExponent              bool   // no sign, no zero and no subnormals
+	saturates                 bool   // it has no NaN, so what is too large becomes the largest
+	padding                   uint64 // the unused bits below the pattern
 	nan, poison               uint64
 }
 
@@ -27,10 +30,16 @@ var floatFormats = [...]floatFormat{
 	F8E4M3FNUZ: {width: 8, fractionBits: 3, bias: 8, largest: 0x7F, unsignedZero: true, nan: 0x80, poison: 0x80},
 	F8E5M2:     {width: 8, fractionBits: 2, bias: 15, largest: 0x7B, hasInfinity: true, nan: 0x7E, poison: 0xFD},
 	F8E5M2FNUZ: {width: 8, fractionBits: 2, bias: 16, largest: 0x7F, unsignedZero: true, nan: 0x80, poison: 0x80},
+	F8E8M0:     {width: 8, bias: 127, largest: 0xFE, onlyExponent: true, nan: 0xFF, poison: 0xFF},
+	F4E2M1:     {width: 4, fractionBits: 1, bias: 1, largest: 7, saturates: true, nan: 7},
+	TF32:       {width: 19, fractionBits: 10, bias: 127, largest: 0x3FBFF, hasInfinity: true, padding: 13, nan: 0x3FE00},
 }
 
 // encode rounds v to the nearest value, ties to even.
 func (f *floatFormat) encode(v float64) uint64 {
+	if f.onlyExponent {
+		return f.encodeExponent(v)
+	}
 	size := math.Float64bits(v) &^ sign64
 	sign := math.Float64bits(v) >> 63 << (f.width - 1)
 	dropped := fractionBits64 - f.fractionBits
@@ -48,12 +57,23 @@ func (f *floatFormat) encode(v float64) uint64 {
 	switch {
 	case code > f.largest && f.hasInfinity:
 		return sign | (f.largest + 1)
+	case code > f.largest && f.saturates:
+		return sign | f.largest
 	case code > f.largest:
 		return f.nan
 	case code == 0 && f.unsignedZero:
 		return 0
 	}
 	return sign | code
+}
+
+// encodeExponent rounds ties up, since in units of the lower neighbour the upper one is even.
+func (f *floatFormat) encodeExponent(v float64) uint64 {
+	if !(v > 0) {
+		return f.nan
+	}
+	exponent, rebias := (math.Float64bits(v)+1<<(fractionBits64-1))>>fractionBits64, bias64-f.bias
+	return min(max(exponent, rebias)-rebias, f.nan)
 }
 
 // encodeNaN keeps the sign and payload, so that a copy is exact, unless they spell poison.
@@ -67,6 +87,12 @@ func (f *floatFormat) encodeNaN(sign, size uint64) uint64 {
 }
 
 func (f *floatFormat) decode(code uint64) float64 {
+	if f.onlyExponent {
+		if code == f.nan {
+			return math.Float64frombits(quietNaN64)
+		}
+		return math.Float64frombits((code + bias64 - f.bias) << fractionBits64)
+	}
 	sign := code >> (f.width - 1) << 63
 	size := code & (1<<(f.width-1) - 1)
 	widened := size << (fractionBits64 - f.fractionBits)
@@ -80,4 +106,49 @@ func (f *floatFormat) decode(code uint64) float64 {
 	default:
 		return float64(size) * math.Float64frombits(sign|(rebias+1-f.fractionBits)<<fractionBits64)
 	}
+}
+
+// SignBit is the bit of a float's pattern that holds its sign, or 0 if it has none.
+func (k Kind) SignBit() uint64 {
+	switch {
+	case k == F64:
+		return sign64
+	case floatFormats[k].onlyExponent:
+		return 0
+	}
+	return 1 << (floatFormats[k].width + floatFormats[k].padding - 1)
+}
+
+// LeastNormal is the least positive value of a float that has all of its precision.
+func (k Kind) LeastNormal() float64 {
+	switch {
+	case k == F64:
+		return 0x1p-1022
+	case floatFormats[k].onlyExponent:
+		return floatFormats[k].decode(0)
+	}
+	return floatFormats[k].decode(1 << floatFormats[k].fractionBits)
+}
+
+// Next is C's nextafter for x, a value of the float k. Past the end of the range it gives what a cast would.
+func (k Kind) Next(x, towards float64) float64 {
+	switch {
+	case x == towards:
+		return towards
+	case k == F64 || math.IsNaN(x) || math.IsNaN(towards):
+		return math.Nextafter(x, towards)
+	case x == 0:
+		return math.Copysign(floatFormats[k].decode(1), towards)
+	}
+	f := &floatFormats[k]
+	code := f.encode(math.Abs(x))
+	switch outwards := (towards > x) == (x > 0); {
+	case outwards && code == f.largest:
+		return f.decode(f.encode(2 * x))
+	case outwards:
+		code++
+	case code > 0:
+		code--
+	}
+	return f.decode(f.encode(math.Copysign(f.decode(code), x)))
 }

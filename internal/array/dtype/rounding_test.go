@@ -38,6 +38,45 @@ func TestEveryMidpointRoundsToEven(t *testing.T) {
 	}
 }
 
+func TestEveryPowerOfTwoInF8E8M0(t *testing.T) {
+	for code := range uint64(255) {
+		power := math.Ldexp(1, int(code)-127)
+		if got := dtype.F8E8M0.FromBits(code).Float(); got != power {
+			t.Fatalf("%#x is %v, want %v", code, got, power)
+		}
+		for v, want := range map[float64]uint64{power: code, math.Nextafter(1.5*power, 0): code, 1.5 * power: code + 1, -power: 0xFF} {
+			if got := dtype.F8E8M0.ToBits(dtype.Float(v)); got != want {
+				t.Fatalf("f8e8m0(%v) is %#x, want %#x", v, got, want)
+			}
+		}
+	}
+	if tiny, zero := dtype.Float(5e-324), dtype.Int(0); dtype.F8E8M0.ToBits(tiny) != 0 || dtype.F8E8M0.Holds(zero) {
+		t.Error("what is too small becomes the least value, but 0 is out of range")
+	}
+}
+
+func TestTypesForCastsRoundToEven(t *testing.T) {
+	for kind, step := range map[dtype.Kind]uint64{dtype.F4E2M1: 1, dtype.TF32: 1 << 13} {
+		_, greatest := kind.Range()
+		for code := uint64(0); code < kind.ToBits(greatest); code += step {
+			low, high := kind.FromBits(code).Float(), kind.FromBits(code+step).Float()
+			middle := (low + high) / 2
+			if kind.ToBits(dtype.Float(middle)) != code+code&step || kind.ToBits(dtype.Float(math.Nextafter(middle, 0))) != code ||
+				kind.ToBits(dtype.Float(-math.Nextafter(middle, high))) != (code+step)|kind.SignBit() {
+				t.Fatalf("%s rounds wrongly around %v", kind, middle)
+			}
+			if kind == dtype.TF32 && low != float64(math.Float32frombits(uint32(code))) {
+				t.Fatalf("tf32 %#x is %v, unlike that f32", code, low)
+			}
+		}
+	}
+	for code, want := range []float64{0, 0.5, 1, 1.5, 2, 3, 4, 6} {
+		if got := dtype.F4E2M1.FromBits(uint64(code)).Float(); got != want {
+			t.Errorf("f4e2m1 %d is %v, want %v", code, got, want)
+		}
+	}
+}
+
 func TestLeastSubnormals(t *testing.T) {
 	for n, want := range []float64{0x1p-24, 0x1p-133, 0x1p-9, 0x1p-10, 0x1p-16, 0x1p-17} {
 		if got := narrowFloats[n].FromBits(1).Float(); got != want {

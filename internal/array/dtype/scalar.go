@@ -31,7 +31,7 @@ func (k Kind) FromBits(code uint64) Number {
 	case k.IsSigned():
 		return Int(int64(code) << unused >> unused)
 	case k.IsFloat() && k != F64:
-		return Float(floatFormats[k].decode(code << unused >> unused))
+		return Float(floatFormats[k].decode(code << unused >> unused >> floatFormats[k].padding))
 	}
 	return Number{k.Wide(), code << unused >> unused}
 }
@@ -42,7 +42,7 @@ func (k Kind) ToBits(n Number) uint64 {
 	case k == F64:
 		return encode64(n.Float())
 	case k.IsFloat():
-		return floatFormats[k].encode(n.roundable())
+		return floatFormats[k].encode(n.roundable()) << floatFormats[k].padding
 	case k == Bool && n.IsTrue():
 		return 1
 	case k == Bool:
@@ -68,8 +68,10 @@ func (k Kind) Range() (least, greatest Number) {
 	switch unused := 64 - 8*k.Size(); {
 	case k == F64:
 		return Float(-math.MaxFloat64), Float(math.MaxFloat64)
+	case k == F8E8M0:
+		return k.FromBits(0), k.FromBits(floatFormats[k].largest)
 	case k.IsFloat():
-		greatest = k.FromBits(floatFormats[k].largest)
+		greatest = Float(floatFormats[k].decode(floatFormats[k].largest))
 		return Float(-greatest.Float()), greatest
 	case k == Bool:
 		return Int(0), Int(1)
@@ -126,7 +128,7 @@ func (k Kind) Format(from []byte) string {
 	n := k.Load(from)
 	v := n.Float()
 	isCount := v == math.Trunc(v) && math.Abs(v) < 1e16 // 65504 is no longer than 65500
-	if !k.IsFloat() || k == F64 || isCount || math.IsNaN(v) {
+	if !k.IsFloat() || k == F64 || k == F8E8M0 || isCount || math.IsNaN(v) {
 		return n.String()
 	}
 	for digits := 0; ; digits++ {

@@ -140,6 +140,10 @@ func (c *compiler) name(e *Expr) *node {
 	if isPosition(e.Text) {
 		return c.position(e)
 	}
+	if e.Text == "item" && c.scope.Item != nil {
+		c.program.usesItem = true
+		return literal(dtype.Int(*c.scope.Item))
+	}
 	if value, ok := builtinConstants[e.Text]; ok {
 		return literal(value)
 	}
@@ -169,6 +173,8 @@ func (c *compiler) unknownName(e *Expr) *diag.Error {
 		return diag.At(e.Pos, "null is a pointer, and cannot be part of a formula")
 	case "device":
 		return diag.At(e.Pos, "device is no number").WithHint("write device.warp_size, for example")
+	case "item":
+		return diag.At(e.Pos, "unknown name %q", name).WithHint("item is the index in a struct's array field, and only that field's formula has it")
 	case "threadIdx", "blockIdx", "blockDim", "gridDim":
 		return diag.At(e.Pos, "unknown name %q", name).WithHint("formulas run on the host, where i is the element's index")
 	}
@@ -179,8 +185,11 @@ func (c *compiler) unknownName(e *Expr) *diag.Error {
 	if c.scope.Over != nil {
 		known = append(known, "i", "row", "col")
 	}
+	if c.scope.Item != nil {
+		known = append(known, "item")
+	}
 	problem := diag.At(e.Pos, "unknown name %q", name)
-	if _, isType := dtype.Named(e.Text); isType || functions()[e.Text].compile != nil {
+	if _, isType := dtype.CastNamed(e.Text); isType || functions()[e.Text].compile != nil {
 		return problem.WithHint("as a function it needs parentheses: %s(...)", name)
 	}
 	if function := otherNames[e.Text]; function == "uniform" || function == "normal" {

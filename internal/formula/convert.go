@@ -214,6 +214,9 @@ func (c *compiler) typeNamed(e *Expr) *dtype.Type {
 	if n := slices.IndexFunc(own, func(name string) bool { return strings.EqualFold(name, e.Text) }); n >= 0 {
 		return c.scope.Types[own[n]]
 	}
-	c.refuse(diag.At(e.Pos, "unknown type %q", brief(e.Text)).WithHint("%s", diag.Suggest(e.Text, "types", append(own, dtype.Names()...))))
+	if t, ok := dtype.CastNamed(e.Text); ok {
+		return t
+	}
+	c.refuse(diag.At(e.Pos, "unknown type %q", brief(e.Text)).WithHint("%s", diag.Suggest(e.Text, "types", slices.Concat(own, dtype.Names(), []string{"f4e2m1", "tf32"}))))
 	return nil
 }

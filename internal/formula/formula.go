@@ -24,6 +24,7 @@ type Scope struct {
 	Types     map[string]*dtype.Type // the job's own, for sizeof
 	Variables []string               // of the enclosing loops, outermost first
 	Over      *ArrayType             // the array whose elements i, row and the like range over; nil for a single value
+	Item      *int64                 // the index in the array field that the formula is for, if it is for one
 	Actual    bool                   // `actual` may be used, and is of Over's type
 	Random    bool                   // the random functions may be used
 	Expanded  []string               // names that Expand has replaced, to suggest for a misspelt one

@@ -2,7 +2,6 @@ package formula
 
 import (
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -30,13 +29,6 @@ func listFunctions() map[string]function {
 		"max":         {"a, ...", (*compiler).extreme},
 		"clamp":       {"x, lo, hi", (*compiler).clamp},
 		"cdiv":        {"a, b", (*compiler).cdiv},
-		"fma":         {"a, b, c", (*compiler).fma},
-		"pow":         ofTwoFloats("x, y", pow),
-		"atan2":       ofTwoFloats("y, x", math.Atan2),
-		"fmod":        ofTwoFloats("x, y", math.Mod),
-		"isnan":       ofFloat(dtype.I64, func(x float64) int64 { return oneIf(math.IsNaN(x)) }),
-		"isinf":       ofFloat(dtype.I64, func(x float64) int64 { return oneIf(math.IsInf(x, 0)) }),
-		"isfinite":    ofFloat(dtype.I64, func(x float64) int64 { return oneIf(math.Abs(x) <= math.MaxFloat64) }),
 		"popcount":    {"x", (*compiler).countBits},
 		"clz":         {"x", (*compiler).countBits},
 		"bits":        {"x", (*compiler).bits},
@@ -56,14 +48,7 @@ func listFunctions() map[string]function {
 		"normal":      {"mean, sd", (*compiler).randomFloat},
 		"randint":     {"lo, hi", (*compiler).randint},
 	}
-	for name, f := range map[string]func(float64) float64{
-		"floor": math.Floor, "ceil": math.Ceil, "round": math.Round, "trunc": math.Trunc, "sqrt": math.Sqrt, "rsqrt": rsqrt,
-		"exp": exp, "exp2": math.Exp2, "log": log, "log2": log2, "log10": log10, "erf": math.Erf,
-		"sin": math.Sin, "cos": math.Cos, "tan": math.Tan, "asin": asin, "acos": acos, "atan": math.Atan,
-		"sinh": math.Sinh, "cosh": math.Cosh, "tanh": math.Tanh,
-	} {
-		listed[name] = ofFloat(dtype.F64, f)
-	}
+	maps.Copy(listed, mathsFunctions())
 	return listed
 }
 
@@ -74,7 +59,7 @@ func (c *compiler) call(e *Expr) *node {
 		}
 		return f.compile(c, e)
 	}
-	t, ok := dtype.Named(e.Text)
+	t, ok := dtype.CastNamed(e.Text)
 	switch {
 	case !ok:
 		return c.refuse(c.unknownFunction(e))
@@ -104,9 +89,9 @@ func (c *compiler) hasArguments(e *Expr, parameters string) bool {
 	return false
 }
 
-// otherNames are what C and NumPy call the functions.
+// otherNames are what CUDA and NumPy call the functions.
 var otherNames = map[string]string{
-	"fabs": "abs", "fmin": "min", "fmax": "max", "minimum": "min", "maximum": "max", "clip": "clamp", "where": "select",
+	"gamma": "tgamma", "i0": "cyl_bessel_i0", "i1": "cyl_bessel_i1", "minimum": "min", "maximum": "max", "clip": "clamp", "where": "select",
 	"ln": "log", "power": "pow", "rand": "uniform", "random": "uniform", "randn": "normal", "sort": "sorted", "size": "len",
 	"length": "len", "__popc": "popcount", "__clz": "clz", "arcsin": "asin", "arccos": "acos", "arctan": "atan",
 }
@@ -121,6 +106,10 @@ func (c *compiler) unknownFunction(e *Expr) *diag.Error {
 		return problem.WithHint("range belongs in a reduction: sum(k for k in range(N))")
 	case foreignSyntax[e.Text] != "":
 		return problem.WithHint("%s", foreignSyntax[e.Text])
+	case e.Text == "sincos" || e.Text == "sincospi":
+		return problem.WithHint("a formula gives one number: write sin%s(x) or cos%[1]s(x)", e.Text[len("sincos"):])
+	case isSingleForm(e.Text):
+		return problem.WithHint("the maths functions work in f64: write %s(...), or f32(%[1]s(...)) to round it", e.Text[:len(e.Text)-1])
 	case otherNames[e.Text] != "":
 		return problem.WithHint("did you mean %q?", otherNames[e.Text])
 	case slices.Contains(c.scope.Expanded, e.Text):
@@ -130,52 +119,13 @@ func (c *compiler) unknownFunction(e *Expr) *diag.Error {
 	for kind := dtype.I8; kind <= dtype.Bool; kind++ {
 		names = append(names, kind.String())
 	}
-	return problem.WithHint("%s", diag.Suggest(e.Text, "functions", append(names, "float", "double", "half", "int")))
+	return problem.WithHint("%s", diag.Suggest(e.Text, "functions", append(names, "float", "double", "half", "int", "f4e2m1", "tf32")))
 }
 
-func (c *compiler) floatArgs(e *Expr) []*node {
-	args := c.all(e.Args)
-	for n, arg := range args {
-		args[n] = c.float(arg)
-	}
-	return args
-}
-
-func ofFloat[R lane](kind dtype.Kind, f func(float64) R) function {
-	return function{"x", func(c *compiler, e *Expr) *node {
-		if args := c.floatArgs(e); args != nil {
-			return applyEach(c, kind, f, args[0])
-		}
-		return nil
-	}}
-}
-
-func ofTwoFloats(parameters string, f func(a, b float64) float64) function {
-	return function{parameters, func(c *compiler, e *Expr) *node {
-		args := c.floatArgs(e)
-		if args == nil {
-			return nil
-		}
-		return apply(c, dtype.F64, func(_ *machine, mask []bool, out []float64, in *[3][]float64) {
-			for lane := range out {
-				if active(mask, lane) {
-					out[lane] = f(in[0][lane], in[1][lane])
-				}
-			}
-		}, args...)
-	}}
-}
-
-func (c *compiler) fma(e *Expr) *node {
-	args := c.floatArgs(e)
-	if args == nil {
-		return nil
-	}
-	return apply(c, dtype.F64, func(_ *machine, _ []bool, out []float64, in *[3][]float64) {
-		for lane := range out {
-			out[lane] = math.FMA(in[0][lane], in[1][lane], in[2][lane])
-		}
-	}, args...)
+// isSingleForm reports whether a name is C's for the f32 form of a function, as sinf is.
+func isSingleForm(name string) bool {
+	stem, isCut := strings.CutSuffix(name, "f")
+	return isCut && mathsFunctions()[stem].compile != nil
 }
 
 func (c *compiler) abs(e *Expr) *node {

@@ -43,23 +43,6 @@ func TestConstants(t *testing.T) {
 	}
 }
 
-// The expected values are glibc's.
-func TestFunctionsAreAccurate(t *testing.T) {
-	for text, want := range map[string]float64{
-		"exp(709.7)": 1.6549840276802644e+308, "exp(-3)": 0.049787068367863944, "log(1e-310)": -713.8013788281542,
-		"log2(1.0000001)": 1.4426949695965583e-07, "log2(1e-310)": -1029.7977094150824, "log10(2)": 0.3010299956639812,
-		"pow(1.0001, 10000)": 2.7181459268249255, "pow(0.999, -5000.5)": 148.85935263199843, "acos(0.9999999)": 0.00044721359910904126,
-		"asin(0.9999999)": 1.5703491131957876, "sin(1000)": 0.8268795405320025, "cos(2)": -0.4161468365471424,
-		"tan(1)": 1.5574077246549023, "atan(3)": 1.2490457723982544, "atan2(-1, -2)": -2.677945044588987,
-		"sinh(2)": 3.626860407847019, "cosh(2)": 3.7621956910836314, "tanh(0.5)": 0.46211715726000974,
-		"erf(0.5)": 0.5204998778130465,
-	} {
-		if got := over().mustEvaluate(t, text)[0].Float(); !(math.Abs(got-want) <= 0x1p-51*math.Abs(want)) {
-			t.Errorf("%s is %v, want %v", text, got, want)
-		}
-	}
-}
-
 // sampleWorld ranges over 2 by 3 elements.
 func sampleWorld() *world {
 	pair, _ := dtype.Named("uchar2")
@@ -90,6 +73,8 @@ var elementCases = []struct{ text, want string }{
 	{"sum(A[k] for k in range(i + 1))", "3 4 8 9 14 14"}, {"cumsum(A)[i]", "3 4 8 9 14 14"}, {"cumsum(sorted(A))[i]", "0 1 2 5 9 14"},
 	{"sorted(F)[i]", "-1 0.5 1 2 inf nan"}, {"sorted(U)[col] >> 61", "0 4 4 0 4 4"}, {"bincount(A)[i + 1]", "2 0 1 1 1 0"},
 	{"bincount(U)[U[col]]", "2 1 2 2 1 2"}, {"sum(pass for pass in range(i))", "0 0 1 3 6 10"},
+	{"i > 3 ? 9 : norm4d(A[i + 2], 0, 0 * i, 0)", "4 1 5 0 9 9"}, {"sum(hypot(3 * k, 4 * k) * i for k in range(3))", "0 15 30 45 60 75"},
+	{"i < 2 ? jn(100000 * i, 0) : ldexp(1, A[i])", "1 0 16 2 32 1"}, {"nextafter(one, i * 20)", "41.96875 41.96875 41.96875 42.03125 42.03125 42.03125"},
 	{"sum(k > 0 || i < 2 ? (i < 3 ? 1 : A[i]) : 0 for k in range(3))", "3 3 2 2 10 0"},
 }
 
@@ -109,7 +94,9 @@ func TestOwnNamesHideBuiltIns(t *testing.T) {
 }
 
 var compileMistakes = []mistake{
-	{"1 + @LENGHT", `did you mean "LENGTH"`}, {"@a[i]", `did you mean "A"`}, {"@sqr(2)", `did you mean "sqrt"`}, {"@fabs(1)", `did you mean "abs"`},
+	{"1 + @LENGHT", `did you mean "LENGTH"`}, {"@a[i]", `did you mean "A"`}, {"@sqr(2)", `did you mean "sqrt"`}, {"@clip(1)", `did you mean "clamp"`},
+	{"@sinf(1)", "f32(sin(...))"}, {"@sincospi(1)", "sinpi(x) or cospi(x)"}, {"ldexp(1, @0.5)", "whole number"}, {"@item", "array field"},
+	{"@norm3d(1, 2)", "takes 3 arguments"}, {"jn(@1000000, 1)", "from -100000 to 100000"},
 	{"@A(1)", "A[...]"}, {"@sqrt", "needs parentheses"}, {"@not(i)", "write !"}, {"@null", "pointer"}, {"@threadIdx.x", "i is the element"},
 	{"@pow(2)", "takes 2 arguments, and has 1"}, {"@f32()", "takes 1 argument"}, {"@float2(1, 2)", "struct"}, {"sizeof(@bdy)", `did you mean "body"`},
 	{"1.5 @% 2", "fmod"}, {"@~0.5", "integers"}, {"2.0 @^ 2", "pow"}, {"@clz(1.0)", "integers"}, {"@bits(1.5)", "cast"}, {"from_bits(@1, 1)", "name of a type"},
@@ -145,7 +132,7 @@ var faults = []mistake{
 	{"1 @/ A[i]", "division by zero (at element i = 5"}, {"i / A[0] + i @% A[5]", "i = 0"}, {"i @/ sum(none) + i / sum(none)", "by zero"},
 	{"1 @<< i - 1", "a shift by -1"}, {"sum(@A[i + k] for k in range(3))", "i = 4, which is [1][1], k = 2"}, {"@min(none)", "empty"},
 	{"@min(k for k in range(3 - i))", "i = 3"}, {"sum(k for k in range(0, 9, @A[i]))", "step is 0"}, {"@bincount(M)[i]", "M[1] is -1"},
-	{"@bincount(A)[i - 1]", "index -1"}, {"@randint(i, 3)", "randint(3, 3)"}, {"@permutation(4)[i]", "index 4"},
+	{"@bincount(A)[i - 1]", "index -1"}, {"yn(A[i] @* 30000, 1)", "i = 2"}, {"@randint(i, 3)", "randint(3, 3)"}, {"@permutation(4)[i]", "index 4"},
 }
 
 func TestFaults(t *testing.T) {

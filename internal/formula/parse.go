@@ -290,7 +290,7 @@ func (p *parser) parenthesised() *Expr {
 	e := p.nested((*parser).expression)
 	p.close(opener, ")")
 	if e.Op == Name && (p.next.kind == nameToken || p.next.kind == numberToken || p.next.text == "(") && p.next.text != "for" {
-		if _, isType := dtype.Named(e.Text); isType {
+		if _, isType := dtype.CastNamed(e.Text); isType {
 			p.fail(diag.At(e.Pos, "a cast is written as a call").WithHint("write %s(x)", e.Text))
 		}
 	}

@@ -17,6 +17,7 @@ type Program struct {
 	arrays     []*arrayRef
 	invariants int
 	usesActual bool
+	usesItem   bool
 	perElement bool
 }
 
@@ -28,6 +29,9 @@ func (p *Program) Reads() []Read { return p.reads }
 
 // UsesActual reports whether the program reads the contents of `actual`.
 func (p *Program) UsesActual() bool { return p.usesActual }
+
+// UsesItem reports whether the program holds only for its scope's Item.
+func (p *Program) UsesItem() bool { return p.usesItem }
 
 // PerElement reports whether the value depends on the element: a position or a random function.
 func (p *Program) PerElement() bool { return p.perElement }

@@ -104,7 +104,7 @@ func (c *compiler) structValue(values *plan.Values, t *dtype.Type, offset int64)
 		}
 		for _, field := range t.Fields {
 			if copied != nil && copied.Name == t.Name {
-				c.field(fieldOf(values, field), field, offset)
+				c.copyField(fieldOf(values, field), field, offset)
 			} else {
 				c.field(values, field, offset)
 			}
@@ -138,25 +138,41 @@ func elementsOf(whole *plan.Values, field *formula.Expr, count int) *plan.Values
 // field takes, for an array field, a list or one value for all its members.
 func (c *compiler) field(values *plan.Values, field dtype.Field, offset int64) {
 	if field.Count > 0 && values.Form == plan.FromFormula && formula.LengthAt(values.Formula.Expr, c.scope) == int64(field.Count) {
-		values = elementsOf(values, values.Formula.Expr, field.Count)
+		c.copyField(elementsOf(values, values.Formula.Expr, field.Count), field, offset)
+		return
 	}
 	isList := field.Count > 0 && values.Form == plan.FromList
 	if isList && len(values.List) != field.Count {
 		c.refuse(diag.At(values.Pos, "the list has %d values, and the field %s has %d", len(values.List), field.Name, field.Count))
 		return
 	}
+	outer := c.scope.Item
 	for n := range max(field.Count, 1) {
 		member := values
 		if isList {
 			member = values.List[n]
 		}
+		if field.Count > 0 {
+			c.scope.Item = new(int64(n))
+		}
 		c.value(member, field.Type, offset+int64(field.Offset+n*field.Type.Size))
+	}
+	c.scope.Item = outer
+}
+
+// copyField takes the parts of something that is copied whole. In them, `item` keeps the meaning that it had there.
+func (c *compiler) copyField(parts *plan.Values, field dtype.Field, offset int64) {
+	if field.Count == 0 {
+		c.value(parts, field.Type, offset+int64(field.Offset))
+	}
+	for n, part := range parts.List {
+		c.value(part, field.Type, offset+int64(field.Offset+n*field.Type.Size))
 	}
 }
 
 // program returns nil for a formula with mistakes.
 func (c *compiler) program(f *plan.Formula) *formula.Program {
-	if f != c.lastFormula {
+	if f != c.lastFormula || c.lastProgram != nil && c.lastProgram.UsesItem() {
 		program, err := formula.Compile(f.Expr, c.scope)
 		c.problems.Add(err)
 		if err == nil {

@@ -58,7 +58,8 @@ func Compile(values *plan.Values, scope *formula.Scope) (*Recipe, error) {
 	if r.constants, err = contents.Allocate(int64(len(items)) * int64(r.over.Type.Size)); err != nil {
 		return nil, diag.Place(err, values.Pos)
 	}
-	c := compiler{recipe: r, scope: scope}
+	own := *scope // its Item changes
+	c := compiler{recipe: r, scope: &own}
 	for n, item := range items {
 		if len(c.problems) >= mostProblems {
 			break

@@ -21,6 +21,7 @@ var (
 	body      = dtype.NewStruct("body", []dtype.Field{
 		{Name: "alive", Type: dtype.Bool.Type()}, {Name: "pos", Type: float2}, {Name: "trail", Type: dtype.I16.Type(), Count: 2},
 	})
+	pair = dtype.NewStruct("pair", []dtype.Field{{Name: "of", Type: body, Count: 2}})
 	wide = dtype.NewStruct("wide", []dtype.Field{{Name: "v", Type: dtype.F64.Type(), Count: 40}})
 
 	u8, i32, f16, f32, ptr = dtype.U8.Type(), dtype.I32.Type(), dtype.F16.Type(), dtype.F32.Type(), dtype.Ptr.Type()
@@ -47,6 +48,9 @@ func TestValues(t *testing.T) {
 		{i32, exprs("-1", "A[i] + i", "sum(A)"), "-1 21 60"},
 		{body, mapping(field("trail", exprs("7", "i")), field("pos", mapping(field("y", expr("i / 2.0"))))), "0,0,0,7,0 0,0,0.5,7,1 0,0,1,7,2"},
 		{body, mapping(field("trail", expr("A[i]")), field("pos", exprs("1", "2"))), "0,1,2,10,10 0,1,2,20,20 0,1,2,30,30"},
+		{body, mapping(field("trail", expr("10 * i + item"))), "0,0,0,0,1 0,0,0,10,11 0,0,0,20,21"},
+		{body, mapping(field("trail", expr("item ? A[item - 1] / item : -1"))), "0,0,0,-1,10 0,0,0,-1,10 0,0,0,-1,10"},
+		{pair, mapping(field("of", mapping(field("pos", expr("item")), field("trail", expr("5 + item"))))), strings.Repeat(" 0,0,0,5,6,0,1,1,5,6", 3)[1:]},
 		{float2, expr("i"), "0,0 1,1 2,2"},
 		{float2, list(mapping(field("x", expr("5"))), mapping(), mapping(field("y", expr("A[i]")))), "5,0 0,0 0,30"},
 		{ptr, list(pointer("A", ""), pointer("", ""), pointer("A", "3")), "1000 0 1012"},
@@ -67,6 +71,7 @@ func TestAStructIsTakenWholeFromAnArray(t *testing.T) {
 	}{
 		{body, expr("P[2 - i]"), "0,0,3,7,2 0,0,2,7,1 0,0,1,7,0"},
 		{body, mapping(field("pos", expr("P[i].pos"))), "0,0,1,0,0 0,0,2,0,0 0,0,3,0,0"},
+		{pair, mapping(field("of", expr("P[item + 1]"))), strings.Repeat(" 0,0,2,7,1,0,0,3,7,2", 3)[1:]},
 		{float2, expr("P[0].pos"), "0,1 0,1 0,1"},
 		{float2, expr("P[i].pos.y"), "1,1 2,2 3,3"},
 	} {
@@ -75,6 +80,14 @@ func TestAStructIsTakenWholeFromAnArray(t *testing.T) {
 		if got := strings.Join(show(t, j.add(t, "B", c.t, 3, c.values)), " "); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)
 		}
+	}
+}
+
+func TestAnArrayHidesItem(t *testing.T) {
+	j := newJob()
+	j.add(t, "item", i32, 1, expr("9"))
+	if got := show(t, j.add(t, "B", body, 1, mapping(field("trail", expr("item")))))[0]; got != "0,0,0,9,9" {
+		t.Errorf("got %s", got)
 	}
 }
 
@@ -100,6 +113,8 @@ func TestMistakes(t *testing.T) {
 		{i32, pointer("A", ""), "not ptr"},
 		{body, mapping(field("trial", expr("1"))), `did you mean "trail"`},
 		{body, mapping(field("trail", exprs("1"))), "the field trail has 2"},
+		{body, mapping(field("trail", expr("item")), field("alive", expr("item"))), "only that field's formula"},
+		{body, mapping(field("trail", expr("item * 40000"))), "40000 is outside the range of i16"},
 		{body, mapping(field("pos", exprs("1"))), "float2 has 2 fields"},
 		{ptr, pointer("a", ""), `did you mean "A"`},
 		{ptr, pointer("A", "4"), "from 0 to 3"},

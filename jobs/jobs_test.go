@@ -55,6 +55,7 @@ func TestEachJobNoticesAPlantedBug(t *testing.T) {
 		{"jacobi", "jacobi.hip", "now[cell + 1]", "now[cell]", "differ"},
 		{"nbody", "nbody.hip", "strength * dz", "strength * dy", ".z"},
 		{"softmax", "softmax.hip", "sum += expf(__half2float(in[k]) - peak)", "sum += expf(__half2float(in[k]))", "differ"},
+		{"mxfp4", "mxfp4.hip", "exponent == 0 ? 0.5f * fraction : ", "", "differ"},
 		{"copy_pipeline", "pipeline.hip", "+ shift", "- shift", "differ"},
 		{"graph", "moments.hip", "k < power", "k <= power", "differ"},
 		{"pitched_stencil", "laplacian.hip", "row * out_pitch", "row * cols * sizeof(float)", "gap"},

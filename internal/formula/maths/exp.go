@@ -104,6 +104,8 @@ func Pow(x, y float64) float64 {
 	switch {
 	case y == 2:
 		return x * x
+	case y == 0.5 && x > 0:
+		return math.Sqrt(x)
 	case x == 0 || !isFinite(x) || !isFinite(y):
 		return math.Pow(x, y) // 0, 1, an infinity or NaN
 	}

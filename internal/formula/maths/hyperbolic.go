@@ -16,12 +16,12 @@ var tanhCurve = curve{end: 4, derivative: func(_ float64, c []wide, n int) (d wi
 // Tanh is the hyperbolic tangent.
 func Tanh(x float64) float64 {
 	switch size := math.Abs(x); {
-	case size < tiny || math.IsNaN(x):
-		return x
 	case size < 4:
 		return math.Copysign(tanhCurve.at(size).rounded(), x)
 	case size < 20:
 		return math.Copysign(1-2/(Exp(2*size)+1), x) // the quotient is too small for its error to count
+	case math.IsNaN(x):
+		return x
 	}
 	return math.Copysign(1, x)
 }

@@ -100,8 +100,8 @@ func (a wide) by(b float64) wide {
 }
 
 func (a wide) over(b wide) wide {
-	q := a.high / b.high
-	return orderedSum(q, mulAdd(-q, b.low, math.FMA(-q, b.high, a.high)+a.low)/b.high)
+	q := float64(a.high / b.high) // a division by a constant may become a product
+	return orderedSum(q, float64(mulAdd(-q, b.low, math.FMA(-q, b.high, a.high)+a.low)/b.high))
 }
 
 func (a wide) sqrt() wide {

@@ -138,7 +138,7 @@ type Device struct {
 // Module is the code that a job ran.
 type Module struct {
 	Name     string `json:"name"`
-	Kind     string `json:"kind"`              // "source", "ir", "binary" or "library"
+	Kind     string `json:"kind"`              // "source", "ir", "asm", "binary", "triton" or "library"
 	Variant  string `json:"variant,omitempty"` // the device pattern of the variant that was used
 	Hash     string `json:"hash"`              // SHA-256 of the built code
 	Compiler string `json:"compiler,omitempty"`

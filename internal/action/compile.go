@@ -15,7 +15,7 @@ type Compile struct{ Module plan.Module }
 // Read reads the module's name.
 func (c *Compile) Read(r *planner.Reader, entry yamldoc.Entry) string {
 	if module := r.ModuleToBuild(entry.Value); module != nil {
-		if module.Kind == plan.Binary && !r.Unreachable() {
+		if module.Kind.IsBuilt() && !r.Unreachable() {
 			r.Fail(entry.Value.Pos(), "the module %q is built already", module.Name)
 		}
 		c.Module = *module

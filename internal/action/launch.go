@@ -55,7 +55,8 @@ func (l *Launch) Read(r *planner.Reader, entry yamldoc.Entry) string {
 		most, _ := r.WholeConstant(limit.Value, "`"+limit.Key.Text+"`", 0)
 		l.AtMost = append(l.AtMost, Limit{limit.Key.Text, most, limit.Value.Pos()})
 	}
-	if module := r.ModuleOf(entry); module != nil && !r.Unreachable() {
+	module := r.ModuleOf(entry)
+	if l.complete(r, entry, module); module != nil && !r.Unreachable() {
 		l.use(r, module)
 	}
 	return l.Kernel.Text

@@ -12,6 +12,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/toolchain"
+	"github.com/gpujob/gpujob/internal/toolchain/triton"
 )
 
 var builtExtensions = []string{".code", ".hsaco", ".co", ".ptx", ".cubin", ".fatbin"}
@@ -20,8 +21,8 @@ func (a *app) initCommand() *cobra.Command {
 	var include, defines []string
 	command := &cobra.Command{
 		Use:   "init SOURCE",
-		Short: "Print a job for the kernels in a source file or a built module, to be filled in",
-		Long: `Print a job for the kernels in a source file or a built module, to be filled in.
+		Short: "Print a job for the kernels in a source file, a built module or Triton's JSON, to be filled in",
+		Long: `Print a job for the kernels in a source file, a built module or Triton's JSON, to be filled in.
 Its path to SOURCE is the one given here, so save the job in the working directory.`,
 		Example: "  gpujob init kernels/saxpy.hip > saxpy.yaml",
 		Args:    needs("one source file or built module", 1, 1),
@@ -33,6 +34,8 @@ Its path to SOURCE is the one given here, so save the job in the working directo
 			}
 			if slices.Contains(builtExtensions, strings.ToLower(filepath.Ext(args[0]))) {
 				write = jobForBinary
+			} else if strings.EqualFold(filepath.Ext(args[0]), ".json") {
+				write = jobForTriton
 			}
 			job, err := write(args[0])
 			if err == nil {
@@ -73,4 +76,27 @@ func jobForBinary(path string) ([]byte, error) {
 		}
 	}
 	return nil, diag.At(diag.Pos{File: path}, "the module has no kernel")
+}
+
+func jobForTriton(path string) ([]byte, error) {
+	kernel, err := triton.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := readBuilt(kernel.BinaryPath)
+	if err != nil {
+		return nil, err
+	}
+	if len(file.Objects) == 0 {
+		return nil, diag.At(diag.Pos{File: kernel.BinaryPath}, "the module has no kernel")
+	}
+	built, err := file.Objects[0].Kernel(kernel.Kernel)
+	if err != nil {
+		return nil, diag.Place(err, diag.Pos{File: kernel.BinaryPath})
+	}
+	face, err := kernel.Interface(built)
+	if err != nil {
+		return nil, err
+	}
+	return scaffold.FromTriton(path, kernel, face), nil
 }

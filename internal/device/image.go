@@ -32,6 +32,19 @@ type Signature struct {
 	Symbol    string // what the device looks up
 	Params    []Param
 	Resources Resources
+
+	Hidden      int  // how many of the last Params take null, and no argument of the job's
+	Specialised bool // the compiler may have made constants of some of the source's parameters
+}
+
+// Given returns the parameters for which a launch gives arguments.
+func (s *Signature) Given() []Param { return s.Params[:len(s.Params)-s.Hidden] }
+
+// Assumptions is what a compiler took for granted of an argument. Each is 0 if it took nothing.
+type Assumptions struct {
+	MultipleOf    int64 // of an integer, or of an address in bytes
+	MostBytes     int64 // in the array that a pointer leads into
+	BytesPerBlock int64 // behind a pointer, for each block of the grid
 }
 
 // Param is a kernel's parameter. Offset and Size are always known.
@@ -50,6 +63,8 @@ type Param struct {
 	PointeeSize int
 	// Fields has those fields of a struct that the job named and that the compiler knows, by their paths.
 	Fields map[string]Field
+	// Assumes is what the kernel needs of the argument, beyond its type.
+	Assumes Assumptions
 }
 
 // PointsToConst reports whether the parameter is known to be a pointer to const.

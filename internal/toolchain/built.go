@@ -19,7 +19,7 @@ import (
 // isBuilt reports whether a module needs no compiler.
 func isBuilt(module *plan.Module) bool {
 	if module.Kind != plan.Library {
-		return module.Kind == plan.Binary
+		return module.Kind.IsBuilt()
 	}
 	path := module.Files[0].Text
 	if strings.EqualFold(filepath.Ext(path), ".so") {
@@ -38,7 +38,7 @@ func isBuilt(module *plan.Module) bool {
 	return err == nil && string(magic) == elf.ELFMAG
 }
 
-// loadBuilt returns the image of a binary or a built library.
+// loadBuilt returns the image of a binary, a Triton kernel or a built library.
 func loadBuilt(store *cache.Cache, request *backend.Request) (*device.Image, error) {
 	key := keysOf(request, "built")[0]
 	if image := store.Get(key); image != nil {
@@ -63,10 +63,13 @@ func loadBuilt(store *cache.Cache, request *backend.Request) (*device.Image, err
 	} else {
 		image, err = binaryImage(module, file, request.Target)
 	}
+	if err == nil && module.Kind == plan.Triton {
+		err = addTritonParams(module, image)
+	}
 	if err != nil {
 		return nil, err
 	}
-	watch.Read(name.Text)
+	watch.Read(texts(module.Files)...)
 	if inputs, keep := watch.Inputs(); keep {
 		return store.Remember(key, &cache.Entry{Image: *image, Inputs: inputs})
 	}
@@ -109,7 +112,7 @@ func libraryImage(name plan.Name, file *codeobject.File, data []byte, target dev
 	return &device.Image{Path: path, Hash: hashOf(data)}, err
 }
 
-// readFile reads the one file of a module that is not Source.
+// readFile reads the code of a module that is not Source.
 func readFile(module *plan.Module) ([]byte, error) {
 	name := module.Files[0]
 	data, err := userfile.Read(name.Text, codeobject.MostBytes)

@@ -59,7 +59,7 @@ func (t *Toolchain) Build(module *plan.Module, target device.Info) (*device.Imag
 
 func (t *Toolchain) build(request *backend.Request) (*device.Image, error) {
 	module := request.Module
-	if request.Target.Kind == device.CPU && (module.Kind == plan.IR || module.Kind == plan.Binary) {
+	if request.Target.Kind == device.CPU && (module.Kind == plan.IR || module.Kind.IsBuilt()) {
 		return nil, diag.At(module.Files[0].Pos, "module %q is `%s`, which is for a GPU; cpu runs only source", module.Name, module.Kind).
 			WithHint("add `variants: [{device: cpu, source: FILE}]` to the module, or `requires: {device: gpu}` to the job")
 	}

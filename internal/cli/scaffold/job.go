@@ -27,7 +27,7 @@ type job struct {
 	moduleKeys      []string // further lines of the module
 	requires        string
 
-	params, types, buffers, globals, steps []string
+	params, types, buffers, views, globals, steps []string
 
 	checks   bool // some step verifies
 	taken    map[string]bool
@@ -159,6 +159,7 @@ func (j *job) text() []byte {
 	section("", "\nparams", j.params)
 	section("", "\ntypes", j.types)
 	section("", "\nbuffers", j.buffers)
+	section("", "\nviews", j.views)
 	section("", "\nmodules", append([]string{"kernels:", "  " + commented(j.moduleKey+": "+quoted(literally(j.path)), "relative to this file")}, j.moduleKeys...))
 	if !slices.ContainsFunc(j.globals, func(line string) bool { return !strings.HasPrefix(line, "#") }) {
 		for _, line := range j.globals {

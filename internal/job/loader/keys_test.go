@@ -57,6 +57,7 @@ modules:
   v: {ir: k.ll, variants: [{device: cpu, binary: k.co}]}
   w: {ir: k.ll}
   b: {binary: k.co}
+  tri: {triton: k.json}
   lib: {library: k.so}
 steps:
   - name: first
@@ -104,7 +105,8 @@ steps:
 
 func inFolderOfEveryKey(t *testing.T) *yaml.Node {
 	t.Helper()
-	inFolder(t, "k.hip", "k.ll", "k.co", "k.so", "k.s")
+	inFolder(t, "k.hip", "k.ll", "k.co", "k.so", "k.s", "k.ttir", "k.cubin")
+	writeFile(t, "k.json", `{"name": "k", "target": {"backend": "cuda", "warp_size": 32}, "num_warps": 4, "shared": 0}`)
 	const header = `{"z":{"dtype":"U8","shape":[1],"data_offsets":[0,1]}}`
 	writeFile(t, "z.safetensors", string([]byte{byte(len(header)), 0, 0, 0, 0, 0, 0, 0})+header+"\x01")
 	var document yaml.Node

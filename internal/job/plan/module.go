@@ -14,8 +14,12 @@ const (
 	IR      ModuleKind = "ir"
 	Asm     ModuleKind = "asm" // AMD assembly
 	Binary  ModuleKind = "binary"
+	Triton  ModuleKind = "triton"
 	Library ModuleKind = "library"
 )
+
+// IsBuilt reports whether modules of this kind are always a GPU's finished code.
+func (k ModuleKind) IsBuilt() bool { return k == Binary || k == Triton }
 
 // Module says how to get a module's code, and what the job wants from it.
 type Module struct {
@@ -23,8 +27,10 @@ type Module struct {
 	Pos     diag.Pos
 	Kind    ModuleKind
 	Variant string // the device pattern of the variant in use, if any
-	Files   []Name // any number for a Source, else one
+	Files   []Name // any number for a Source; for Triton the code, the .ttir and the JSON; else one
 	Code    *Code  // follows Files
+
+	Fixed *FixedLaunch // for Triton
 
 	Defines []Define
 	Include []string
@@ -39,6 +45,18 @@ type Module struct {
 	Globals    []Name       // the symbols of its globals
 	Vias       []device.Via // the ways in which it launches them
 	Fields     []Field      // those of its struct arguments, whose places the compiler is asked for
+}
+
+// TritonJSON is the place of the JSON among a Triton module's Files.
+const TritonJSON = 2
+
+// FixedLaunch is the part of a launch that was decided when its kernel was compiled.
+type FixedLaunch struct {
+	Kernel      string
+	Threads     int64
+	Shared      int64
+	Cluster     []int64 // nil for none
+	Cooperative bool
 }
 
 // Field is a field of a struct that a job passes to a kernel.

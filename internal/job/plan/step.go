@@ -68,6 +68,8 @@ type Launch struct {
 	Cluster      []*Formula
 	UsesResident bool // the grid or an argument has the variable Resident
 	Unchecked    bool // the runtime is meant to refuse it
+
+	GridInClusters bool // Grid counts clusters, as Triton's does
 }
 
 // Resident names the blocks of a launch that the device can hold at once. It follows the loops' variables.

@@ -29,7 +29,7 @@ type module struct {
 	passedBy  bool // a step that never runs on this device names it
 }
 
-var kindKeys = []string{"source", "code", "ir", "asm", "binary", "library"}
+var kindKeys = []string{"source", "code", "ir", "asm", "binary", "triton", "library"}
 
 func (r *moduleReader) planModules() {
 	r.modules = map[string]*module{}
@@ -86,7 +86,7 @@ func (r *moduleReader) checkOneKind(mapping *node) {
 	if mapping.Get(text) == nil {
 		text = "code"
 	}
-	r.AtMostOne(mapping, hint, text, "ir", "asm", "binary", "library")
+	r.AtMostOne(mapping, hint, text, "ir", "asm", "binary", "triton", "library")
 }
 
 func (r *moduleReader) moduleKind(m *module, keys *node) {
@@ -97,6 +97,9 @@ func (r *moduleReader) moduleKind(m *module, keys *node) {
 				m.Kind, m.Files = kind, append(m.Files, file)
 			}
 		}
+	}
+	if description := keys.Get("triton"); description != nil {
+		r.tritonModule(m, description)
 	}
 	if code := keys.Get("code"); r.Is(code, yamldoc.Scalar) {
 		if strings.TrimSpace(code.Text) == "" {
@@ -110,14 +113,15 @@ func (r *moduleReader) moduleKind(m *module, keys *node) {
 	case len(keys.Get("variants").Elements()) > 0:
 		m.unmatched = true
 	default:
-		r.Needs(m.entry, "one of `source`, `code`, `ir`, `asm`, `binary` and `library`", "for example, source: kernels.hip")
+		r.Needs(m.entry, "one of `source`, `code`, `ir`, `asm`, `binary`, `triton` and `library`", "for example, source: kernels.hip")
 	}
 	if globals := keys.Find("globals"); m.Kind == plan.Library && len(globals.Value.Pairs()) > 0 {
 		r.Fail(globals.Key.Pos(), "a library has no `globals`: its variables are its own").Hint("reach them through a function that it exports")
 	}
 }
 
-func (r *moduleReader) checkModuleFile(path string, at *node) {
+// checkModuleFile reports whether there is a file at path.
+func (r *moduleReader) checkModuleFile(path string, at *node) bool {
 	info, err := os.Stat(path)
 	switch cause, _ := errors.AsType[*fs.PathError](err); {
 	case errors.Is(err, fs.ErrNotExist):
@@ -131,6 +135,7 @@ func (r *moduleReader) checkModuleFile(path string, at *node) {
 	case info.IsDir():
 		r.fileMistake(diag.New(diag.Job, "cannot read %s: it is a folder", path), at)
 	}
+	return err == nil && !info.IsDir()
 }
 
 func nearestFile(path string) (string, bool) {

@@ -28,15 +28,14 @@ type Launch struct {
 	arguments   []*argument
 	packed      []byte
 	varying     []*argument // those that a loop's variable or an array's contents can change
+	assuming    []int       // the parameters that have Assumptions
 	fixedSize   bool
 }
 
 // CompileLaunch checks the number, sizes and types of a launch's arguments.
 func CompileLaunch(written *plan.Launch, signature *device.Signature, target *device.Info, scope *formula.Scope) (*Launch, error) {
-	if len(written.Args) != len(signature.Params) {
-		return nil, diag.At(written.ArgsPos, "%s takes %s, and the launch gives %d", written.Kernel.Text,
-			english.Plural(len(signature.Params), "argument", ""), len(written.Args)).
-			WithHint("the kernel is %s", prototype(signature))
+	if err := checkCount(written, signature); err != nil {
+		return nil, err
 	}
 	if written.Offsets != nil && len(written.Offsets) != len(written.Args) {
 		return nil, diag.At(written.Pos, "the launch has %s for %s", english.Plural(len(written.Offsets), "offset", ""),
@@ -57,10 +56,16 @@ func CompileLaunch(written *plan.Launch, signature *device.Signature, target *de
 		shared: c.number(written.Shared, "shared"), offsets: c.numbers(written.Offsets, "the offset"), cluster: c.numbers(written.Cluster, "the cluster"),
 	}
 	size := 0
-	for n, param := range signature.Params {
+	for _, param := range signature.Params {
+		size = max(size, param.Offset+param.Size)
+	}
+	for n, param := range signature.Given() {
 		a := c.argument(written.Args[n])
 		c.problems.Add(l.parameter(n).accept(a))
-		l.arguments, size = append(l.arguments, a), max(size, param.Offset+param.Size)
+		l.arguments = append(l.arguments, a)
+		if param.Assumes != (device.Assumptions{}) {
+			l.assuming = append(l.assuming, n)
+		}
 		if a.number == nil || !a.number.isConstant {
 			l.varying = append(l.varying, a)
 		}
@@ -82,7 +87,7 @@ func (l *Launch) Evaluate(launch *device.Launch, resources *device.Resources, in
 	if err != nil {
 		return err
 	}
-	return l.pack(l.arguments, in)
+	return l.pack(l.arguments, launch.Grid, in)
 }
 
 // Update is Evaluate for a launch that it has set before, if no array has moved since.
@@ -92,10 +97,10 @@ func (l *Launch) Update(launch *device.Launch, resources *device.Resources, in *
 			return err
 		}
 	}
-	return l.pack(l.varying, in)
+	return l.pack(l.varying, launch.Grid, in)
 }
 
-func (l *Launch) pack(arguments []*argument, in *fill.Inputs) error {
+func (l *Launch) pack(arguments []*argument, grid device.Dim3, in *fill.Inputs) error {
 	for n := range l.offsets {
 		if err := l.checkOffset(n, in); err != nil {
 			return err
@@ -106,14 +111,18 @@ func (l *Launch) pack(arguments []*argument, in *fill.Inputs) error {
 			return err
 		}
 	}
-	return nil
+	if l.assuming == nil {
+		return nil
+	}
+	return l.checkAssumptions(grid, in)
 }
 
 // CheckConstants finds, before anything runs, the mistakes that Evaluate would find whatever its inputs.
 func (l *Launch) CheckConstants() error {
 	var problems diag.List
+	var launch device.Launch
 	if l.fixedSize {
-		_, err := l.size(&device.Launch{}, &l.signature.Resources, nil)
+		_, err := l.size(&launch, &l.signature.Resources, nil)
 		problems.Add(err)
 	}
 	for n, offset := range l.offsets {
@@ -123,6 +132,9 @@ func (l *Launch) CheckConstants() error {
 	}
 	for _, a := range l.arguments {
 		problems.Add(a.pack(l.packed, nil))
+	}
+	if len(problems) == 0 {
+		problems.Add(l.checkAssumptions(launch.Grid, nil))
 	}
 	return problems.Err()
 }

@@ -31,8 +31,8 @@ func declaration(p device.Param) string {
 }
 
 func prototype(s *device.Signature) string {
-	params := make([]string, len(s.Params))
-	for n, p := range s.Params {
+	params := make([]string, len(s.Given()))
+	for n, p := range s.Given() {
 		params[n] = declaration(p)
 	}
 	return fmt.Sprintf("%s(%s)", s.Name, strings.Join(params, ", "))

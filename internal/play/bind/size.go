@@ -31,11 +31,15 @@ func (l *Launch) size(launch *device.Launch, resources *device.Resources, in *fi
 			return in, diag.Place(err, l.written.Pos)
 		}
 	}
+	unit := device.Dim3{1, 1, 1} // the blocks that the job's grid counts as one
+	if l.written.GridInClusters && len(l.cluster) > 0 {
+		unit = launch.Cluster
+	}
 	if l.written.UsesResident {
 		wider := *in
-		wider.Variables, in = append(slices.Clip(in.Variables), resident), &wider
+		wider.Variables, in = append(slices.Clip(in.Variables), resident/(unit[0]*unit[1]*unit[2])), &wider
 	}
-	if launch.Grid, err = l.gridSize(launch.Block, in); err != nil || l.written.Unchecked {
+	if launch.Grid, err = l.gridSize(launch.Block, unit, in); err != nil || l.written.Unchecked {
 		return in, err
 	}
 	for axis, n := range l.cluster {
@@ -108,7 +112,7 @@ func (l *Launch) blockSize(resources *device.Resources, in *fill.Inputs) (block 
 	return block, err
 }
 
-func (l *Launch) gridSize(block device.Dim3, in *fill.Inputs) (grid device.Dim3, err error) {
+func (l *Launch) gridSize(block, unit device.Dim3, in *fill.Inputs) (grid device.Dim3, err error) {
 	grid = device.Dim3{1, 1, 1}
 	for axis, n := range l.grid {
 		if grid[axis], err = n.whole(in); err != nil {
@@ -123,10 +127,13 @@ func (l *Launch) gridSize(block device.Dim3, in *fill.Inputs) (grid device.Dim3,
 		} else if l.target.Kind == device.HIP || l.target.IsPortable { // HIP counts an axis's threads in 32 bits
 			most = min(most, math.MaxUint32/block[axis])
 		}
-		if grid[axis] < 0 || grid[axis] > most {
+		if most /= unit[axis]; grid[axis] < 0 || grid[axis] > most {
 			return grid, diag.At(n.written.Pos, "the grid has %d blocks along %c, and %s takes 0 to %d",
 				grid[axis], axes[axis], l.target.ID, most)
 		}
+	}
+	for axis := range grid {
+		grid[axis] *= unit[axis]
 	}
 	return grid, nil
 }

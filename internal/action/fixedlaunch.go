@@ -33,6 +33,7 @@ func (l *Launch) takeFixed(r *planner.Reader, n *yamldoc.Node, fixed *plan.Fixed
 	l.Block = l.fixedNumbers(r, n.Find("block"), l.Block, []int64{fixed.Threads})
 	l.Shared = l.fixedNumbers(r, n.Find("shared"), []*plan.Formula{l.Shared}, []int64{fixed.Shared})[0]
 	l.Cluster, l.GridInClusters = l.fixedNumbers(r, n.Find("cluster"), l.Cluster, fixed.Cluster), true
+	r.CheckTilings(l.Args, fixed.TensorMaps)
 	needs := func(feature device.Feature, what string) {
 		if r.Uses(feature, l.Pos); l.Via != device.ViaParams && n.Get("via") != nil {
 			r.Fail(n.Get("via").Pos(), "%s was compiled for %s, so it cannot go with `via: %s`", fixed.Kernel, what, l.Via)

@@ -45,6 +45,8 @@ type Assumptions struct {
 	MultipleOf    int64 // of an integer, or of an address in bytes
 	MostBytes     int64 // in the array that a pointer leads into
 	BytesPerBlock int64 // behind a pointer, for each block of the grid
+
+	Element dtype.Kind // of the buffer behind a tensor map
 }
 
 // Param is a kernel's parameter. Offset and Size are always known.

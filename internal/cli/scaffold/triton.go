@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/kernelsource"
 	"github.com/gpujob/gpujob/internal/toolchain/triton"
 )
@@ -36,7 +37,7 @@ func FromTriton(path string, kernel *triton.Kernel, face *triton.Interface) []by
 	for len(arguments) < len(params) {
 		n := len(arguments)
 		if m, isMap := face.Maps[n]; isMap {
-			arguments = append(arguments, l.tensorMap(l.parameters[n], m)...)
+			arguments = append(arguments, l.tensorMap(l.parameters[n], params[n].Assumes.Element, m)...)
 		} else if bytes := params[n].Assumes.BytesPerBlock; bytes > 0 {
 			arguments = append(arguments, l.scratch(params[n].Name, bytes))
 		} else {
@@ -59,7 +60,7 @@ func FromTriton(path string, kernel *triton.Kernel, face *triton.Interface) []by
 }
 
 // chooseTritonSizes gives each integer a param whose value the kernel was compiled to take.
-func (l *launch) chooseTritonSizes(params []device.Param, maps map[int]triton.TensorMap) {
+func (l *launch) chooseTritonSizes(params []device.Param, maps map[int]plan.Tiling) {
 	var integers []int
 	for n := 0; n < len(params); n++ {
 		if m, isMap := maps[n]; isMap {
@@ -90,14 +91,14 @@ func (l *launch) chooseTritonSizes(params []device.Param, maps map[int]triton.Te
 }
 
 // tensorMap declares a buffer and its view, and returns the arguments of a tensor descriptor: the map, the shape and the strides.
-func (l *launch) tensorMap(p parameter, m triton.TensorMap) []string {
+func (l *launch) tensorMap(p parameter, element dtype.Kind, m plan.Tiling) []string {
 	view := l.declare(p.name + "_map")
 	ofBuffers, shape := l.size, slices.Repeat([]string{l.row}, len(m.Box))
 	l.size = "shape: [" + strings.Join(shape, ", ") + "]"
-	p.pointers, p.element, p.declaration = 1, scalar(cmp.Or(m.Element, dtype.U8)), "behind a tensor descriptor"
+	p.pointers, p.element, p.declaration = 1, scalar(cmp.Or(element, dtype.U8)), "behind a tensor descriptor"
 	buffer := l.pointer(p)
 	l.size = ofBuffers
-	l.views = append(l.views, fmt.Sprintf("%s: {tensor_map: %s, box: %s, swizzle: %d}", view, buffer, m.BoxText(), m.Swizzle))
+	l.views = append(l.views, fmt.Sprintf("%s: {tensor_map: %s, %s}", view, buffer, m))
 	arguments := append([]string{view}, shape...)
 	for axis := range shape {
 		arguments = append(arguments, fmt.Sprintf(`"stride(%s, %d)"`, buffer, axis))

@@ -1,6 +1,9 @@
 package plan
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 )
@@ -57,6 +60,18 @@ type FixedLaunch struct {
 	Shared      int64
 	Cluster     []int64 // nil for none
 	Cooperative bool
+	TensorMaps  []Tiling // those among its arguments, in order
+}
+
+// Tiling is how a tensor map cuts its buffer up. The swizzle is in bytes.
+type Tiling struct {
+	Box     []int64
+	Swizzle int64
+}
+
+// String gives the keys of a view with that tiling.
+func (t Tiling) String() string {
+	return fmt.Sprintf("box: %s, swizzle: %d", strings.ReplaceAll(fmt.Sprint(t.Box), " ", ", "), t.Swizzle)
 }
 
 // Field is a field of a struct that a job passes to a kernel.

@@ -41,3 +41,18 @@ func (r *Reader) MayFixLaunch(launched *plan.Module) bool {
 	}
 	return false
 }
+
+// CheckTilings holds the tensor maps among a launch's arguments to those that its kernel was compiled for. With another box,
+// the kernel would wait for bytes that never come.
+func (r *Reader) CheckTilings(args []*plan.Argument, compiled []plan.Tiling) {
+	maps := slices.DeleteFunc(slices.Clone(args), func(arg *plan.Argument) bool { return arg.Pointer == nil || !arg.Pointer.TensorMap })
+	if len(maps) != len(compiled) {
+		return // the parameters tell better which argument is wrong
+	}
+	for n, arg := range maps {
+		view := r.viewNamed(arg.Pointer.View)
+		if !slices.Equal(view.Box, compiled[n].Box) || view.Swizzle != compiled[n].Swizzle {
+			r.Fail(arg.Pos, "Triton compiled the kernel for a tensor map with {%s}, and %s has {%s}", compiled[n], view.Name, plan.Tiling{Box: view.Box, Swizzle: view.Swizzle})
+		}
+	}
+}

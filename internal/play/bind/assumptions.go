@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/array/fill"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
@@ -67,6 +68,8 @@ func (p parameter) checkAddress(a *argument, address uint64, grid device.Dim3) e
 	}
 	blocks := float64(grid[0]) * float64(grid[1]) * float64(grid[2])
 	switch assumed := p.Assumes; {
+	case assumed.Element != dtype.None && !alike(assumed.Element, a.array.Type.Kind):
+		return diag.At(a.Pos, "%s is a map of %s, and %s holds %s", p, assumed.Element, a.Pointer.Array, a.array.Type.Name)
 	case assumed.MultipleOf > 1 && address%uint64(assumed.MultipleOf) != 0:
 		return diag.At(a.Pos, "%s was compiled for an address that is a multiple of %d bytes, and %s lies %d past one",
 			p, assumed.MultipleOf, a, address%uint64(assumed.MultipleOf)).WithHint(compileAgain)

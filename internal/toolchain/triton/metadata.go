@@ -31,7 +31,6 @@ type Kernel struct {
 	Vendor               device.Kind
 	IRPath, BinaryPath   string
 	scratch, scratchUnit int64 // the bytes of global memory that each block needs, and their alignment
-	descriptors          []descriptorLayout
 }
 
 // metadata is the keys of the JSON that bear on a launch. Each version of Triton has only some of them.
@@ -53,6 +52,15 @@ type metadata struct {
 	Instrumentation string             `json:"instrumentation_mode"`
 	Descriptors     []descriptorLayout `json:"tensordesc_meta"`
 }
+
+// descriptorLayout is a tensor descriptor that became a tensor map.
+type descriptorLayout struct {
+	Box     []int64 `json:"block_size"`
+	Swizzle uint8   `json:"swizzle"`
+}
+
+// swizzleBytes is keyed by the driver's CUtensorMapSwizzle.
+var swizzleBytes = map[uint8]int64{1: 32, 2: 64, 3: 128}
 
 // Read reads a kernel's JSON, and checks that the files which belong beside it are there. An error has a position
 // only if it lies at one place in the JSON.
@@ -78,7 +86,10 @@ func Read(path string) (*Kernel, error) {
 			Kernel: m.Name, Threads: int64(m.Warps) * int64(m.warpSize()), Shared: *m.Shared, Cluster: m.cluster(), Cooperative: m.Cooperative,
 		},
 		Vendor: m.Target.Backend, IRPath: stem + ".ttir", BinaryPath: stem + binaryEndings[m.Target.Backend],
-		scratch: int64(m.Scratch), scratchUnit: int64(m.ScratchAlign), descriptors: m.Descriptors,
+		scratch: int64(m.Scratch), scratchUnit: int64(m.ScratchAlign),
+	}
+	for _, d := range m.Descriptors {
+		k.TensorMaps = append(k.TensorMaps, plan.Tiling{Box: d.Box, Swizzle: swizzleBytes[d.Swizzle]})
 	}
 	if isMissing(k.BinaryPath) {
 		return nil, diag.New(diag.Job, "cannot read %s, which has the kernel's code: no such file", k.BinaryPath).

@@ -12,31 +12,17 @@ import (
 	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/job/plan"
 )
 
-// ScratchName is the parameter that takes a kernel's global scratch memory, where it needs any.
-const ScratchName = "global_scratch"
-
-const descriptorBytes = 128 // a CUtensorMap
+// scratchName is the parameter that takes a kernel's global scratch memory, where it needs any.
+const scratchName = "global_scratch"
 
 // Interface is what a job must know to launch a kernel.
 type Interface struct {
 	Signature *device.Signature
-	Maps      map[int]TensorMap // by the index of the parameter that takes it
+	Maps      map[int]plan.Tiling // by the parameter that takes each, which its shape and strides follow
 	function  *function
-}
-
-// TensorMap is the map that a tensor descriptor was compiled for. Its shape and strides are the parameters that follow it.
-type TensorMap struct {
-	Element dtype.Kind // None if gpujob has no such type
-	Box     []int64
-	Swizzle int64 // in bytes
-}
-
-// descriptorLayout is a tensor descriptor in the JSON.
-type descriptorLayout struct {
-	Box     []int64 `json:"block_size"`
-	Swizzle uint8   `json:"swizzle"` // a CUtensorMapSwizzle
 }
 
 var (
@@ -73,15 +59,15 @@ func (k *Kernel) Interface(built *device.Signature) (*Interface, error) {
 	if signature.Hidden < 0 || slices.ContainsFunc(built.Params[len(f.params):], isNoPointer) {
 		return nil, apart("it has %s, and the code has %d", english.Plural(len(f.params), "parameter", ""), len(built.Params))
 	}
-	face := &Interface{Signature: &signature, Maps: map[int]TensorMap{}, function: f}
+	face := &Interface{Signature: &signature, Maps: map[int]plan.Tiling{}, function: f}
 	for n, written := range f.params {
 		param := &signature.Params[n]
 		if size := k.describe(param, written); size != 0 && size != param.Size {
 			return nil, apart("parameter %d is %s, and has %d bytes in the code", n+1, written.typeName, param.Size)
 		}
-		if parts := descriptorType.FindStringSubmatch(written.typeName); parts != nil && len(face.Maps) < len(k.descriptors) {
-			m := k.descriptors[len(face.Maps)].tensorMap(k.kindOf(parts[1]))
-			face.Maps[n], param.CType = m, fmt.Sprintf("tensor_map<%s, box: %s, swizzle: %d>", parts[1], m.BoxText(), m.Swizzle)
+		if parts := descriptorType.FindStringSubmatch(written.typeName); parts != nil && len(face.Maps) < len(k.TensorMaps) {
+			tiling := k.TensorMaps[len(face.Maps)]
+			face.Maps[n], param.CType, param.Assumes.Element = tiling, "tensor_map<"+parts[1]+">", k.kindOf(parts[1])
 		}
 	}
 	if k.scratch > 0 {
@@ -90,7 +76,7 @@ func (k *Kernel) Interface(built *device.Signature) (*Interface, error) {
 		}
 		signature.Hidden--
 		param := &signature.Params[len(f.params)]
-		param.Name, param.CType, param.Kind = ScratchName, "void*", dtype.Ptr
+		param.Name, param.CType, param.Kind = scratchName, "void*", dtype.Ptr
 		param.Assumes = device.Assumptions{MultipleOf: k.scratchUnit, BytesPerBlock: k.scratch}
 	}
 	return face, nil
@@ -105,7 +91,7 @@ func (k *Kernel) describe(param *device.Param, written irParam) int {
 	}
 	if strings.HasPrefix(written.typeName, "!tt.tensordesc<") || written.attributes["tt.nv_tma_desc"] != 0 {
 		param.CType, param.Kind = "tensor_map", dtype.Struct
-		return descriptorBytes
+		return device.TensorMapBytes
 	}
 	param.Assumes.MultipleOf = written.attributes["tt.divisibility"]
 	pointer := pointerType.FindStringSubmatch(written.typeName)
@@ -119,10 +105,3 @@ func (k *Kernel) describe(param *device.Param, written irParam) int {
 	}
 	return dtype.Ptr.Size()
 }
-
-func (d descriptorLayout) tensorMap(element dtype.Kind) TensorMap {
-	return TensorMap{Element: element, Box: d.Box, Swizzle: map[uint8]int64{1: 32, 2: 64, 3: 128}[d.Swizzle]}
-}
-
-// BoxText gives the box as a job writes it.
-func (m TensorMap) BoxText() string { return strings.ReplaceAll(fmt.Sprint(m.Box), " ", ", ") }

@@ -1,6 +1,7 @@
 package triton_test
 
 import (
+	"bytes"
 	"encoding/hex"
 	"fmt"
 	"os"
@@ -50,6 +51,13 @@ func usual() files {
 	return files{"scale.json": usualJSON, "scale.ttir": usualIR, "scale.cubin": code(usualParams + ", .param .u64 d, .param .u64 e")}
 }
 
+// withDescriptor is a kernel that takes a tensor descriptor of one axis.
+func withDescriptor(element string, box int) files {
+	return usual().withKeys(fmt.Sprintf(`"tensordesc_meta": [{"swizzle": 1, "block_size": [%d]}]`, box)).
+		with("scale.ttir", fmt.Sprintf("tt.func public @scale(%%d: !tt.tensordesc<tensor<%dx%s>>, %%d_0: i32, %%d_1: i64) {}", box, element)).
+		with("scale.cubin", code(".param .align 64 .b8 a[128], .param .u32 b, .param .u64 c"))
+}
+
 func (f files) with(name, text string) files {
 	f[name] = text
 	return f
@@ -75,6 +83,7 @@ func planned(t *testing.T, target device.Info, module, keys string) (*plan.Job, 
 	t.Helper()
 	return loader.Parse("job.yaml", []byte(`modules: {m: `+module+`}
 buffers: {x: {type: f32, count: 64, init: 0}, halves: {type: f16, count: 64, init: 0}, big: {type: f32, count: 1 << 29, init: 0}}
+views: {tile: {tensor_map: halves, box: [16], swizzle: 32}, wide: {tensor_map: halves, box: [32]}, floats: {tensor_map: x, box: [8], swizzle: 32}}
 steps:
 - for: n in range(4)
   steps: [{launch: {`+keys+`}}]
@@ -111,6 +120,7 @@ func launched(t *testing.T, tools *toolchain.Toolchain, arch, keys string) (laun
 		return launch, err
 	}
 	in := &fill.Inputs{Address: func(string) (uint64, error) { return 0x1000, nil }}
+	in.TensorMap = func(string) ([]byte, error) { return bytes.Repeat([]byte{0xab}, device.TensorMapBytes), nil }
 	in.Variables = []int64{0}
 	testenv.Must(t, bound.Evaluate(&launch, &signature.Resources, in)) // what is wrong on every pass has shown by now
 	in.Variables[0] = 3
@@ -145,6 +155,8 @@ func TestLaunches(t *testing.T) {
 		"clusters along x": {usual().withKeys(`"num_ctas": 2`), usualLaunch, "[6 1 1] of [128 1 1] in [2 1 1], 512 B, false: " + args + null + null},
 		"clusters with a shape": {usual().withKeys(`"num_ctas": 4, "cluster_dims": [2, 2, 1]`), usualLaunch,
 			"[6 2 1] of [128 1 1] in [2 2 1], 512 B, false: " + args + null + null},
+		"a tensor descriptor": {withDescriptor("f16", 16), "grid: 3, args: [tile, 64, 1]",
+			sizes + strings.Repeat("ab", device.TensorMapBytes) + "40000000000000000100000000000000"},
 		"scratch": {usual().withKeys(`"global_scratch_size": 128, "global_scratch_align": 128`), "grid: 2, args: [x, 32, 1, x]",
 			"[2 1 1] of [128 1 1] in [0 0 0], 512 B, false: " + args + "0010000000000000" + null},
 	} {
@@ -169,19 +181,22 @@ func TestMistakes(t *testing.T) {
 		files      files
 		keys, want string
 	}{
-		{usual(), "grid: 1, args: [x + 1, 32, 1]", "job.yaml:5:37: parameter 1 of scale (f32* x) was compiled for an address that is a multiple of 16 bytes, and x + 1 lies 4 past one"},
+		{usual(), "grid: 1, args: [x + 1, 32, 1]", "job.yaml:6:37: parameter 1 of scale (f32* x) was compiled for an address that is a multiple of 16 bytes, and x + 1 lies 4 past one"},
 		{usual(), "grid: 1, args: [ptr(x + n), 32, 1]", "x + 3 lies 12 past one"},
-		{usual(), "grid: 1, args: [x, 33, 1]", "job.yaml:5:40: parameter 2 of scale (i32 count) was compiled for a multiple of 16, and the argument is 33"},
+		{usual(), "grid: 1, args: [x, 33, 1]", "job.yaml:6:40: parameter 2 of scale (i32 count) was compiled for a multiple of 16, and the argument is 33"},
 		{usual(), "grid: 1, args: [x, u32(n), 1]", "and the argument is 3"},
 		{usual(), "grid: 1, args: [big, 32, 1]", "at most 2147483647 bytes, and big has 2147483648"},
 		{usual(), "grid: 1, args: [halves, 32, 1]", "points to f32, and halves holds f16"},
 		{usual(), "grid: 1, args: [x, 32, 1, 512]", "the kernel is scale(f32* x, i32 count, f32)\n  what Triton compiled in is no parameter"},
-		{usual(), "block: 64, " + usualLaunch, "job.yaml:5:28: Triton compiled the kernel for `block: 128`"},
+		{usual(), "block: 64, " + usualLaunch, "job.yaml:6:28: Triton compiled the kernel for `block: 128`"},
 		{usual(), "block: [128, 2], " + usualLaunch, "`block: 128`"},
 		{usual(), "block: 128 + n, " + usualLaunch, "`block: 128`"},
 		{usual(), "shared: 0, " + usualLaunch, "`shared: 512`"},
 		{usual(), "cluster: 3, " + usualLaunch, "for no `cluster`"},
 		{usual(), "kernel: other, " + usualLaunch, `no kernel "other"`},
+		{withDescriptor("f16", 16), "grid: 1, args: [wide, 64, 1]", "with {box: [16], swizzle: 32}, and wide has {box: [32], swizzle: 0}"},
+		{withDescriptor("i32", 8), "grid: 1, args: [floats, 64, 1]", "is a map of i32, and x holds f32"},
+		{withDescriptor("f16", 16), "grid: 1, args: [halves, 64, 1]", "(tensor_map<f16> d) is not a pointer"},
 		{cooperative(), "cooperative: false, " + usualLaunch, "was compiled for a cooperative launch"},
 		{cooperative(), "via: extra, " + usualLaunch, "cannot go with `via: extra`"},
 		{scratch(), usualLaunch, "a buffer for its own use, with 128 bytes for each block"},
@@ -260,6 +275,6 @@ func TestAChangedSideFileIsReadAgain(t *testing.T) {
 		testenv.Must(t, err)
 		testenv.Write(t, ".", name, text)
 		_, err = launched(t, tools, "sm_90", usualLaunch)
-		testenv.WantJobError(t, err, "job.yaml:5:")
+		testenv.WantJobError(t, err, "job.yaml:6:")
 	}
 }

@@ -24,9 +24,10 @@ func BenchmarkCommonFunctions(b *testing.B) {
 		{"sin of large", maths.Sin, math.Sin, between(1e10, 1e30)},
 		{"cos", maths.Cos, math.Cos, between(-10, 10)},
 		{"tanh", maths.Tanh, math.Tanh, between(-5, 5)},
+		{"tanh of small", maths.Tanh, math.Tanh, between(-0.5, 0.5)},
 		{"erf", maths.Erf, math.Erf, between(-3, 3)},
 		{"pow", func(x float64) float64 { return maths.Pow(x, 1.7) }, func(x float64) float64 { return math.Pow(x, 1.7) }, between(0, 100)},
-		{"cube", func(x float64) float64 { return maths.Pow(x, 3) }, func(x float64) float64 { return math.Pow(x, 3) }, between(-5, 5)},
+		{"whole power", func(x float64) float64 { return maths.Pow(x, 5) }, func(x float64) float64 { return math.Pow(x, 5) }, between(-5, 5)},
 	} {
 		r, inputs := rand.New(rand.NewPCG(1, 2)), make([]float64, 1<<16)
 		for n := range inputs {

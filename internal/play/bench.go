@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play/bench"
 	"github.com/gpujob/gpujob/internal/play/bind"
 	"github.com/gpujob/gpujob/result"
@@ -103,7 +104,7 @@ func (r *run) playTimed(s *Step) error {
 			return err
 		}
 		timing.Name = r.timer.uniqueName(s.Name)
-		bench.Rate(&timing, bytes, flops, s.on.info.PeakBandwidth)
+		bench.Rate(&timing, bytes, flops, r.peakFor(s))
 		r.timer.compare(s, &timing)
 		s.report.Benches = append(s.report.Benches, timing)
 		s.CountAsCheck()
@@ -141,6 +142,15 @@ func (r *run) checkTimed(s *Step, start *checkpoint) (err error) {
 		s.report = first
 	}
 	return err
+}
+
+// peakFor is 0 for a copy that may cross the bus, whose limit is not that of the device's memory.
+func (r *run) peakFor(s *Step) float64 {
+	isHosts := func(a *plan.Array) bool { return a.Memory == device.PinnedMemory || a.Memory == device.HostMemory }
+	if !s.effects.RunsCode && slices.ContainsFunc(r.job.Arrays, isHosts) {
+		return 0
+	}
+	return s.on.info.PeakBandwidth
 }
 
 func (r *run) workOf(s *Step) (bytes, flops float64, err error) {

@@ -93,7 +93,7 @@ func loadAsFloats(kind dtype.Kind, to []float64, from []byte, stride int) {
 }
 
 func (c *comparison) judgeFloats(b *block, l *leaf, sum *tally) {
-	poison, named, sign := l.floatPoison(c.initialised), b.naming(l), uint64(1)<<(8*l.Kind.Size()-1)
+	poison, named, sign := l.floatPoison(c.initialised), b.naming(l), l.Kind.SignBit()
 	var spare tolerance
 	for k := 0; k < b.n; k++ {
 		if c.measures && b.atols == nil {
@@ -130,8 +130,9 @@ func (c *comparison) judgeSpecial(b *block, l *leaf, k int) {
 // judgeUnrounded measures from the exact value, in steps of the array's type where that value lies.
 func (c *comparison) judgeUnrounded(b *block, l *leaf, sum *tally) {
 	const exponent = 0x7FF << 52
-	named, sign := b.naming(l), uint64(1)<<(8*l.Kind.Size()-1)
-	step, leastStep := epsilon(l.Kind), l.Kind.FromBits(1).Float()
+	named, sign := b.naming(l), l.Kind.SignBit()
+	step := epsilon(l.Kind)
+	leastStep := l.Kind.FromBits(1).Float() - l.Kind.FromBits(0).Float()
 	var spare tolerance
 	for k := range b.n {
 		actual, exact := b.actualFloats[k], b.expectedFloats[k]

@@ -31,7 +31,7 @@ func (c *comparison) weigh(b *block, expected []byte, e *Evidence) {
 	var spare tolerance
 	for n := range c.leaves {
 		l := &c.leaves[n]
-		named, sign := b.naming(l), uint64(1)<<(8*l.Kind.Size()-1)
+		named, sign := b.naming(l), l.Kind.SignBit()
 		for k := 0; k < b.n && !isSettled(); k++ {
 			if named != nil && !named[k] {
 				continue

@@ -92,8 +92,8 @@ type order struct {
 }
 
 func orderOf(kind dtype.Kind) order {
-	o := order{all: math.MaxUint64 >> (64 - 8*kind.Size()), float: kind.IsFloat()}
-	if kind.IsFloat() || kind.IsSigned() {
+	o := order{all: math.MaxUint64 >> (64 - 8*kind.Size()), float: kind.IsFloat() && kind.SignBit() != 0}
+	if o.float || kind.IsSigned() {
 		o.sign = o.all/2 + 1
 	}
 	return o

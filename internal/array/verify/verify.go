@@ -243,7 +243,7 @@ func (c *Check) Expected(in *Inputs) (*contents.Array, error) {
 func Unwritten(array *contents.Array) (int64, error) {
 	var telling []leaf
 	for _, l := range leavesOf(array.Type) {
-		if l.Kind != dtype.F8E4M3FNUZ && l.Kind != dtype.F8E5M2FNUZ { // whose poison is their only NaN
+		if l.Kind != dtype.F8E4M3FNUZ && l.Kind != dtype.F8E5M2FNUZ && l.Kind != dtype.F8E8M0 { // whose poison is their only NaN
 			telling = append(telling, l)
 		}
 	}

@@ -88,6 +88,9 @@ func (r *arrayReader) elementType(n *node) *dtype.Type {
 	if _, isNear := diag.Nearest(name.Text, candidates); !isNear {
 		mistake.Hint = "the types are " + strings.Join(common, ", ") + ", and their names in C, NumPy and HIP"
 	}
+	if holder := map[string]string{"f4e2m1": "u8, two to a byte", "tf32": "f32"}[strings.ToLower(name.Text)]; holder != "" {
+		mistake.Hint = name.Text + " is only for casts, `bits` and `from_bits`: an array holds it as " + holder
+	}
 	mistake.Hint = r.dollarHint(name.Text, mistake.Hint)
 	return nil
 }

@@ -257,6 +257,8 @@ func scalarKind(name string) dtype.Kind {
 		return dtype.F8E5M2
 	case "__hip_fp8_e4m3_fnuz":
 		return dtype.F8E4M3FNUZ
+	case "__nv_fp8_e8m0":
+		return dtype.F8E8M0
 	case "__hip_fp8_e5m2_fnuz":
 		return dtype.F8E5M2FNUZ
 	}

@@ -91,11 +91,16 @@ inline float round_filtered(const View& view, double value) {
 }
 
 // Only normalised coordinates wrap or mirror.
+inline View::Addressing mode_of(const View& view, int axis) {
+  const View::Addressing mode = view.addressing[axis];
+  return view.normalized || mode == View::Addressing::border ? mode : View::Addressing::clamp;
+}
+
 inline Index address(const View& view, int axis, Index n) {
   const Index count = view.extent[axis];
-  const View::Addressing mode = view.addressing[axis];
+  const View::Addressing mode = mode_of(view, axis);
   if (mode == View::Addressing::border) return n < 0 || n >= count ? outside : n;
-  if (mode == View::Addressing::clamp || !view.normalized) return clamped(n, count);
+  if (mode == View::Addressing::clamp) return clamped(n, count);
   const Index period = mode == View::Addressing::wrap ? count : 2 * count, phase = (n % period + period) % period;
   return phase < count ? phase : period - 1 - phase;
 }
@@ -115,7 +120,8 @@ struct Footprint {
   Footprint(const View& view, int axes, const float coordinates[3], int layer, bool filters) {
     for (int axis = 0; axis < axes; ++axis) {
       if (u64(axis) >= view.rank) continue;
-      const double x = position(view, axis, coordinates[axis]);
+      double x = position(view, axis, coordinates[axis]);
+      if (mode_of(view, axis) == View::Addressing::clamp) x = __builtin_fmin(__builtin_fmax(x, 0.5), view.extent[axis] - 0.5);
       const double fixed = filters ? __builtin_floor((x - 0.5) * unit + 0.5) / unit : __builtin_floor(x), first = __builtin_floor(fixed);
       at[axis][0] = address(view, axis, Index(first));
       at[axis][1] = address(view, axis, Index(first) + 1);

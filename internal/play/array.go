@@ -96,10 +96,8 @@ func (r *run) allocate(a *array, ordinal int) error {
 	}
 	a.allocation, a.start = allocation, allocation+device.Pointer(lead)
 	a.guards = [2]guard{{a.start - device.Pointer(len(before)), before}, {a.start + device.Pointer(a.span()), after}}
-	for _, g := range a.guards {
-		if err := a.on.queue.CopyIn(g.start, g.bytes); err != nil {
-			return err
-		}
+	if err := a.setGuards(); err != nil {
+		return err
 	}
 	switch {
 	case a.Image != nil:

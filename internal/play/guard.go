@@ -2,7 +2,9 @@ package play
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/device"
@@ -27,21 +29,53 @@ type guard struct {
 // which any arithmetic changes.
 func guardBytes(t *dtype.Type, ordinal, side int) []byte {
 	band := make([]byte, dtype.RoundUp(leastGuard, t.Size))
-	for n := range min(len(band), guardAlphabet) {
-		band[n] = byte(2 + (ordinal+side*101+n*67)%guardAlphabet)
+	period := band[:min(len(band), guardAlphabet*t.Size)]
+	for n := range guardAlphabet {
+		period[n] = byte(2 + (ordinal+side*101+n*67)%guardAlphabet)
 	}
-	for n := guardAlphabet; n < len(band); n *= 2 {
-		copy(band[n:], band[:n])
-	}
+	repeatStart(period, guardAlphabet)
 	for _, leaf := range t.Leaves() {
-		if !leaf.Kind.IsFloat() {
-			continue
-		}
-		for at := leaf.Offset; at < len(band); at += t.Size {
-			makeSignalling(band[at:], leaf.Kind)
+		for at := leaf.Offset; at < len(period) && leaf.Kind.IsFloat(); at += t.Size {
+			makeSignalling(period[at:], leaf.Kind)
 		}
 	}
+	repeatStart(band, len(period))
 	return band
+}
+
+func repeatStart(bytes []byte, length int) {
+	for ; length < len(bytes); length *= 2 {
+		copy(bytes[length:], bytes[:length])
+	}
+}
+
+// mostBetweenGuards is the size up to which a buffer is copied along with its two bands, which costs less than a second copy.
+const mostBetweenGuards = 16 << 10
+
+// setGuards comes before the buffer has any contents.
+func (a *array) setGuards() error {
+	before, after := a.guards[0], a.guards[1]
+	if a.span() <= mostBetweenGuards {
+		return a.on.queue.CopyIn(before.start, slices.Concat(before.bytes, make([]byte, a.span()), after.bytes))
+	}
+	return cmp.Or(a.on.queue.CopyIn(before.start, before.bytes), a.on.queue.CopyIn(after.start, after.bytes))
+}
+
+// readGuards returns what the bands hold, in room.
+func (a *array) readGuards(room *[]byte) (found [2][]byte, _ error) {
+	before, after := a.guards[0], a.guards[1]
+	between := int(a.span())
+	if between > mostBetweenGuards {
+		between = 0
+	}
+	size := len(before.bytes) + between + len(after.bytes)
+	all := slices.Grow((*room)[:0], size)[:size]
+	clear(all)
+	*room, found = all, [2][]byte{all[:len(before.bytes)], all[size-len(after.bytes):]}
+	if int64(between) == a.span() {
+		return found, a.on.queue.CopyOut(all, before.start)
+	}
+	return found, cmp.Or(a.on.queue.CopyOut(found[0], before.start), a.on.queue.CopyOut(found[1], after.start))
 }
 
 // makeSignalling sets a float's exponent and clears its quiet bit. One-byte floats have too few NaNs to differ.
@@ -60,7 +94,6 @@ func makeSignalling(float []byte, kind dtype.Kind) {
 
 // checkGuards fails the step for each damaged band, and mends it so that later steps are judged on their own.
 func (r *run) checkGuards(s *Step, report *result.Step) error {
-	var found []byte
 	for _, written := range r.job.Arrays {
 		a := r.arrays[written.Name]
 		if a.module != nil {
@@ -71,16 +104,15 @@ func (r *run) checkGuards(s *Step, report *result.Step) error {
 				return err
 			}
 		}
+		found, err := a.readGuards(&a.on.guardRoom)
+		if err != nil {
+			return err
+		}
 		for side, g := range a.guards {
-			found = append(found[:0], g.bytes...)
-			clear(found)
-			if err := a.on.queue.CopyOut(found, g.start); err != nil {
-				return err
-			}
-			if bytes.Equal(found, g.bytes) {
+			if bytes.Equal(found[side], g.bytes) {
 				continue
 			}
-			record(report, &diag.Error{Class: diag.UnderTest, Code: result.CodeOutOfBounds, Pos: s.Pos, Message: describeDamage(a, side, found)})
+			record(report, &diag.Error{Class: diag.UnderTest, Code: result.CodeOutOfBounds, Pos: s.Pos, Message: describeDamage(a, side, found[side])})
 			if err := a.on.queue.CopyIn(g.start, g.bytes); err != nil {
 				return err
 			}

@@ -84,17 +84,18 @@ type Player struct {
 
 // target is one of a player's devices.
 type target struct {
-	device   device.Device
-	info     device.Info
-	queue    device.Queue
-	transfer *transfer
+	device    device.Device
+	info      device.Info
+	queue     device.Queue
+	transfer  *transfer
+	guardRoom []byte
 }
 
 // New returns a player that shows its progress on board. A job's device 0 is the first of these.
 func New(devices []device.Device, build Builder, board Board) *Player {
 	p := &Player{build: build, board: board}
 	for _, d := range devices {
-		p.targets = append(p.targets, &target{d, d.Info(), d.Queue(), &transfer{device: d}})
+		p.targets = append(p.targets, &target{device: d, info: d.Info(), queue: d.Queue(), transfer: &transfer{device: d}})
 	}
 	return p
 }

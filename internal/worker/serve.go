@@ -58,6 +58,11 @@ func (s *server) linkUnderTool(folder string) (err error) {
 	return err
 }
 
+// ballast is never touched, and so takes no memory. It spares a suite of small jobs a garbage collection after every few.
+var ballast []byte //nolint:unused // its size is its use
+
+const ballastBytes = 8 << 20
+
 type server struct {
 	hello
 	requests       *msgpack.Decoder
@@ -77,6 +82,7 @@ func (s *server) serve() {
 		os.Exit(1)
 	}
 	go s.dieWithOwner()
+	ballast = make([]byte, ballastBytes)
 	if err := s.start(); err != nil {
 		s.reply(&reply{Problems: diag.All(err)})
 		s.die()

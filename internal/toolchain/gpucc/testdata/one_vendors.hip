@@ -16,7 +16,8 @@ __device__ void check_extremes(int two) {
   assert(__viaddmax_s16x2(0x0001ffff, 0x00010000 + two, 0) == 0x00020001 && __viaddmin_s32_relu(-5, two, 1) == 0 && __viaddmin_u32(1, two, ~0u) == 3);
   bool high, low;
   assert(__vibmax_s32(two, 2, &high) == 2 && high && __vibmin_u32(3, two, &low) == 2 && !low);
-  assert(__vibmax_s16x2(0xffff0005, two, &high, &low) == 5 && !high && low);
+  // With a constant first operand, CUDA 13.0 gets the predicates wrong on sm_90.
+  assert(__vibmax_s16x2(0xffff0003 + two, two, &high, &low) == 5 && !high && low);
 }
 
 __device__ void check_permutes(int two) {

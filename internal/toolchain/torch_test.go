@@ -93,15 +93,15 @@ func (p *project) installTorch(packages, include, scale string) {
 	}
 }
 
-// newExtension returns a project whose Python finds the packages in a folder, and notes each start in the file `asked`.
-func newExtension(t *testing.T, packages string) *project {
+// newExtension returns a project whose Python finds the packages in `site`, and notes each start in the file `asked`.
+func newExtension(t *testing.T) *project {
 	python, err := exec.LookPath("python3")
 	testenv.Need(t, err)
 	p := newProject(t)
 	p.write("python", "#!/bin/sh\necho >> asked\nexec "+python+` -S "$@"`)
 	p.must(os.Chmod("python", 0o700))
 	t.Setenv("GPUJOB_PYTHON", "./python")
-	t.Setenv("PYTHONPATH", packages)
+	t.Setenv("PYTHONPATH", "site")
 	p.write("k.hip", extension)
 	p.module.Kernels = []plan.Name{at("k<torch::Narrow>", 9)}
 	return p
@@ -110,7 +110,7 @@ func newExtension(t *testing.T, packages string) *project {
 func TestAnExtensionBuildsWithTheRunTimeCompilers(t *testing.T) {
 	for _, arch := range []string{"cpu", "gfx90a", "sm_90"} {
 		t.Run(arch, func(t *testing.T) {
-			p := newExtension(t, "site")
+			p := newExtension(t)
 			p.installTorch("site", "site/torch/include", "16")
 			p.module.Runtime = true
 			tools, _ := p.withCompiler(arch)
@@ -124,7 +124,7 @@ func TestAnExtensionBuildsWithTheRunTimeCompilers(t *testing.T) {
 }
 
 func TestASpecialisationThatNeedsThrustIsNotReplacedByItsTemplate(t *testing.T) {
-	p := newExtension(t, "site")
+	p := newExtension(t)
 	p.installTorch("site", "site/torch/include", "16")
 	p.write("k.hip", "#include <torch/all.h>\ntemplate <class T> __global__ void k(T* x) { *x = c10::twice(*x); }")
 	tools, _ := p.withCompiler("cpu")
@@ -135,7 +135,7 @@ func TestASpecialisationThatNeedsThrustIsNotReplacedByItsTemplate(t *testing.T) 
 func TestTorchsHalfLoadsThroughTheCacheOnEveryDevice(t *testing.T) {
 	for _, arch := range []string{"cpu", "gfx90a", "sm_90"} {
 		t.Run(arch, func(t *testing.T) {
-			p := newExtension(t, "site")
+			p := newExtension(t)
 			p.installTorch("site", "site/torch/include", "16")
 			p.write("k.hip", "#include <c10/util/Half.h>\ntemplate <class T> __global__ void k(T* x) { x[0] = __ldg(x + 1); }")
 			p.module.Kernels, p.module.Runtime = []plan.Name{at("k<c10::Half>", 9)}, true
@@ -148,7 +148,7 @@ func TestTorchsHalfLoadsThroughTheCacheOnEveryDevice(t *testing.T) {
 
 func TestTheCacheFollowsPythonToAnotherTorch(t *testing.T) {
 	const conda = "env/lib/python3.13/site-packages"
-	p := newExtension(t, "site")
+	p := newExtension(t)
 	p.installTorch("site", "site/torch/include", "16")
 	p.installTorch(conda, "env/include", "32")
 	for _, run := range []struct {
@@ -163,7 +163,7 @@ func TestTheCacheFollowsPythonToAnotherTorch(t *testing.T) {
 }
 
 func TestPythonIsAskedOnlyForHeadersThatAreNowhereElse(t *testing.T) {
-	p := newExtension(t, "site")
+	p := newExtension(t)
 	p.installTorch("site", "second", "8")
 	for _, source := range []string{extension, "template <class T> __global__ void k(T*) {}"} {
 		p.write("k.hip", source)
@@ -179,7 +179,7 @@ func TestPythonIsAskedOnlyForHeadersThatAreNowhereElse(t *testing.T) {
 }
 
 func TestAPythonWithoutTorchIsNamedInTheHint(t *testing.T) {
-	p := newExtension(t, "site")
+	p := newExtension(t)
 	tools, _ := p.withCompiler("cpu")
 	_, err := tools.Build(p.module, p.target)
 	testenv.WantJobError(t, err, "torch/extension.h", "GPUJOB_PYTHON")

@@ -46,24 +46,31 @@ func (d *declaration) eachMention(part span, visit func(m mention, at int)) {
 		case d.kind == function && d.body.holds(at) && len(open) > 0 && s.declaresLocal(at):
 			hidden[text] = max(hidden[text], s.endOfScope(open[len(open)-1], at))
 		default:
-			m := mention{name: text, member: before == "." || before == "->", unevaluated: at < unevaluatedTo}
-			m.isScope = s.text(at+1) == "::" && !s.tokens[at+1].spaced || d.kind == usingNamespace || d.isNamespaceAlias()
-			if before == "template" && (s.text(at-2) == "." || s.text(at-2) == "->") {
-				m.member = true
-			}
-			if before == "::" && (s.text(at-2) == ">" || s.text(at-2) == ">>") && !s.tokens[at-1].spaced {
-				m.inClass = true
-			}
-			if before == "::" && s.isName(at-2) {
-				m.scope = s.text(at - 2)
-				m.unevaluated = m.unevaluated || s.text(at-3) == "&" && !d.body.holds(at) // `Has<&T::size>` tests for a member
-			}
+			m := d.mentionAt(at)
+			m.unevaluated = m.unevaluated || at < unevaluatedTo
 			if hidden[text] <= at || m.member || before == "::" || before == "template" || s.text(at+1) == "::" || before == "struct" {
-				m.fromHost = d.kind == function && !d.global && (d.host || !d.device)
 				visit(m, at)
 			}
 		}
 	}
+}
+
+// mentionAt returns what the tokens beside a name tell of its use.
+func (d *declaration) mentionAt(at int) mention {
+	s := d.in
+	before, earlier := s.text(at-1), s.text(at-2)
+	m := mention{
+		name:     s.text(at),
+		member:   before == "." || before == "->" || before == "template" && (earlier == "." || earlier == "->"),
+		inClass:  before == "::" && (earlier == ">" || earlier == ">>") && !s.tokens[at-1].spaced,
+		isScope:  s.text(at+1) == "::" && !s.tokens[at+1].spaced || d.kind == usingNamespace || d.isNamespaceAlias(),
+		fromHost: d.kind == function && !d.global && (d.host || !d.device),
+	}
+	if before == "::" && s.isName(at-2) {
+		m.scope = earlier
+		m.unevaluated = s.text(at-3) == "&" && !d.body.holds(at) // `Has<&T::size>` tests for a member
+	}
+	return m
 }
 
 // endOfRequirements returns the end of a concept, or of a requires-expression, that begins at n; otherwise n.

@@ -285,7 +285,7 @@ func (r *search) decide(d *declaration) {
 		r.needHost = r.needHost || r.forFunction && !d.kept && d.parent == nil && !isBuiltIn(d.name()) && !r.hasDeviceNamesake(d)
 	case d.isHostVariable() && !d.constexpr || !d.named && d.kind != function || d.outOfSight && !d.device, d.isDeductionGuide():
 		r.try(true, keep)
-	case d.mayBeForHost() && r.tryFunction(d) == nil:
+	case d.mayBeForHost() && r.tryFunction(d):
 		if !d.kept && d.specialisation { // without it, a call would quietly go to the template
 			r.set(d, func(s *reach) { s.bodiless = true })
 			keep()
@@ -301,13 +301,13 @@ func (r *search) decide(d *declaration) {
 	}
 }
 
-// tryFunction keeps a function unless it needs the host or a feature that cannot run, which it returns.
-func (r *search) tryFunction(d *declaration) (feature *diag.Error) {
+// tryFunction keeps a function unless it needs the host or a feature that cannot run, and reports whether it met no such feature.
+func (r *search) tryFunction(d *declaration) bool {
 	r.try(true, func() {
 		r.forFunction = true
 		r.keep(d)
 	})
-	return r.obstacle
+	return r.obstacle == nil
 }
 
 // findReached marks what roots and the mentions in the wanted names reach, and returns a reached feature that cannot run.

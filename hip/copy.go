@@ -52,7 +52,7 @@ type Copy1D struct {
 }
 
 // Copy1D queues a copy by the function for its direction (hipMemcpyHtoDAsync, hipMemcpyDtoHAsync, hipMemcpyDtoDAsync, or else
-// hipMemcpyAsync). With pageable memory it may wait for the stream.
+// hipMemcpyAsync). With pageable memory it may wait for the stream, or read its source before an earlier [HostFunc] has run.
 func (s Stream) Copy1D(c Copy1D) error {
 	if err := checkSize("hipMemcpyAsync", c.Bytes); err != nil || c.Bytes == 0 {
 		return err

@@ -100,6 +100,29 @@ func ExampleEvent_Since() {
 	fmt.Println("1 MiB took", must(stop.Since(start)))
 }
 
+// This records two operations once, and launches them as one graph three times.
+func ExampleStream_BeginCapture() {
+	runtime := must(hip.Open())
+	stream, data := must(runtime.NewStream(hip.StreamNonBlocking)), must(runtime.Malloc(1024))
+	defer func() { check(errors.Join(stream.Destroy(), runtime.Free(data))) }()
+	cleared := 0
+	count := hip.NewHostFunc(func() { cleared++ })
+	defer count.Release()
+
+	check(stream.BeginCapture(hip.CaptureRelaxed))
+	check(stream.Memset(data, 0, 1024))
+	check(stream.LaunchHostFunc(count))
+	graph := must(stream.EndCapture())
+	ready := must(graph.Instantiate())
+	defer func() { check(errors.Join(ready.Destroy(), graph.Destroy())) }()
+
+	for range 3 {
+		check(ready.Launch(stream))
+	}
+	check(stream.Synchronize())
+	fmt.Println("cleared", cleared) // cleared 3
+}
+
 func ExamplePack() {
 	type point struct {
 		Tag int8

@@ -18,7 +18,7 @@ func TestGraphNodesChange(t *testing.T) {
 	var said []string
 	first, later := hip.NewHostFunc(func() { said = append(said, "first") }), hip.NewHostFunc(func() { said = append(said, "later") })
 	defer first.Release()
-	fill := hip.Fill{At: rows, Pitch: pitch, Rows: 2, Width: 2, ElementSize: 4, Value: 7}
+	fill := hip.Fill{At: rows, Pitch: pitch, Rows: 2, Width: 8, ElementSize: 1, Value: 7}
 	column := hip.Copy3D{
 		To: hip.Place{Memory: hip.Pitched{Start: out, Pitch: 8, Rows: 2}}, From: hip.Place{Memory: hip.Pitched{Start: rows, Pitch: pitch, Rows: 2}},
 		Extent: hip.Extent{Width: 4, Height: 2, Depth: 1},
@@ -35,7 +35,7 @@ func TestGraphNodesChange(t *testing.T) {
 	launch()
 	later.Release()
 	launch()
-	if got := read(r, out, 4); !slices.Equal(got, []int32{7, 9, 7, 9}) || !slices.Equal(said, []string{"first", "later"}) {
+	if got := read(r, out, 4); !slices.Equal(got, []int32{0x07070707, 0x09090909, 0x07070707, 0x09090909}) || !slices.Equal(said, []string{"first", "later"}) {
 		t.Errorf("got %v, and the functions %v", got, said)
 	}
 

@@ -2,8 +2,8 @@ package hip
 
 import "github.com/gpujob/gpujob/internal/driver/hostfunc"
 
-// HostFunc is a Go function that the runtime can run in a stream's order, on a thread of its own. It must not call the
-// runtime, or panic.
+// HostFunc is a Go function that the runtime can run in a stream's order. It runs in a goroutine of its own, and must not
+// call the runtime, or panic.
 type HostFunc uintptr
 
 // NewHostFunc keeps a function until it is released. There may be any number of them.

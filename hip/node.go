@@ -110,7 +110,8 @@ func (e GraphExec) SetCopy3D(node GraphNode, c Copy3D) error {
 	return e.runtime.call("hipGraphExecMemcpyNodeSetParams", e.handle, node.handle, uintptr(unsafe.Pointer(params)))
 }
 
-// AddMemset adds a fill of one row or more (hipGraphAddMemsetNode).
+// AddMemset adds a fill of one row or more (hipGraphAddMemsetNode). ROCm 7.2 writes past the width of several rows
+// unless their elements are bytes.
 func (g Graph) AddMemset(after []GraphNode, f Fill) (node GraphNode, err error) {
 	if err := f.check(); err != nil {
 		return node, err

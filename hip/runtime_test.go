@@ -58,12 +58,12 @@ func TestExamples(t *testing.T) {
 	t.Chdir(folder)
 	saved := os.Stdout
 	os.Stdout = must(os.Create("output"))
-	for _, example := range []func(){Example, ExampleRuntime_Devices, ExampleRuntime_ConfigureCall, ExampleEvent_Since} {
+	for _, example := range []func(){Example, ExampleRuntime_Devices, ExampleRuntime_ConfigureCall, ExampleEvent_Since, ExampleStream_BeginCapture} {
 		example()
 	}
 	check(os.Stdout.Close())
 	os.Stdout = saved
-	want := regexp.MustCompile(`^\[2 4 6 8\]\n(\d Strict GPU \d gfx90a\S+\n){3}\[42\]\n1 MiB took \S+s\n$`)
+	want := regexp.MustCompile(`^\[2 4 6 8\]\n(\d Strict GPU \d gfx90a\S+\n){3}\[42\]\n1 MiB took \S+s\ncleared 3\n$`)
 	if output := must(os.ReadFile("output")); !want.Match(output) {
 		t.Errorf("the examples printed:\n%s", output)
 	}

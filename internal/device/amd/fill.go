@@ -7,18 +7,19 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 )
 
-func (d *driver) FillFunction(fill *device.Fill, captured bool) string {
+func (d *driver) FillFunction(fill *device.Fill, inGraph bool) string {
 	switch {
 	case fill.Rank == 1:
 		return fmt.Sprintf("hipMemsetD%dAsync", 8*fill.Size)
 	case fill.Rank == 2 && fill.Size == 1:
 		return "hipMemset2DAsync"
-	case fill.Rank == 2:
+	// In a graph, rows of wider elements come out too long, or if they were captured, as bytes.
+	case fill.Rank == 2 && !inGraph:
 		if function := fmt.Sprintf("hipMemsetD2D%dAsync", 8*fill.Size); d.runtime.Has(function) {
 			return function
 		}
 	// In a capture, and where the pitch is the width, hipMemset3DAsync leaves no gap between slices.
-	case fill.Size == 1 && !captured && (fill.To.Pitch > fill.Width || fill.To.Rows == fill.Height):
+	case fill.Size == 1 && !inGraph && (fill.To.Pitch > fill.Width || fill.To.Rows == fill.Height):
 		return "hipMemset3DAsync"
 	}
 	return ""

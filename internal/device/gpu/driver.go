@@ -29,9 +29,9 @@ type Driver interface {
 	NewGraph() (Graph, error)
 
 	// CopyFunction, FillFunction and HostFunction name what Stream.Enqueue calls. FillFunction is empty for a fill that the
-	// runtime cannot do in one call, in a capture if captured is set. It can do any of rank 1.
+	// runtime cannot do in one call, or in one node if inGraph is set. It can do any of rank 1.
 	CopyFunction(*device.Copy) string
-	FillFunction(fill *device.Fill, captured bool) string
+	FillFunction(fill *device.Fill, inGraph bool) string
 	HostFunction() string
 
 	NewArray(device.ImageLayout) (Array, error)

@@ -117,7 +117,8 @@ func (r *graph) calls(operation *device.Operation) ([]Work, error) {
 		r.keys, r.gpu.hostWrites = append(r.keys, hostfunc.Register(function)), true
 		return []Work{{Host: r.keys[len(r.keys)-1]}}, nil
 	}
-	return split(operation, func(fill *device.Fill) bool { return fill.Rank <= 2 }), r.gpu.keepInOrder(operation.Copy)
+	isOneNode := func(fill *device.Fill) bool { return fill.Rank <= 2 && r.gpu.driver.FillFunction(fill, true) != "" }
+	return split(operation, isOneNode), r.gpu.keepInOrder(operation.Copy)
 }
 
 // update sets the nodes that have changed, and reports whether that was enough.

@@ -164,11 +164,11 @@ hipError_t hipGraphExecMemcpyNodeSetParams(hipGraphExec_t executable, hipGraphNo
 }
 
 hipError_t hipGraphAddMemsetNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after, size_t count, const hipMemsetParams* p) {
-  return addNode(__func__, node, graph, after, count, [&] { return fillWork(*p); });
+  return addNode(__func__, node, graph, after, count, [&] { return fillNode(*p); });
 }
 
 hipError_t hipGraphExecMemsetNodeSetParams(hipGraphExec_t executable, hipGraphNode_t node, const hipMemsetParams* p) {
-  return setNode(__func__, executable, node, [&] { return fillWork(*p); });
+  return setNode(__func__, executable, node, [&] { return fillNode(*p); });
 }
 
 hipError_t hipGraphAddHostNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after, size_t count, const hipHostNodeParams* p) {

@@ -21,8 +21,14 @@ inline Work fillWork(const hipMemsetParams& p, size_t slices = 1, size_t rows = 
           }};
 }
 
+inline Work fillNode(const hipMemsetParams& p) {
+  insist(p.height == 1 || p.elementSize == 1, "a graph sets rows of wide elements, which ROCm 7.2 gets wrong");
+  return fillWork(p);
+}
+
 inline hipError_t fill(const char* function, void* at, size_t pitch, unsigned value, unsigned size, size_t width, size_t rows, hipStream_t stream) {
-  return api(function, [&] { enqueue(stream, fillWork({at, size, rows, pitch, value, width})); });
+  const hipMemsetParams p{at, size, rows, pitch, value, width};
+  return api(function, [&] { enqueue(stream, positionOf(stream).captured() ? fillNode(p) : fillWork(p)); });
 }
 
 extern "C" {

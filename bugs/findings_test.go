@@ -2,8 +2,11 @@ package bugs_test
 
 const (
 	wrongValues = " differ from "
-	escapes     = "" // --strict passes the wrong kernel; docs/cpu.md says why
+	escapes     = "" // --strict passes the wrong kernel; docs/strict.md says why
 )
+
+// escapesClang casts an element of a declared array, whose own alignment Clang then takes for the vector's.
+const escapesClang = "float4_in_a_padded_tile"
 
 // findings has, for each job, words that the report on its wrong kernel must contain.
 var findings = map[string]string{
@@ -86,7 +89,7 @@ var findings = map[string]string{
 
 	// state.yaml
 	"accumulator_unset":             "local variable that was never set",
-	"accumulators_half_cleared":     "local variable that was never set",
+	"accumulators_half_cleared":     wrongValues,
 	"maximum_unset":                 escapes,
 	"idle_lanes_unset":              wrongValues,
 	"bins_cleared_one_a_thread":     "atomic update of unwritten shared memory",

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,16 +19,44 @@ type sample struct {
 	Path    string
 	Include []string
 	Options []string
+	ForAMD  bool // as its path tells, from the checkout's name on
 }
 
 func (s sample) module() *plan.Module {
 	return &plan.Module{Name: "sample", Kind: plan.Source, Files: []plan.Name{{Text: s.Path}}, Include: s.Include, Options: s.Options}
 }
 
+// arch returns the architecture that a target stands for.
+func (s sample) arch(target string) string {
+	switch {
+	case target != "own":
+		return target
+	case s.ForAMD:
+		return "gfx90a"
+	}
+	return "sm_90"
+}
+
+// lot says which files to draw.
+type lot struct {
+	seed   uint64
+	count  int
+	direct bool // not those whose kernels are all in headers
+	skip   *regexp.Regexp
+	seen   []round // whose files are not drawn again
+}
+
+// round is an earlier draw from the same checkouts.
+type round struct {
+	seed  uint64
+	count int
+}
+
 // draw returns up to count source files that define a kernel, themselves or in their own headers. Each such file is
 // as likely as any other. Headers are not drawn, as they need not compile alone.
-func draw(checkouts []string, seed uint64, count int) ([]sample, error) {
+func (l lot) draw(checkouts []string) ([]sample, error) {
 	var all []sample
+	amd := regexp.MustCompile(`(?i)(\b|_)(hip|rocm)(\b|_)`)
 	for _, checkout := range checkouts {
 		root, err := filepath.Abs(checkout)
 		if err != nil {
@@ -34,7 +64,8 @@ func draw(checkouts []string, seed uint64, count int) ([]sample, error) {
 		}
 		err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Type().IsRegular() && isSource(path) {
-				all = append(all, sample{path, includeFolders(root, filepath.Dir(path)), makeOptions(root, filepath.Dir(path))})
+				forAMD := amd.MatchString(strings.TrimPrefix(path, filepath.Dir(root)))
+				all = append(all, sample{path, includeFolders(root, filepath.Dir(path)), makeOptions(root, filepath.Dir(path)), forAMD})
 			}
 			return err
 		})
@@ -42,14 +73,34 @@ func draw(checkouts []string, seed uint64, count int) ([]sample, error) {
 			return nil, err
 		}
 	}
-	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(all), func(a, b int) { all[a], all[b] = all[b], all[a] })
+	seen := map[string]bool{}
+	for _, earlier := range l.seen {
+		for _, s := range l.pick(all, earlier, nil) {
+			seen[s.Path] = true
+		}
+	}
+	return l.pick(all, round{l.seed, l.count}, seen), nil
+}
+
+func (l lot) pick(all []sample, r round, seen map[string]bool) []sample {
+	all = slices.Clone(all)
+	rand.New(rand.NewPCG(r.seed, 0)).Shuffle(len(all), func(a, b int) { all[a], all[b] = all[b], all[a] })
 	var drawn []sample
 	for _, s := range all {
-		if len(drawn) < count && definesKernel(s) {
+		if len(drawn) < r.count && !seen[s.Path] && l.admits(s) {
 			drawn = append(drawn, s)
 		}
 	}
-	return drawn, nil
+	return drawn
+}
+
+func (l lot) admits(s sample) bool {
+	return (l.skip == nil || !l.skip.MatchString(s.Path)) && (!l.direct || says(s.Path, "__global__")) && definesKernel(s)
+}
+
+func says(path, words string) bool {
+	text, err := os.ReadFile(path)
+	return err != nil || bytes.Contains(text, []byte(words))
 }
 
 func isSource(path string) bool {
@@ -58,17 +109,27 @@ func isSource(path string) bool {
 
 // program returns the outermost source file, beside s or one folder up, that includes s.
 func (s sample) program() (outermost sample, found bool) {
-	most := 0
+	var near []string
 	for _, folder := range []string{filepath.Dir(s.Path), filepath.Dir(filepath.Dir(s.Path))} {
 		entries, _ := os.ReadDir(folder) // one that cannot be read has no such file
 		for _, entry := range entries {
-			other := sample{filepath.Join(folder, entry.Name()), s.Include, s.Options}
-			if !isSource(other.Path) || other.Path == s.Path {
-				continue
+			if path := filepath.Join(folder, entry.Name()); entry.Type().IsRegular() && path != s.Path {
+				near = append(near, path)
 			}
-			if unit, err := kernelsource.Describe(other.module(), kernelsource.Platform{}); err == nil && len(unit.Read) > most && slices.Contains(unit.Read, s.Path) {
-				outermost, most = other, len(unit.Read)
-			}
+		}
+	}
+	// Reading each as a source takes long where they include PyTorch.
+	if !slices.ContainsFunc(near, func(path string) bool { return says(path, filepath.Base(s.Path)+`"`) }) {
+		return sample{}, false
+	}
+	most := 0
+	for _, path := range near {
+		if !isSource(path) {
+			continue
+		}
+		other := sample{path, s.Include, s.Options, s.ForAMD}
+		if unit, err := kernelsource.Describe(other.module(), kernelsource.Platform{}); err == nil && len(unit.Read) > most && slices.Contains(unit.Read, s.Path) {
+			outermost, most = other, len(unit.Read)
 		}
 	}
 	return outermost, most > 0

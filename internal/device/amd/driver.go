@@ -52,7 +52,8 @@ func (d *driver) mallocFromPool(bytes int64) (device.Pointer, func() error, erro
 		return 0, nil, err
 	}
 	free := func() error { return stream.Free(address) }
-	if err = stream.Synchronize(); err != nil { // which makes it good on other streams too
+	// Waiting makes it good on other streams too.
+	if err = stream.Synchronize(); err != nil {
 		_ = free() // the first error is the one to report
 	}
 	return device.Pointer(address), free, err

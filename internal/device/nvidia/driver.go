@@ -44,8 +44,8 @@ func (d *driver) Malloc(bytes int64, kind device.Memory) (device.Pointer, func()
 
 func (d *driver) mallocFromPool(bytes int64) (device.Pointer, func() error, error) {
 	address, err := d.queue.Malloc(bytes)
-	if err == nil {
-		err = d.queue.Synchronize() // which makes it good on other streams too
+	if err == nil { // waiting makes it good on other streams too
+		err = d.queue.Synchronize()
 	}
 	return device.Pointer(address), func() error { return d.queue.Free(address) }, err
 }

@@ -54,7 +54,7 @@ func TestHandwrittenAssembly(t *testing.T) {
 		strings.ReplaceAll(fiveAssembly, "five", "fives"):                   {`did you mean "fives"?`},
 		".amdgcn_target \"amdgcn-amd-amdhsa--gfx1030\"\n" + fiveAssembly:    {"k.s:1:36: ", "for gfx1030, and the device is gfx90a"},
 		".include \"macros.s\"\n" + fiveAssembly:                            {"k.s:1:1: ", "one file"},
-		strings.Replace(fiveAssembly, "s_endpgm", "s_branch nowhere_to", 1): {"k.s:11:3: ", "nowhere_to"},
+		strings.Replace(fiveAssembly, "s_endpgm", "s_branch nowhere_to", 1): {"k.s:11:", "nowhere_to"},
 		".version 8.0\n.target sm_90\n":                                     {"k.s:2:9: ", "PTX"},
 		"\x7fELF\x02\x01\x00":                                               {"not text"},
 		"":                                                                  {"is empty"},

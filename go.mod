@@ -29,7 +29,7 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
-require github.com/mattn/go-shellwords v1.0.17 // indirect
+require github.com/mattn/go-shellwords v1.0.17
 
 require (
 	github.com/aclements/go-moremath v0.0.0-20210112150236-f10218a38794 // indirect

@@ -46,7 +46,8 @@ func (s Stream) Memset1D(f Fill) error {
 }
 
 // Memset2D queues setting all the rows (hipMemset2DAsync, hipMemsetD2D16Async or hipMemsetD2D32Async). ROCm 5 and 6 have only
-// the first, which is for elements of one byte. ROCm 7.2 captures the others as the first.
+// the first, which is for elements of one byte. ROCm 7.2 captures the others as the first. In pinned memory ROCm 6.3
+// sets only the first row, here and in Memset3D.
 func (s Stream) Memset2D(f Fill) error {
 	if err := f.check(); err != nil {
 		return err

@@ -81,3 +81,9 @@ func (d *driver) Pin(memory []byte) (func() error, error) {
 }
 
 func (d *driver) Synchronize() error { return d.runtime.Synchronize() }
+
+// isBeforeROCm7 is also true of a runtime that will not say.
+func (d *driver) isBeforeROCm7() bool {
+	version, err := d.runtime.Version()
+	return err != nil || version.Major < 7
+}

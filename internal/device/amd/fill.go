@@ -11,6 +11,7 @@ func (d *driver) FillFunction(fill *device.Fill, inGraph bool) string {
 	switch {
 	case fill.Rank == 1:
 		return fmt.Sprintf("hipMemsetD%dAsync", 8*fill.Size)
+	case fill.To.Memory == device.PinnedMemory && d.isBeforeROCm7(): // which sets only the first row
 	case fill.Rank == 2 && fill.Size == 1:
 		return "hipMemset2DAsync"
 	// In a graph, rows of wider elements come out too long, or if they were captured, as bytes.

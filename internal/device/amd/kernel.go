@@ -67,14 +67,8 @@ func (k *kernel) launch(stream hip.Stream, launch *device.Launch, captured bool)
 }
 
 func (k *kernel) launchCooperative(config hip.Config, args hip.Args, captured bool) error {
-	if captured {
-		version, err := k.driver.runtime.Version()
-		if err != nil {
-			return err
-		}
-		if version.Major < 7 { // it would run the kernel now, and leave it out of the graph
-			return k.noCooperativeNode()
-		}
+	if captured && k.driver.isBeforeROCm7() { // it would run the kernel now, and leave it out of the graph
+		return k.noCooperativeNode()
 	}
 	return k.function.LaunchCooperative(config, args)
 }

@@ -10,6 +10,9 @@ inline Work fillWork(const hipMemsetParams& p, size_t slices = 1, size_t rows = 
   require(p.height * slices == 1 || (p.pitch >= width && p.pitch % size == 0));
   auto start = [=] { return onDevice(p.dst, ((slices - 1) * rows + p.height - 1) * p.pitch + width); };
   start();
+  auto owner = allocations.upper_bound(reinterpret_cast<Address>(p.dst));
+  bool isPinned = owner != allocations.begin() && (--owner)->second.kind == Kind::pinned && Address(p.dst) - owner->first < owner->second.size;
+  insist(HIP_VERSION_MAJOR >= 7 || p.height * slices == 1 || !isPinned, "ROCm 6.3 would set only the first row of pinned memory");
   return {"memset", [=] {
             for (size_t z = 0; z < slices; z++) {
               for (size_t y = 0; y < p.height; y++) {

@@ -64,6 +64,9 @@ func TestAgreesWithHeaders(t *testing.T) {
 		return "HIP_FUNC_ATTRIBUTE_" + abitest.Snake(strings.TrimPrefix(name, "Func"))
 	})
 	b.Assert("hipMemAttachGlobal == %d && hipDeviceMallocFinegrained == %d", memAttachGlobal, deviceMallocFinegrained)
+	b.Assert("hipMemAttachHost == %d && hipHostMallocNonCoherent == %d", memAttachHost, hostMallocNonCoherent)
+	b.Assert("hipMemAllocationTypePinned == %d && hipMemLocationTypeDevice == %d", memAllocationTypePinned, memLocationTypeDevice)
+	b.Assert("hipMemAccessFlagsProtReadWrite == %d && hipMemAllocationGranularityMinimum == %d", memAccessFlagsProtReadWrite, memAllocationGranularityMinimum)
 	for goType, prefixes := range map[string][2]string{
 		"MemcpyKind": {"", "hip"}, "DeviceAttribute": {"Device", "hipDeviceAttribute"}, "CaptureMode": {"Capture", "hipStreamCaptureMode"},
 		"ChannelKind": {"Channel", "hipChannelFormatKind"}, "ArrayFlags": {"", "hip"}, "AddressMode": {"Address", "hipAddressMode"},
@@ -78,6 +81,7 @@ func TestAgreesWithHeaders(t *testing.T) {
 		reflect.TypeFor[Fill](): "hipMemsetParams", reflect.TypeFor[kernelNodeParams](): "hipKernelNodeParams",
 		reflect.TypeFor[hostNodeParams](): "hipHostNodeParams", reflect.TypeFor[channelFormatDesc](): "hipChannelFormatDesc",
 		reflect.TypeFor[Resource](): "hipResourceDesc", reflect.TypeFor[textureDesc](): "hipTextureDesc",
+		reflect.TypeFor[memLocation](): "hipMemLocation", reflect.TypeFor[memAccessDesc](): "hipMemAccessDesc",
 	} {
 		b.Struct(goType, cType)
 	}
@@ -99,7 +103,9 @@ func TestAgreesWithHeaders(t *testing.T) {
 	assertLayout(b, "ROCm5", layoutROCm5)
 	if hasROCm6 {
 		assertLayout(b, "ROCm6", layoutROCm6)
+		b.Struct(reflect.TypeFor[memAllocationProp](), "hipMemAllocationProp")
 	} else {
+		b.Struct(reflect.TypeFor[memAllocationPropROCm5](), "hipMemAllocationProp")
 		t.Log("these headers lack ROCm 6's layout of the properties; HIPTEST_INCLUDE can name newer ones")
 	}
 	if err := b.Compile(header, flags...); err != nil {

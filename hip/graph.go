@@ -21,6 +21,20 @@ func (r *Runtime) NewGraph() (Graph, error) {
 // Destroy releases the graph and its nodes (hipGraphDestroy).
 func (g Graph) Destroy() error { return g.runtime.call("hipGraphDestroy", g.handle) }
 
+// Clone makes a copy with nodes of its own (hipGraphClone).
+func (g Graph) Clone() (Graph, error) {
+	clone := Graph{runtime: g.runtime}
+	err := g.runtime.call("hipGraphClone", uintptr(unsafe.Pointer(&clone.handle)), g.handle)
+	return clone, err
+}
+
+// CloneOf returns a clone's copy of a node of the graph that it was made from (hipGraphNodeFindInClone).
+func (g Graph) CloneOf(original GraphNode) (GraphNode, error) {
+	var node GraphNode
+	err := g.runtime.call("hipGraphNodeFindInClone", uintptr(unsafe.Pointer(&node)), original.handle, g.handle)
+	return node, err
+}
+
 // CaptureMode says which threads are kept from calls that a capture cannot record, such as [Runtime.Malloc].
 type CaptureMode int32
 

@@ -13,6 +13,8 @@ type DevicePtr uint64
 // Flags of C's, under their names there.
 const (
 	memAttachGlobal         = 1
+	memAttachHost           = 2
+	hostMallocNonCoherent   = 0x80000000
 	deviceMallocFinegrained = 1
 )
 
@@ -34,11 +36,20 @@ func (r *Runtime) Malloc(bytes int64) (DevicePtr, error) {
 
 // MallocManaged allocates memory that moves between the host and the devices as they use it (hipMallocManaged).
 func (r *Runtime) MallocManaged(bytes int64) (DevicePtr, error) {
+	return r.mallocManaged(bytes, memAttachGlobal)
+}
+
+// MallocManagedOnHost is [Runtime.MallocManaged] with the flag hipMemAttachHost.
+func (r *Runtime) MallocManagedOnHost(bytes int64) (DevicePtr, error) {
+	return r.mallocManaged(bytes, memAttachHost)
+}
+
+func (r *Runtime) mallocManaged(bytes int64, flags uint32) (DevicePtr, error) {
 	if err := checkSize("hipMallocManaged", bytes); err != nil {
 		return 0, err
 	}
 	var address DevicePtr
-	err := r.call("hipMallocManaged", uintptr(unsafe.Pointer(&address)), uintptr(bytes), memAttachGlobal)
+	err := r.call("hipMallocManaged", uintptr(unsafe.Pointer(&address)), uintptr(bytes), uintptr(flags))
 	return address, err
 }
 
@@ -93,12 +104,19 @@ type HostBuffer struct {
 }
 
 // HostMalloc allocates pinned host memory (hipHostMalloc).
-func (r *Runtime) HostMalloc(bytes int) (HostBuffer, error) {
+func (r *Runtime) HostMalloc(bytes int) (HostBuffer, error) { return r.hostMalloc(bytes, 0) }
+
+// HostMallocNonCoherent allocates pinned host memory that the device may cache while a kernel runs (hipHostMalloc).
+func (r *Runtime) HostMallocNonCoherent(bytes int) (HostBuffer, error) {
+	return r.hostMalloc(bytes, hostMallocNonCoherent)
+}
+
+func (r *Runtime) hostMalloc(bytes int, flags uint32) (HostBuffer, error) {
 	if err := checkSize("hipHostMalloc", int64(bytes)); err != nil {
 		return HostBuffer{}, err
 	}
 	var address uintptr
-	if err := r.call("hipHostMalloc", uintptr(unsafe.Pointer(&address)), uintptr(bytes), 0); err != nil {
+	if err := r.call("hipHostMalloc", uintptr(unsafe.Pointer(&address)), uintptr(bytes), uintptr(flags)); err != nil {
 		return HostBuffer{}, err
 	}
 	return HostBuffer{r, dynlib.Bytes(address, bytes)}, nil
@@ -140,4 +158,9 @@ func (r *Runtime) HostRegister(memory []byte) error {
 // HostUnregister makes the memory pageable again (hipHostUnregister).
 func (r *Runtime) HostUnregister(memory []byte) error {
 	return r.call("hipHostUnregister", uintptr(unsafe.Pointer(unsafe.SliceData(memory))))
+}
+
+// HostDevicePtr returns the address at which kernels reach registered memory (hipHostGetDevicePointer).
+func (r *Runtime) HostDevicePtr(memory []byte) (DevicePtr, error) {
+	return HostBuffer{r, memory}.DevicePtr()
 }

@@ -15,3 +15,17 @@ func (f Function) BlocksPerComputeUnit(threads int, sharedBytes uint32) (int, er
 func (k Kernel) BlocksPerComputeUnit(threads int, sharedBytes uint32) (int, error) {
 	return k.probe.BlocksPerComputeUnit(threads, sharedBytes)
 }
+
+// BestBlockSize returns the threads in a block with which the kernel fills the device best (hipModuleOccupancyMaxPotentialBlockSize).
+// A limit of 0 is none.
+func (f Function) BestBlockSize(sharedBytes uint32, limit int) (int, error) {
+	var blocks, threads int32
+	err := f.module.live().call("hipModuleOccupancyMaxPotentialBlockSize", uintptr(unsafe.Pointer(&blocks)), uintptr(unsafe.Pointer(&threads)),
+		f.handle, uintptr(uint64(sharedBytes)), uintptr(int32(limit)))
+	return int(threads), err
+}
+
+// BestBlockSize is [Function.BestBlockSize] for a registered kernel.
+func (k Kernel) BestBlockSize(sharedBytes uint32, limit int) (int, error) {
+	return k.probe.BestBlockSize(sharedBytes, limit)
+}

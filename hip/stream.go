@@ -30,6 +30,20 @@ func (r *Runtime) NewStream(flags StreamFlags) (Stream, error) {
 	return s, err
 }
 
+// StreamPriorities returns the current device's range. A higher priority is a lower number (hipDeviceGetStreamPriorityRange).
+func (r *Runtime) StreamPriorities() (lowest, highest int, err error) {
+	var least, greatest int32
+	err = r.call("hipDeviceGetStreamPriorityRange", uintptr(unsafe.Pointer(&least)), uintptr(unsafe.Pointer(&greatest)))
+	return int(least), int(greatest), err
+}
+
+// NewStreamWithPriority makes a stream with one of [Runtime.StreamPriorities] (hipStreamCreateWithPriority).
+func (r *Runtime) NewStreamWithPriority(flags StreamFlags, priority int) (Stream, error) {
+	s := Stream{runtime: r}
+	err := r.call("hipStreamCreateWithPriority", uintptr(unsafe.Pointer(&s.handle)), uintptr(flags), uintptr(int32(priority)))
+	return s, err
+}
+
 // Destroy releases the stream (hipStreamDestroy).
 func (s Stream) Destroy() error { return s.runtime.call("hipStreamDestroy", s.handle) }
 

@@ -21,8 +21,8 @@ func TestRuntimeJobsCompile(t *testing.T) {
 		release  float64
 		args     string
 	}{
-		{"hipRTC", 6, "--arch gfx90a --skip library"}, {"NVRTC", 12, "--arch sm_90 --skip library"},
-		{"hipcc", 0, "--arch gfx90a --tag library"}, {"nvcc", 0, "--arch sm_90 --tag library"},
+		{"hipRTC", 6, "--arch gfx90a --skip library"}, {"NVRTC", 12, "--arch sm_90 --skip library --skip kernels.launch"},
+		{"hipcc", 0, "--arch gfx90a --tag library"}, {"nvcc", 0, "--arch sm_90 --tag library --tag nvcc"},
 	} {
 		t.Run(c.compiler, func(t *testing.T) {
 			if testenv.Compiler(t, c.compiler); c.release > 0 {

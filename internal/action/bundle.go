@@ -119,7 +119,11 @@ func (b *bundle) run() (err error) {
 		}
 		p.items = append(p.items, it)
 	}
-	if b.streams, err = b.step.Streams(b.Streams+1, len(b.Operations)+b.Streams+1, b.Via != viaStreams); err != nil {
+	b.step.Note("via " + b.Via)
+	if !slices.ContainsFunc(p.items, func(it item) bool { return it.series != nil || it.call != nil }) {
+		return nil
+	}
+	if b.streams, err = b.step.Streams(b.Priorities, len(b.Operations)+b.Streams+1, b.Via != viaStreams); err != nil {
 		return err
 	}
 	b.takeResults() // those of a benchmark's repeats
@@ -159,6 +163,8 @@ func (p *pass) Do(queue device.Queue) (err error) {
 	case p.inGraph != nil && p.moves == p.inGraph.moves && slices.EqualFunc(p.items, p.inGraph.items, item.equal):
 	case p.Via == viaGraph:
 		err = graph.Build(p.nodes())
+	case p.Via == viaClone:
+		err = graph.BuildClone(p.nodes())
 	default:
 		err = graph.Capture(origin, func() error { return p.enqueue(origin) })
 	}

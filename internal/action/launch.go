@@ -42,7 +42,7 @@ func (l *Launch) Read(r *planner.Reader, entry yamldoc.Entry) string {
 	if l.Unchecked = r.ExpectsRefusal(); l.Unchecked {
 		leastThreads = 0
 	}
-	l.Block = r.Extents(n.Find("block"), leastThreads)
+	l.UsesBest = r.WithVariable(plan.Best, func() { l.Block = r.Extents(n.Find("block"), leastThreads) })
 	l.UsesResident = r.WithVariable(plan.Resident, func() { l.readGrid(r, entry) })
 	l.Shared = r.WholeScalar(n.Get("shared"), "`shared`", 0)
 	if args := n.Find("args"); args.Key != nil {

@@ -88,6 +88,8 @@ func (m *mover) operations() (series []device.Operation, _ error) {
 	}
 	if series != nil {
 		m.step.Note(m.step.EntryPoint(&series[0]))
+	} else {
+		m.step.NoteEmptyRegion()
 	}
 	return series, nil
 }

@@ -19,6 +19,7 @@ import (
 type Together struct {
 	Operations []*Operation
 	Streams    int
+	Priorities []device.Priority // of each stream
 	Via        string
 }
 
@@ -27,6 +28,7 @@ const (
 	viaStreams = "streams"
 	viaGraph   = "graph"
 	viaCapture = "capture"
+	viaClone   = "clone"
 )
 
 // Operation is one item of `together`. One of its actions is set.
@@ -57,7 +59,7 @@ func (o *Operation) action() planner.Action {
 
 // Read reads the list, and the `via` beside it.
 func (t *Together) Read(r *planner.Reader, entry yamldoc.Entry) string {
-	t.Via, _ = r.Choice(r.Beside("via"), viaStreams, viaGraph, viaCapture)
+	t.Via, _ = r.Choice(r.Beside("via"), viaStreams, viaGraph, viaCapture, viaClone)
 	if !r.Is(entry.Value, yamldoc.List) {
 		r.Incomplete()
 	}
@@ -71,9 +73,10 @@ func (t *Together) Read(r *planner.Reader, entry yamldoc.Entry) string {
 		}
 		stream, _ := r.Text(item.Get("stream"))
 		if !slices.Contains(streams, stream) {
-			streams = append(streams, stream)
+			streams, t.Priorities = append(streams, stream), append(t.Priorities, device.NormalPriority)
 		}
 		o.Name, o.Stream, o.After = fmt.Sprintf("operation %d (%s)", n+1, what), slices.Index(streams, stream), readAfter(r, item.Get("after"), named)
+		t.readPriority(r, item.Find("priority"), o.Stream)
 		if name, ok := r.Name(item.Get("name")); ok {
 			if _, taken := named[name.Text]; taken {
 				r.Fail(name.Pos, "there is an operation named %q already", name.Text)
@@ -87,6 +90,23 @@ func (t *Together) Read(r *planner.Reader, entry yamldoc.Entry) string {
 		return fmt.Sprintf("%s and %d more", words[0], len(words)-1)
 	}
 	return strings.Join(words, ", ")
+}
+
+// readPriority gives a stream the priority that any of its operations names.
+func (t *Together) readPriority(r *planner.Reader, entry yamldoc.Entry, stream int) {
+	if entry.Key == nil {
+		return
+	}
+	word, ok := r.Choice(entry, "normal", "low", "high")
+	switch priority := map[string]device.Priority{"low": device.LowPriority, "high": device.HighPriority}[word]; {
+	case !ok || r.Unreachable() || priority == device.NormalPriority:
+	case t.Via != viaStreams:
+		r.Fail(entry.Key.Pos(), "`priority` belongs to a stream, and `via: %s` runs a graph", t.Via)
+	case t.Priorities[stream] != device.NormalPriority && t.Priorities[stream] != priority:
+		r.Fail(entry.Value.Pos(), "an earlier operation gives this stream another priority").Hint("put this one on a `stream` of its own")
+	default:
+		t.Priorities[stream] = priority
+	}
 }
 
 func readAfter(r *planner.Reader, list *yamldoc.Node, named map[string]int) (after []int) {
@@ -132,14 +152,14 @@ func (t *Together) readOperation(r *planner.Reader, item *yamldoc.Node) (_ *Oper
 		r.Fail(entry.Value.Get("via").Pos(), "a graph takes its arguments only as `params`")
 	case o.IsCallback:
 		checkCallback(r, o.Call)
-	case o.Call != nil && t.Via == viaGraph:
+	case o.Call != nil && (t.Via == viaGraph || t.Via == viaClone):
 		r.Fail(entry.Key.Pos(), "a `call` is no node of a graph").Hint("`via: capture` takes the work that it queues; a `callback` runs on the host")
 	}
 	return o, words
 }
 
 func checkCallback(r *planner.Reader, call *Call) {
-	reachable := []device.Memory{device.HostMemory, device.PinnedMemory, device.ManagedMemory}
+	reachable := []device.Memory{device.HostMemory, device.PinnedMemory, device.NoncoherentMemory, device.ManagedMemory, device.ManagedHostMemory}
 	for _, arg := range call.Args {
 		if arg.IsStream {
 			r.Fail(arg.Pos, "a callback must not use the device, so it takes no stream")

@@ -54,6 +54,9 @@ func Assumed(arch string) (Info, error) {
 
 func assumedFeatures(info Info) Feature {
 	has := Managed | Cooperative | Textures
+	if info.Kind == CUDA {
+		has |= DynamicParallelism
+	}
 	generation, _ := strconv.Atoi(strings.TrimRight(strings.TrimPrefix(info.Arch, "sm_"), "af"))
 	switch {
 	case generation >= 90:

@@ -43,7 +43,7 @@ type Device interface {
 	// other queues and of a library's own streams included.
 	Queue() Queue
 	// NewQueue returns a queue whose work only events put in order with that of other queues.
-	NewQueue() (Queue, error)
+	NewQueue(Priority) (Queue, error)
 	NewEvent() (Event, error)
 	// NewGraph returns a graph with nothing in it yet.
 	NewGraph() (Graph, error)
@@ -68,6 +68,25 @@ const (
 	FineMemory           // AMD's fine-grained memory; without the feature FineGrained, it is DeviceMemory
 	HostMemory           // pageable; its Pointer is the host's own address, as those of pinned and managed memory are
 	PoolMemory           // from the stream-ordered allocator
+
+	RegisteredMemory   // the host's, pinned after it was allocated; its Pointer is the device's address for it
+	NoncoherentMemory  // PinnedMemory that an AMD GPU may cache while a kernel runs
+	ManagedHostMemory  // ManagedMemory that is attached to the host
+	MappedMemory       // the device's, from the virtual memory API
+	CompressibleMemory // MappedMemory that an NVIDIA GPU may compress
+)
+
+// IsManaged reports whether the kind needs the feature Managed.
+func (m Memory) IsManaged() bool { return m == ManagedMemory || m == ManagedHostMemory }
+
+// Priority says whose work a GPU starts first. It puts nothing in order.
+type Priority uint8
+
+// The priorities: the runtime's default, and the two ends of its range.
+const (
+	NormalPriority Priority = iota
+	LowPriority
+	HighPriority
 )
 
 // Queue does work in order. The vendors call it a stream.
@@ -114,6 +133,8 @@ type Kernel interface {
 	EntryPoint(*Launch) string
 	// Resident is how many blocks of a launch the device can hold at once. It reads Block, Shared and Cluster.
 	Resident(*Launch) (int64, error)
+	// BestBlock is the threads in a block with which the kernel fills the device best, given its dynamic shared memory.
+	BestBlock(shared int64) (int64, error)
 }
 
 // Library is a loaded shared library.

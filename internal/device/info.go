@@ -53,7 +53,8 @@ const (
 	Cooperative                     // launches
 	Clusters
 	TensorMaps
-	Peer // a kernel can reach another device's memory
+	Peer               // a kernel can reach another device's memory
+	DynamicParallelism // a kernel can launch kernels
 )
 
 // FeatureNames has the features that a job can require.
@@ -62,6 +63,7 @@ var FeatureNames = []struct {
 	Feature
 }{
 	{"textures", Textures}, {"managed", Managed}, {"cooperative", Cooperative}, {"clusters", Clusters}, {"tensor_maps", TensorMaps}, {"peer", Peer},
+	{"dynamic_parallelism", DynamicParallelism},
 }
 
 // String lists those of the features that a job can require.

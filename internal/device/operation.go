@@ -52,6 +52,8 @@ type Node struct {
 type Graph interface {
 	// Build makes the graph node by node.
 	Build([]Node) error
+	// BuildClone is Build, but what is launched and updated is the runtime's clone of that graph.
+	BuildClone([]Node) error
 	// Capture makes it of the work that enqueue gives to origin, which is not the default queue, and to the queues that events
 	// join to origin. None of that work runs.
 	Capture(origin Queue, enqueue func() error) error

@@ -90,6 +90,12 @@ func (s *Step) Swap(pair plan.Swap) { s.run.swap(pair) }
 // Note adds a remark to the step's report, once.
 func (s *Step) Note(text string) { note(&s.report, text) }
 
+// NoteEmptyRegion says that a copy or a memset has nothing to do, which leaves --prove nothing to ask of it.
+func (s *Step) NoteEmptyRegion() {
+	s.Note("an empty region, so no call")
+	s.run.prover.metEmptyRegion = true
+}
+
 // Fail adds problems to the step's report, and lets the job go on.
 func (s *Step) Fail(err error) { record(&s.report, err) }
 

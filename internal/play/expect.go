@@ -98,6 +98,9 @@ func JudgeEnded(step *plan.Step, report *result.Step) (checked bool) {
 	if step.Prints == nil || report.Status == result.Error {
 		return checked
 	}
+	if step.For != nil && report.Status == result.Failed { // the loop may have ended before it had printed all
+		return true
+	}
 	if difference := misprint(step.Prints, report.Output); difference != "" {
 		record(report, diag.Place(diag.New(diag.UnderTest, "%s", difference), step.Prints.Pos))
 	}

@@ -1,6 +1,7 @@
 package play_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/gpujob/gpujob/internal/play"
@@ -47,11 +48,27 @@ func TestTogetherWaitsOnlyAtItsEnd(t *testing.T) {
 }
 
 func TestAGraphIsMadeAgainOnlyForOtherArguments(t *testing.T) {
-	for way, making := range map[string]string{"graph": "build", "capture": "capture"} {
+	for way, making := range map[string]string{"graph": "build", "capture": "capture", "clone": "clone"} {
 		p := playSteps(t, play.Options{}, `
 - for: n in [1, 1, 1, 5]
   steps: [{together: [{launch: {<<: *four, kernel: add, args: [a, n]}}], via: `+way+`}]
   verify: {a: i + 8}`).want("passed")
 		expect(t, way+": graphs made, and launched", []int{p.count(making), p.count("graph")}, []int{2, 4})
 	}
+}
+
+func TestBestIsTheKernelsUnlessTheJobHasThatName(t *testing.T) {
+	const job = `
+modules: {m: {code: unread}}
+buffers: {a: {type: i32, count: 4, init: 0}}
+steps: [{launch: {kernel: set, grid: 1, block: best, args: [a, 1]}, verify: {a: i < 2}}]`
+	playPlan(t, planOf(t, job), play.Options{}).want("passed")
+	playPlan(t, planOf(t, "params: {best: 3}"+strings.Replace(job, "i < 2", "i < 3", 1)), play.Options{}).want("passed")
+}
+
+func TestAnEmptyRegionExcusesNothingElseFromProof(t *testing.T) {
+	playSteps(t, play.Options{Prove: true}, `
+- {copy: {from: a, to: b, extent: 0}, verify: {a: i}}
+- {together: [{copy: {from: a, to: b, extent: 0}}, {memset: {to: b, value: 0}}], verify: {a: i}}`).
+		want("passed", "failed: would pass if the runtime did nothing")
 }

@@ -9,9 +9,10 @@ import (
 
 // prover is the state of --prove, which plays each checked launch as if its kernel did nothing.
 type prover struct {
-	dryRun        bool  // the code under test is being left out
-	leftOutLaunch bool  // since the dry run began
-	loop          *Step // the outermost checked loop being played, which counts as one launch
+	dryRun bool  // the code under test is being left out
+	loop   *Step // the outermost checked loop being played, which counts as one launch
+
+	leftOutLaunch, leftOutWork, metEmptyRegion bool // since the dry run began
 }
 
 // proof is what the dry runs of a step have shown. In a loop, one pass in which its checks can fail is enough.
@@ -84,7 +85,7 @@ func (r *run) undoing(play func() error) error {
 // read from poison, would not have passed either.
 func (r *run) dryRun(s *Step, play func() error) error {
 	checked, checkedSomething := r.end.Checked, r.checkedSomething
-	r.prover.dryRun, r.prover.leftOutLaunch = true, false
+	r.prover = prover{dryRun: true, loop: r.prover.loop}
 	err := play()
 	r.prover.dryRun, r.end.Checked, r.checkedSomething = false, checked, checkedSomething
 	r.board.enter(s.depth, s.index)
@@ -117,7 +118,9 @@ func (r *run) prove(s *Step) error {
 func (r *run) playWithoutKernels(s *Step) error {
 	return r.dryRun(s, func() error {
 		err := r.actAndCheck(s)
-		s.proof = proof{tried: true, canFail: err != nil || s.report.Status == result.Failed || checksNothing(s.report.Checks)}
+		if r.prover.leftOutWork || !r.prover.metEmptyRegion {
+			s.proof = proof{tried: true, canFail: err != nil || s.report.Status == result.Failed || checksNothing(s.report.Checks)}
+		}
 		s.report = result.Step{Status: result.Passed}
 		return err
 	})
@@ -136,7 +139,11 @@ func checksNothing(checks []result.Check) bool {
 // concludeProof fails the report for each step, s or one inside it, whose checks would pass without the kernel.
 func (r *run) concludeProof(s *Step, report *result.Step) {
 	if s.proof.tried && !s.proof.canFail {
-		record(report, diag.Place(diag.New(diag.UnderTest, "--prove: the checks of %q would pass if the kernel did nothing", s.Name).
+		doer := "kernel"
+		if s.effects.Launches && !s.effects.RunsCode {
+			doer = "runtime"
+		}
+		record(report, diag.Place(diag.New(diag.UnderTest, "--prove: the checks of %q would pass if the %s did nothing", s.Name, doer).
 			WithHint("start from contents that differ from the expected ones, or leave an output without init"), s.Pos))
 	}
 	for _, inner := range s.inner {

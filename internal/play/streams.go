@@ -2,6 +2,7 @@ package play
 
 import (
 	"io"
+	"slices"
 
 	"github.com/gpujob/gpujob/internal/device"
 )
@@ -13,14 +14,18 @@ type Streams struct {
 	Graph  device.Graph
 }
 
-// Streams makes them the first time that the step asks.
-func (s *Step) Streams(queues, events int, graph bool) (_ *Streams, err error) {
+// Streams makes them the first time that the step asks: a queue for each priority, and a last one from which to fork them.
+func (s *Step) Streams(priorities []device.Priority, events int, graph bool) (_ *Streams, err error) {
 	if s.streams != nil {
 		return s.streams, nil
 	}
 	var made Streams
-	if made.Queues, err = makeAll(s.run, queues, s.on.device.NewQueue); err != nil {
-		return nil, err
+	for _, priority := range append(slices.Clip(priorities), device.NormalPriority) {
+		queue, err := s.on.device.NewQueue(priority)
+		if err != nil {
+			return nil, err
+		}
+		made.Queues, s.run.held = append(made.Queues, queue), append(s.run.held, queue)
 	}
 	if made.Events, err = makeAll(s.run, events, s.on.device.NewEvent); err != nil {
 		return nil, err

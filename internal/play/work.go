@@ -51,6 +51,7 @@ func (s *Step) Do(mode Mode, work Work) error { return s.run.do(s, s.on, mode, w
 func (r *run) do(s *Step, on *target, mode Mode, work Work) error {
 	isUnderTest := mode == Queued || mode == Call
 	if r.prover.dryRun && (isUnderTest || mode == Once) {
+		r.prover.leftOutWork = true
 		r.prover.leftOutLaunch = r.prover.leftOutLaunch || mode == Queued
 		return nil
 	}

@@ -39,7 +39,7 @@ func keysOf(request *backend.Request, identity string) []cache.Key {
 	key := make(keyText, 0, 2048)
 	key.add(ownBuild(), identity, request.Toolkit, string(module.Kind))
 	key.add(string(target.Kind), target.Arch, target.Features, strconv.Itoa(target.WarpSize))
-	for _, flag := range []bool{request.Sanitize, module.NoFMA, module.Whole, module.Offline, module.AllKernels} {
+	for _, flag := range []bool{request.Sanitize, module.NoFMA, module.Whole, module.Offline, module.Relocatable, module.AllKernels} {
 		key.add(strconv.FormatBool(flag))
 	}
 	key.add(texts(module.Files)...)

@@ -23,3 +23,6 @@ steps:
     prints: {matches: "("}
   - verify: {a: 0}
     prints: text
+  - together: [{priority: high, launch: *launch}]
+    via: clone
+  - together: [{priority: high, launch: *launch}, {priority: low, launch: *launch}]

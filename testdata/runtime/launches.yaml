@@ -54,3 +54,21 @@ steps:
     steps:
       - launch: {kernel: number, grid: 4, block: 25, via: ext, args: [y, from]}
         verify: {y: from + i / 25}
+---
+name: the runtime suggests a block
+params: {N: 3000}
+buffers:
+  size: {type: i32, count: N}
+modules:
+  m:
+    code: |
+      __global__ void __launch_bounds__(128) measure(int* size, int n) {
+        int j = blockIdx.x * blockDim.x + threadIdx.x;
+        if (j < n) size[j] = blockDim.x;
+      }
+steps:
+  - launch: {kernel: measure, threads: N, block: best, shared: 1024, args: [size, N]}
+    verify:
+      size: {holds: "actual[i] > 0 && actual[i] <= 128 && actual[i] % device.warp_size == 0"}
+  - launch: {kernel: measure, threads: N, block: "min(best, 7)", args: [size, N]}
+    verify: {size: 7}

@@ -1,6 +1,7 @@
 package amd
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/gpujob/gpujob/hip"
@@ -33,7 +34,13 @@ func (d *driver) Malloc(bytes int64, kind device.Memory) (device.Pointer, func()
 	allocate := d.runtime.Malloc
 	switch kind {
 	case device.PinnedMemory:
-		return d.mallocPinned(bytes)
+		return pinned(d.runtime.HostMalloc(int(bytes)))
+	case device.NoncoherentMemory:
+		return pinned(d.runtime.HostMallocNonCoherent(int(bytes)))
+	case device.MappedMemory, device.CompressibleMemory:
+		return d.mallocMapped(bytes)
+	case device.ManagedHostMemory:
+		allocate = d.runtime.MallocManagedOnHost
 	case device.PoolMemory:
 		return d.mallocFromPool(bytes)
 	case device.ManagedMemory:
@@ -58,8 +65,15 @@ func (d *driver) mallocFromPool(bytes int64) (device.Pointer, func() error, erro
 	return device.Pointer(address), free, err
 }
 
-func (d *driver) mallocPinned(bytes int64) (device.Pointer, func() error, error) {
-	buffer, err := d.runtime.HostMalloc(int(bytes))
+func (d *driver) mallocMapped(bytes int64) (device.Pointer, func() error, error) {
+	mapping, err := d.device.Map(bytes)
+	if err != nil {
+		return 0, nil, err
+	}
+	return device.Pointer(mapping.DevicePtr()), func() error { return cmp.Or(d.Synchronize(), mapping.Free()) }, nil
+}
+
+func pinned(buffer hip.HostBuffer, err error) (device.Pointer, func() error, error) {
 	if err != nil {
 		return 0, nil, err
 	}
@@ -77,6 +91,11 @@ func (d *driver) MallocHost(bytes int) ([]byte, func() error, error) {
 
 func (d *driver) Pin(memory []byte) (func() error, error) {
 	return func() error { return d.runtime.HostUnregister(memory) }, d.runtime.HostRegister(memory)
+}
+
+func (d *driver) AddressOf(memory []byte) (device.Pointer, error) {
+	address, err := d.runtime.HostDevicePtr(memory)
+	return device.Pointer(address), err
 }
 
 func (d *driver) Synchronize() error { return d.runtime.Synchronize() }

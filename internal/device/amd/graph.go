@@ -1,6 +1,8 @@
 package amd
 
 import (
+	"cmp"
+
 	"github.com/gpujob/gpujob/hip"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/device/gpu"
@@ -46,6 +48,18 @@ func (g *graph) add(work gpu.Work, after []hip.GraphNode) (hip.GraphNode, error)
 		return g.AddMemset(after, fillOf(work.Fill))
 	}
 	return g.AddHostFunc(after, hip.HostFunc(work.Host))
+}
+
+func (g *graph) Clone() (gpu.Graph, error) {
+	clone, err := g.Graph.Clone()
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := gpu.ClonesOf(g.nodes, clone.CloneOf)
+	if err != nil {
+		return nil, cmp.Or(err, clone.Destroy())
+	}
+	return &graph{clone, nodes}, nil
 }
 
 type executable struct {

@@ -107,6 +107,15 @@ func (k *kernel) Resident(launch *device.Launch) (int64, error) {
 	return int64(blocks * k.driver.info.ComputeUnits), err
 }
 
+func (k *kernel) BestBlock(shared int64) (int64, error) {
+	ask := k.function.BestBlockSize
+	if k.function == (hip.Function{}) {
+		ask = k.registered.BestBlockSize
+	}
+	threads, err := ask(uint32(shared), int(k.resources.MaxThreads))
+	return int64(threads), err
+}
+
 func narrow(d device.Dim3) hip.Dim3 {
 	return hip.Dim3{X: uint32(d[0]), Y: uint32(d[1]), Z: uint32(d[2])}
 }

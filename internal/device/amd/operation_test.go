@@ -31,7 +31,7 @@ func openBench(t *testing.T, without ...string) bench {
 	log := hiptest.Watch(t)
 	opened, err := Open(0, fresh(t, hiptest.Toolkit(t, without...)))
 	testenv.Must(t, err)
-	queue, err := opened.NewQueue()
+	queue, err := opened.NewQueue(device.NormalPriority)
 	testenv.Must(t, err)
 	t.Cleanup(func() { testenv.Must(t, cmp.Or(queue.Close(), opened.Close())) })
 	return bench{t, opened, queue, log}
@@ -116,5 +116,31 @@ func TestAGraphIsMadeOnceAndThenUpdated(t *testing.T) {
 			t.Errorf("three passes called %s", calls)
 		}
 		testenv.Must(t, cmp.Or(b.queue.Wait(), graph.Close()))
+	}
+}
+
+func TestOnlyAnotherPriorityAsksForTheRange(t *testing.T) {
+	b := openBench(t)
+	withPriority := []string{"hipDeviceGetStreamPriorityRange", "hipStreamCreateWithPriority", "hipStreamDestroy"}
+	for priority, want := range map[device.Priority][]string{
+		device.NormalPriority: {"hipStreamCreateWithFlags", "hipStreamDestroy"}, device.LowPriority: withPriority, device.HighPriority: withPriority,
+	} {
+		calls := b.callsOf(func() error {
+			queue, err := b.NewQueue(priority)
+			testenv.Must(t, err)
+			return queue.Close()
+		})
+		if !slices.Equal(calls, want) {
+			t.Errorf("priority %d called %v", priority, calls)
+		}
+	}
+}
+
+func TestAMappingThatFailsIsUndone(t *testing.T) {
+	b := openBench(t, "hipMemSetAccess")
+	_, err := b.Allocate(4, device.MappedMemory)
+	refused(t, err, diag.Machine, "hipMemSetAccess")
+	if calls := strings.Join(b.log.Calls(), " "); !strings.Contains(calls, "hipMemMap hipMemUnmap hipMemAddressFree hipMemRelease") {
+		t.Errorf("it called %s", calls)
 	}
 }

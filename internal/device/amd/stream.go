@@ -16,8 +16,19 @@ type stream struct {
 
 func (d *driver) DefaultStream() gpu.Stream { return stream{d.runtime.DefaultStream(), d.runtime} }
 
-func (d *driver) NewStream() (gpu.Stream, error) {
-	made, err := d.runtime.NewStream(hip.StreamNonBlocking)
+func (d *driver) NewStream(priority device.Priority) (gpu.Stream, error) {
+	if priority == device.NormalPriority {
+		made, err := d.runtime.NewStream(hip.StreamNonBlocking)
+		return stream{made, d.runtime}, err
+	}
+	level, highest, err := d.runtime.StreamPriorities()
+	if err != nil {
+		return nil, err
+	}
+	if priority == device.HighPriority {
+		level = highest
+	}
+	made, err := d.runtime.NewStreamWithPriority(hip.StreamNonBlocking, level)
 	return stream{made, d.runtime}, err
 }
 

@@ -55,6 +55,9 @@ func (g *graph) Build(nodes []device.Node) error {
 	return nil
 }
 
+// BuildClone is Build: here a graph is its own clone.
+func (g *graph) BuildClone(nodes []device.Node) error { return g.Build(nodes) }
+
 func (g *graph) Capture(origin device.Queue, enqueue func() error) error {
 	c := beginCapture(origin.(queue).stream, g.host)
 	err := enqueue()

@@ -142,12 +142,19 @@ func (*kernel) EntryPoint(*device.Launch) string { return "gpujob_launch" }
 
 func (k *kernel) Resident(*device.Launch) (int64, error) { return resident(k.image.host.info), nil }
 
+// BestBlock is the largest that the kernel allows, as a GPU's most often is.
+func (k *kernel) BestBlock(int64) (int64, error) { return k.image.host.mostThreads(k.signature), nil }
+
+func (h *host) mostThreads(signature *device.Signature) int64 {
+	if signature.Resources.MaxThreads == device.Unknown {
+		return h.info.MaxThreads
+	}
+	return min(h.info.MaxThreads, signature.Resources.MaxThreads)
+}
+
 // admit refuses a launch that a GPU's runtime would.
 func (h *host) admit(l *device.Launch, signature *device.Signature) *diag.Error {
-	limit := h.info.MaxThreads
-	if signature.Resources.MaxThreads != device.Unknown {
-		limit = min(limit, signature.Resources.MaxThreads)
-	}
+	limit := h.mostThreads(signature)
 	product := func(d device.Dim3) float64 { return float64(d[0]) * float64(d[1]) * float64(d[2]) }
 	switch {
 	case product(l.Block) > float64(limit):

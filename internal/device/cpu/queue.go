@@ -16,7 +16,8 @@ type queue struct {
 
 func (h *host) Queue() device.Queue { return queue{h, h.order.null, 0} }
 
-func (h *host) NewQueue() (device.Queue, error) {
+// NewQueue has no use for a priority, since no work waits to start.
+func (h *host) NewQueue(device.Priority) (device.Queue, error) {
 	made := &stream{name: "the job's stream"}
 	return queue{h, made, register(&h.handles, h.handles.streams, made)}, nil
 }

@@ -92,12 +92,16 @@ func (r report) explainView(self string) *diag.Error {
 	if buffer := r.nearestBuffer(); buffer != nil && uint64(buffer.Start) == r.address {
 		of = " of " + buffer.Name
 	}
-	const wrongKind, wrongRank = 0, 1
-	switch r.value {
-	case wrongKind:
-		return failure("a texture%s is used as a surface, or a surface as a texture, %s", of, self)
-	case wrongRank:
-		return failure("the view%s has other axes than the function that reads or writes it, %s", of, self).
+	const textureAsSurface, surfaceAsTexture, textureRank, surfaceRank = 0, 1, 2, 3
+	switch form := unix.ByteSliceToString(r.text[:]); r.value {
+	case textureAsSurface:
+		return failure("a texture%s is used as a surface, %s", of, self)
+	case surfaceAsTexture:
+		return failure("a surface%s is used as a texture, %s", of, self)
+	case surfaceRank:
+		return failure("the surface%s has other axes than surf%[3]sread and surf%[3]swrite take, %[2]s", of, self, form)
+	case textureRank:
+		return failure("the texture%s has other axes than tex%s takes, %s", of, form, self).
 			WithHint("tex1Dfetch is for an ordinary buffer, tex2D for one with a `pitch` or an `array`, and the Layered forms for `layered: true`")
 	}
 	return failure("an access lies outside the surface%s, or between two of its texels, %s", of, self).WithHint("a surface's x is in bytes, not in texels")

@@ -39,7 +39,10 @@ func Run(t *testing.T, open func(*testing.T) device.Device) {
 			{"pool", testMemory(device.PoolMemory)}, {"pageable", testPageable}, {"boxes", testBoxes}, {"managed_boxes", testManagedBoxes},
 			{"fills", testFills}, {"callbacks", testCallbacks}, {"staging", testStaging}, {"ext", testExt}, {"unchecked", testUnchecked},
 			{"cooperative", testCooperative}, {"clusters", testClusters}, {"graph_vias", testGraphVias}, {"diamond", testDiamond},
-			{"ring", testRing},
+			{"ring", testRing}, {"best_block", testBestBlock},
+			{"registered", testMemory(device.RegisteredMemory)}, {"noncoherent", testMemory(device.NoncoherentMemory)},
+			{"managed_host", testMemory(device.ManagedHostMemory)}, {"mapped", testMemory(device.MappedMemory)},
+			{"compressible", testMemory(device.CompressibleMemory)},
 			{"updates", testUpdates}, {"moved_edge", testMovedEdge}, {"empty_graph", testEmptyGraph}, {"failed_capture", testFailedCapture},
 			{"launcher", testLauncher}, {"image_arrays", testImageArrays}, {"textures", testTextures}, {"surfaces", testSurfaces},
 		} {

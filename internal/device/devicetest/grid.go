@@ -59,6 +59,16 @@ func (r rig) resident(launch *device.Launch) int64 {
 	return blocks
 }
 
+func testBestBlock(r rig) {
+	data := r.ints(1, 2)
+	launch := r.module(device.ViaParams).prepare("add", device.ViaParams, data, data, data, int32(2))
+	var err error
+	launch.Block[0], err = launch.Kernel.BestBlock(0)
+	testenv.Must(r, err)
+	r.launch(launch)
+	r.expect("the sums", data, 2, 4)
+}
+
 func testCooperative(r rig) {
 	info, counts := r.device.Info(), r.ints(0, 0)
 	launch := r.keep(gridImage(r, info), device.ViaParams).prepare("gather", device.ViaParams, counts)

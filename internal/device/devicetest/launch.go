@@ -77,7 +77,7 @@ func testQueues(r rig) {
 	var events [2]device.Event
 	for n := range queues {
 		var queueErr, eventErr error
-		queues[n], queueErr = r.device.NewQueue()
+		queues[n], queueErr = r.device.NewQueue(device.NormalPriority)
 		events[n], eventErr = r.device.NewEvent()
 		testenv.Must(r, errors.Join(queueErr, eventErr))
 		r.Cleanup(func() { testenv.Must(r, errors.Join(queues[n].Close(), events[n].Close())) })

@@ -87,7 +87,7 @@ func testRows(r rig) {
 func testMemory(kind device.Memory) func(rig) {
 	return func(r rig) {
 		data, err := r.device.Allocate(16, kind)
-		if kind == device.ManagedMemory && r.device.Info().Has&device.Managed == 0 {
+		if kind.IsManaged() && r.device.Info().Has&device.Managed == 0 {
 			r.refused(err, diag.Machine, "managed memory")
 			return
 		}

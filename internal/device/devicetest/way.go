@@ -22,11 +22,12 @@ func (r rig) ways() []way {
 	var queues []device.Queue
 	var events []device.Event
 	for range 1 + mostNodes {
-		queues, events = append(queues, closing(r.device.NewQueue())(r)), append(events, closing(r.device.NewEvent())(r))
+		queues, events = append(queues, closing(r.device.NewQueue(device.NormalPriority))(r)), append(events, closing(r.device.NewEvent())(r))
 	}
 	return []way{
 		{r, "streams", queues, events, nil},
 		{r, "graph", queues, events, closing(r.device.NewGraph())(r)},
+		{r, "clone", queues, events, closing(r.device.NewGraph())(r)},
 		{r, "capture", queues, events, closing(r.device.NewGraph())(r)},
 	}
 }
@@ -39,6 +40,8 @@ func (w way) start(nodes ...device.Node) error {
 		return w.enqueue(nodes)
 	case "graph":
 		err = w.graph.Build(nodes)
+	case "clone":
+		err = w.graph.BuildClone(nodes)
 	default:
 		err = w.graph.Capture(w.queues[0], func() error { return w.enqueue(nodes) })
 	}

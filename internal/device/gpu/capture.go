@@ -107,7 +107,7 @@ func (g *gpu) record(c *capture, enqueue func() error) (_ Graph, err error) {
 // only follow from the capture's, and shows again when the queue is used.
 func (g *gpu) renew(queues []*queue) {
 	for _, q := range slices.Backward(queues) {
-		if fresh, err := g.driver.NewStream(); err == nil {
+		if fresh, err := g.driver.NewStream(device.NormalPriority); err == nil {
 			_ = q.stream.Destroy()
 			q.stream = fresh
 		}

@@ -44,7 +44,7 @@ func (g *gpu) Allocate(bytes int64, kind device.Memory) (device.Pointer, error) 
 		return 0, err
 	}
 	switch {
-	case kind == device.ManagedMemory && g.info.Has&device.Managed == 0:
+	case kind.IsManaged() && g.info.Has&device.Managed == 0:
 		return 0, g.lacks("managed memory")
 	case kind == device.FineMemory && g.info.Has&device.FineGrained == 0:
 		kind = device.DeviceMemory

@@ -16,14 +16,16 @@ type Driver interface {
 	// Status returns the vendor's number for an error, or 0 if it has none.
 	Status(error) int32
 
-	// Malloc returns memory of any kind but HostMemory, for every stream, and the function that frees it.
+	// Malloc returns memory of any kind but HostMemory and RegisteredMemory, for every stream, and the function that frees it.
 	Malloc(bytes int64, kind device.Memory) (address device.Pointer, free func() error, err error)
 	MallocHost(bytes int) (memory []byte, free func() error, err error)
 	// Pin makes pageable memory pinned, even during a capture, and returns the function that undoes that.
 	Pin(memory []byte) (unpin func() error, err error)
+	// AddressOf returns where kernels reach memory that Pin has pinned.
+	AddressOf(memory []byte) (device.Pointer, error)
 
 	DefaultStream() Stream
-	NewStream() (Stream, error)
+	NewStream(device.Priority) (Stream, error)
 	NewEvent() (Event, error)
 	Synchronize() error // waits for every stream
 	NewGraph() (Graph, error)
@@ -75,6 +77,8 @@ type Work struct {
 type Graph interface {
 	// Add makes a node. Nodes are numbered from 0.
 	Add(work Work, after []int) error
+	// Clone returns a copy whose nodes have the same numbers.
+	Clone() (Graph, error)
 	Instantiate() (Executable, error)
 	Destroy() error
 }
@@ -139,4 +143,15 @@ func Select[N any](nodes []N, numbers []int) (selected []N) {
 		selected = append(selected, nodes[n])
 	}
 	return selected
+}
+
+// ClonesOf returns what find gives for each of a graph's nodes.
+func ClonesOf[N any](nodes []N, find func(N) (N, error)) (clones []N, err error) {
+	clones = make([]N, len(nodes))
+	for n, node := range nodes {
+		if clones[n], err = find(node); err != nil {
+			return nil, err
+		}
+	}
+	return clones, nil
 }

@@ -38,7 +38,10 @@ func (g *gpu) NewGraph() (device.Graph, error) {
 	return &graph{gpu: g}, nil
 }
 
-func (r *graph) Build(operations []device.Node) error {
+func (r *graph) Build(operations []device.Node) error      { return r.build(operations, false) }
+func (r *graph) BuildClone(operations []device.Node) error { return r.build(operations, true) }
+
+func (r *graph) build(operations []device.Node, cloned bool) error {
 	return r.change(func() error {
 		nodes, err := r.lower(operations)
 		if err != nil || r.update(nodes) {
@@ -56,9 +59,25 @@ func (r *graph) Build(operations []device.Node) error {
 				return r.gpu.explainWork(err, n.Work)
 			}
 		}
+		if cloned {
+			if err := r.replaceWithClone(); err != nil {
+				return r.gpu.explain(err, "clone a graph")
+			}
+		}
 		r.nodes = nodes
 		return r.instantiate()
 	})
+}
+
+// replaceWithClone destroys the original at once, which shows a clone that still depends on it.
+func (r *graph) replaceWithClone() error {
+	original := r.source
+	clone, err := original.Clone()
+	if err != nil {
+		return err
+	}
+	r.source = clone
+	return original.Destroy()
 }
 
 // change gives the graph new contents. If that fails, the old ones are gone too.

@@ -31,6 +31,11 @@ func (k kernel) Resident(launch *device.Launch) (int64, error) {
 	return blocks, k.gpu.explainRequest(err, "the launch", "count the blocks that it can hold")
 }
 
+func (k kernel) BestBlock(shared int64) (int64, error) {
+	threads, err := k.Kernel.BestBlock(shared)
+	return threads, k.gpu.explainRequest(err, "the launch", "suggest a block size")
+}
+
 func (g *gpu) checkLaunch(launch *device.Launch) error {
 	return g.checkFits(launch.Kernel.Resources(), launch)
 }

@@ -27,9 +27,31 @@ func (b *hostBlock) start() device.Pointer {
 	return device.Pointer(uintptr(unsafe.Pointer(unsafe.SliceData(b.bytes))))
 }
 
+func mapPages(bytes int64) ([]byte, error) {
+	return unix.Mmap(-1, 0, int(max(bytes, 1)), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+}
+
+// allocateRegistered returns pageable memory that has been pinned, and the function that frees it.
+func allocateRegistered(driver Driver, bytes int64) (device.Pointer, func() error, error) {
+	memory, err := mapPages(bytes)
+	if err != nil {
+		return 0, nil, err
+	}
+	unpin, err := driver.Pin(memory)
+	if err != nil {
+		return 0, nil, cmp.Or(err, unix.Munmap(memory))
+	}
+	free := func() error { return cmp.Or(driver.Synchronize(), unpin(), unix.Munmap(memory)) }
+	address, err := driver.AddressOf(memory)
+	if err != nil {
+		return 0, nil, cmp.Or(err, free())
+	}
+	return address, free, nil
+}
+
 // allocate returns a block, and the function that frees it once wait has returned.
 func (p *pageable) allocate(bytes int64, wait func() error) (device.Pointer, func() error, error) {
-	memory, err := unix.Mmap(-1, 0, int(max(bytes, 1)), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	memory, err := mapPages(bytes)
 	if err != nil {
 		return 0, nil, err
 	}

@@ -54,8 +54,12 @@ func (p *pool) allocate(bytes int64, kind device.Memory) (device.Pointer, error)
 
 // request gets a block from the driver, and makes room for it if need be.
 func (p *pool) request(b *block, kind device.Memory) (err error) {
-	if kind == device.HostMemory {
+	switch kind {
+	case device.HostMemory:
 		b.address, b.release, err = p.pageable.allocate(b.bytes, p.driver.Synchronize)
+		return err
+	case device.RegisteredMemory:
+		b.address, b.release, err = allocateRegistered(p.driver, b.bytes)
 		return err
 	}
 	b.address, b.release, err = p.driver.Malloc(b.bytes, kind)

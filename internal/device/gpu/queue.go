@@ -15,11 +15,11 @@ type queue struct {
 	stream Stream
 }
 
-func (g *gpu) NewQueue() (device.Queue, error) {
+func (g *gpu) NewQueue(priority device.Priority) (device.Queue, error) {
 	if err := g.ready(); err != nil {
 		return nil, err
 	}
-	stream, err := g.driver.NewStream()
+	stream, err := g.driver.NewStream(priority)
 	if err != nil {
 		return nil, g.explain(err, "make a stream")
 	}

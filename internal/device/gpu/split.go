@@ -25,7 +25,11 @@ func (g *gpu) EntryPoint(operation *device.Operation) string {
 
 // OnHost reports whether a place is in the host's memory, which decides a copy's direction.
 func OnHost(place device.Place) bool {
-	return place.Image == nil && (place.Memory == device.HostMemory || place.Memory == device.PinnedMemory)
+	switch place.Memory {
+	case device.HostMemory, device.PinnedMemory, device.RegisteredMemory, device.NoncoherentMemory:
+		return place.Image == nil
+	}
+	return false
 }
 
 func isPageable(place device.Place) bool {

@@ -115,7 +115,7 @@ func compiled(flags []string, scratch string) (string, error) {
 		path := filepath.Join(scratch, "runtime.o")
 		command := exec.Command("c++", append(flags, "-Wall", "-fPIC", "-c", "-xc++", "-", "-o", path)...)
 		// One translation unit, since HIP's header and the standard ones are most of the work.
-		command.Stdin = strings.NewReader("#include \"device.h\"\n#include \"graph.h\"\n")
+		command.Stdin = strings.NewReader("#include \"device.h\"\n#include \"graph.h\"\n#include \"mapping.h\"\n")
 		if output, err := command.CombinedOutput(); err != nil {
 			object.err = fmt.Errorf("compiling the strict runtime: %w\n%s", err, output)
 			return

@@ -1,6 +1,7 @@
 package nvidia
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/gpujob/gpujob/internal/device"
@@ -31,15 +32,35 @@ func (d *driver) Status(err error) int32 {
 func (d *driver) Malloc(bytes int64, kind device.Memory) (device.Pointer, func() error, error) {
 	allocate := d.context.Malloc
 	switch kind {
-	case device.PinnedMemory:
+	case device.PinnedMemory, device.NoncoherentMemory:
 		return d.mallocPinned(bytes)
 	case device.PoolMemory:
 		return d.mallocFromPool(bytes)
-	case device.ManagedMemory:
-		allocate = d.context.MallocManaged
+	case device.MappedMemory, device.CompressibleMemory:
+		return d.mallocMapped(bytes, kind == device.CompressibleMemory && d.has(cuda.GenericCompressionSupported))
+	case device.ManagedMemory, device.ManagedHostMemory:
+		to := cuda.AttachGlobal
+		if kind == device.ManagedHostMemory && d.has(cuda.ConcurrentManagedAccess) {
+			to = cuda.AttachHost
+		}
+		allocate = func(bytes int64) (cuda.Pointer, error) { return d.context.MallocManaged(bytes, to) }
 	}
 	address, err := allocate(bytes)
 	return device.Pointer(address), func() error { return d.context.Free(address) }, err
+}
+
+// has is false for an attribute that is newer than the driver.
+func (d *driver) has(attribute cuda.DeviceAttribute) bool {
+	value, err := d.device.Attribute(attribute)
+	return err == nil && value != 0
+}
+
+func (d *driver) mallocMapped(bytes int64, compressible bool) (device.Pointer, func() error, error) {
+	mapping, err := d.context.Map(d.device, bytes, compressible)
+	if err != nil {
+		return 0, nil, err
+	}
+	return device.Pointer(mapping.Address), func() error { return cmp.Or(d.Synchronize(), mapping.Free()) }, nil
 }
 
 func (d *driver) mallocFromPool(bytes int64) (device.Pointer, func() error, error) {
@@ -55,11 +76,11 @@ func (d *driver) mallocPinned(bytes int64) (device.Pointer, func() error, error)
 	if err != nil {
 		return 0, nil, err
 	}
-	address, err := d.context.PointerTo(memory)
+	address, err := d.AddressOf(memory)
 	if err != nil {
 		_ = free() // the first error is the one to report
 	}
-	return device.Pointer(address), free, err
+	return address, free, err
 }
 
 func (d *driver) MallocHost(bytes int) ([]byte, func() error, error) {
@@ -69,6 +90,11 @@ func (d *driver) MallocHost(bytes int) ([]byte, func() error, error) {
 
 func (d *driver) Pin(memory []byte) (func() error, error) {
 	return func() error { return d.context.Unpin(memory) }, d.context.Pin(memory)
+}
+
+func (d *driver) AddressOf(memory []byte) (device.Pointer, error) {
+	address, err := d.context.PointerTo(memory)
+	return device.Pointer(address), err
 }
 
 func (d *driver) Synchronize() error { return d.context.Synchronize() }

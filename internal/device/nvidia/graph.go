@@ -1,6 +1,8 @@
 package nvidia
 
 import (
+	"cmp"
+
 	"github.com/gpujob/gpujob/internal/device/gpu"
 	"github.com/gpujob/gpujob/internal/driver/cuda"
 )
@@ -40,6 +42,18 @@ func (g *graph) add(work gpu.Work, after []cuda.Node) (cuda.Node, error) {
 		return g.AddMemset(after, memsetOf(work.Fill))
 	}
 	return g.AddHostFunc(after, work.Host)
+}
+
+func (g *graph) Clone() (gpu.Graph, error) {
+	clone, err := g.Graph.Clone()
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := gpu.ClonesOf(g.nodes, clone.CloneOf)
+	if err != nil {
+		return nil, cmp.Or(err, clone.Destroy())
+	}
+	return &graph{clone, nodes}, nil
 }
 
 type executable struct {

@@ -25,6 +25,7 @@ func describe(library *cuda.Driver, found cuda.Device, index int) (device.Info, 
 	const transfersPerCycle = 2
 	info := device.Info{
 		ID: gpu.ID(device.CUDA, index), Kind: device.CUDA, Name: name, PCI: pci, UUID: uuid, Driver: "CUDA " + version, Memory: memory,
+		Has:            device.DynamicParallelism,
 		Arch:           fmt.Sprintf("sm_%d%d", ask(cuda.ComputeCapabilityMajor), ask(cuda.ComputeCapabilityMinor)),
 		WarpSize:       int(ask(cuda.WarpSize)),
 		ComputeUnits:   int(ask(cuda.MultiprocessorCount)),

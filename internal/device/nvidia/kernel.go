@@ -92,6 +92,13 @@ func (k *kernel) Resident(launch *device.Launch) (int64, error) {
 	return blocks * k.multiprocessors, err
 }
 
+func (k *kernel) BestBlock(shared int64) (int64, error) {
+	if _, err := k.configure(&device.Launch{Shared: shared}); err != nil {
+		return 0, err
+	}
+	return k.function.BestBlockSize(shared)
+}
+
 func narrow(d device.Dim3) cuda.Dim3 {
 	return cuda.Dim3{X: uint32(d[0]), Y: uint32(d[1]), Z: uint32(d[2])}
 }

@@ -12,8 +12,19 @@ type stream struct{ cuda.Stream }
 
 func (d *driver) DefaultStream() gpu.Stream { return &d.queue }
 
-func (d *driver) NewStream() (gpu.Stream, error) {
-	made, err := d.context.NewStream()
+func (d *driver) NewStream(priority device.Priority) (gpu.Stream, error) {
+	if priority == device.NormalPriority {
+		made, err := d.context.NewStream()
+		return &stream{made}, err
+	}
+	level, highest, err := d.context.StreamPriorities()
+	if err != nil {
+		return nil, err
+	}
+	if priority == device.HighPriority {
+		level = highest
+	}
+	made, err := d.context.NewStreamWithPriority(level)
 	return &stream{made}, err
 }
 

@@ -86,6 +86,9 @@ func (kernel) EntryPoint(launch *device.Launch) string { return "recorder's " + 
 // Resident is as if the device held four threads.
 func (kernel) Resident(launch *device.Launch) (int64, error) { return 4 / launch.Block[0], nil }
 
+// BestBlock is half of what the device holds.
+func (kernel) BestBlock(int64) (int64, error) { return 2, nil }
+
 // module is a loaded module or library.
 type module struct {
 	device  *Device

@@ -47,7 +47,7 @@ type graph struct {
 	enqueue func() error
 }
 
-// NewGraph returns a graph that logs "build", "capture" and "graph".
+// NewGraph returns a graph that logs "build", "clone", "capture" and "graph".
 func (d *Device) NewGraph() (device.Graph, error) { return &graph{device: d}, nil }
 
 func (g *graph) Build(nodes []device.Node) error {
@@ -59,6 +59,11 @@ func (g *graph) Build(nodes []device.Node) error {
 		return err
 	}
 	return nil
+}
+
+func (g *graph) BuildClone(nodes []device.Node) error {
+	defer g.device.record("clone")
+	return g.Build(nodes)
 }
 
 func (g *graph) Capture(_ device.Queue, enqueue func() error) error {

@@ -109,7 +109,7 @@ func (d *Device) AllocateHost(bytes int) ([]byte, error) { return make([]byte, b
 func (d *Device) Queue() device.Queue { return d }
 
 // NewQueue returns the same queue, in which every order that events can ask for holds already.
-func (d *Device) NewQueue() (device.Queue, error) { return d, nil }
+func (d *Device) NewQueue(device.Priority) (device.Queue, error) { return d, nil }
 
 // Handle is that of the null stream.
 func (d *Device) Handle() uint64 { return 0 }

@@ -72,9 +72,9 @@ func TestAgreesWithHeaders(t *testing.T) {
 	b.Assert("CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT == %d", launchargs.BufferPointer)
 	b.Assert("CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT == %d", launchargs.BufferSize)
 	b.Assert("CU_LAUNCH_PARAM_END_AS_INT == %d", launchParamEnd)
-	b.Assert("CU_STREAM_NON_BLOCKING == %d && CU_MEM_ATTACH_GLOBAL == %d && CU_STREAM_CAPTURE_MODE_RELAXED == %d",
-		streamNonBlocking, memAttachGlobal, captureModeRelaxed)
+	b.Assert("CU_STREAM_NON_BLOCKING == %d && CU_STREAM_CAPTURE_MODE_RELAXED == %d", streamNonBlocking, captureModeRelaxed)
 	for goType, prefixes := range map[string][2]string{
+		"Attachment": {"Attach", "CU_MEM_ATTACH_"}, "memValue": {"mem", "CU_MEM_"},
 		"memoryType": {"memory", "CU_MEMORYTYPE_"}, "ArrayFormat": {"Format", "CU_AD_FORMAT_"}, "ArrayFlags": {"Array", "CUDA_ARRAY3D_"},
 		"resourceType": {"resource", "CU_RESOURCE_TYPE_"}, "AddressMode": {"Address", "CU_TR_ADDRESS_MODE_"},
 		"FilterMode": {"Filter", "CU_TR_FILTER_MODE_"}, "TextureFlags": {"Texture", "CU_TRSF_"}, "attributeID": {"attribute", "CU_LAUNCH_ATTRIBUTE_"},
@@ -86,6 +86,7 @@ func TestAgreesWithHeaders(t *testing.T) {
 		reflect.TypeFor[kernelNodeParams](): "CUDA_KERNEL_NODE_PARAMS_v1", reflect.TypeFor[hostNodeParams](): "CUDA_HOST_NODE_PARAMS",
 		reflect.TypeFor[ArrayLayout](): "CUDA_ARRAY3D_DESCRIPTOR", reflect.TypeFor[Resource](): "CUDA_RESOURCE_DESC",
 		reflect.TypeFor[Sampling](): "CUDA_TEXTURE_DESC", reflect.TypeFor[launchConfig](): "CUlaunchConfig", reflect.TypeFor[launchAttribute](): "CUlaunchAttribute",
+		reflect.TypeFor[memLocation](): "CUmemLocation", reflect.TypeFor[memAccessDesc](): "CUmemAccessDesc", reflect.TypeFor[memAllocationProp](): "CUmemAllocationProp",
 	} {
 		b.Struct(goType, cType)
 	}

@@ -28,6 +28,13 @@ func (f Function) BlocksPerMultiprocessor(threads int32, sharedBytes int64) (int
 	return int64(blocks), err
 }
 
+// BestBlockSize returns the threads in a block with which the kernel fills the device best.
+func (f Function) BestBlockSize(sharedBytes int64) (int64, error) {
+	var blocks, threads int32
+	err := f.context.call("cuOccupancyMaxPotentialBlockSize", uintptr(unsafe.Pointer(&blocks)), uintptr(unsafe.Pointer(&threads)), f.handle, 0, uintptr(sharedBytes), 0)
+	return int64(threads), err
+}
+
 // ActiveClusters returns how many of a launch's clusters the device can run at once.
 func (f Function) ActiveClusters(c Config) (int64, error) {
 	var clusters int32

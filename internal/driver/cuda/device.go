@@ -82,8 +82,10 @@ const (
 	ComputeCapabilityMajor       DeviceAttribute = 75
 	ComputeCapabilityMinor       DeviceAttribute = 76
 	ManagedMemory                DeviceAttribute = 83
+	ConcurrentManagedAccess      DeviceAttribute = 89
 	CooperativeLaunch            DeviceAttribute = 95
 	MaxSharedMemoryPerBlockOptin DeviceAttribute = 97
+	GenericCompressionSupported  DeviceAttribute = 107
 	ClusterLaunch                DeviceAttribute = 120
 	TensorMapAccessSupported     DeviceAttribute = 127 // from CUDA 12
 )

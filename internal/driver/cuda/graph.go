@@ -18,6 +18,20 @@ func (c *Context) NewGraph() (Graph, error) {
 // Destroy releases the graph.
 func (g Graph) Destroy() error { return g.context.call("cuGraphDestroy", g.handle) }
 
+// Clone makes a copy with nodes of its own.
+func (g Graph) Clone() (Graph, error) {
+	clone := Graph{context: g.context}
+	err := g.context.call("cuGraphClone", uintptr(unsafe.Pointer(&clone.handle)), g.handle)
+	return clone, err
+}
+
+// CloneOf returns a clone's copy of a node of the graph that it was made from.
+func (g Graph) CloneOf(original Node) (Node, error) {
+	var node Node
+	err := g.context.call("cuGraphNodeFindInClone", uintptr(unsafe.Pointer(&node)), uintptr(original), g.handle)
+	return node, err
+}
+
 // captureModeRelaxed is CU_STREAM_CAPTURE_MODE_RELAXED. The other modes tie a capture to a thread.
 const captureModeRelaxed = 2
 

@@ -16,13 +16,19 @@ func (c *Context) Malloc(bytes int64) (Pointer, error) {
 	return address, err
 }
 
-// memAttachGlobal is CU_MEM_ATTACH_GLOBAL.
-const memAttachGlobal = 1
+// Attachment says who may use managed memory at first.
+type Attachment uint32
+
+// The attachments. Only a device with ConcurrentManagedAccess can reach what is attached to the host.
+const (
+	AttachGlobal Attachment = 1
+	AttachHost   Attachment = 2
+)
 
 // MallocManaged allocates memory that moves between the host and the device as they use it.
-func (c *Context) MallocManaged(bytes int64) (Pointer, error) {
+func (c *Context) MallocManaged(bytes int64, to Attachment) (Pointer, error) {
 	var address Pointer
-	err := c.call("cuMemAllocManaged", uintptr(unsafe.Pointer(&address)), uintptr(bytes), memAttachGlobal)
+	err := c.call("cuMemAllocManaged", uintptr(unsafe.Pointer(&address)), uintptr(bytes), uintptr(to))
 	return address, err
 }
 
@@ -50,7 +56,7 @@ func (c *Context) MallocHost(bytes int) ([]byte, error) {
 	return dynlib.Bytes(address, bytes), nil
 }
 
-// PointerTo returns the address at which kernels reach what MallocHost returned.
+// PointerTo returns the address at which kernels reach pinned memory.
 func (c *Context) PointerTo(memory []byte) (Pointer, error) {
 	var address Pointer
 	err := c.call("cuMemHostGetDevicePointer_v2", uintptr(unsafe.Pointer(&address)), uintptr(unsafe.Pointer(unsafe.SliceData(memory))), 0)

@@ -26,6 +26,19 @@ func (c *Context) NewStream() (Stream, error) {
 	return s, err
 }
 
+// StreamPriorities returns the device's range. A higher priority is a lower number.
+func (c *Context) StreamPriorities() (lowest, highest int32, err error) {
+	err = c.call("cuCtxGetStreamPriorityRange", uintptr(unsafe.Pointer(&lowest)), uintptr(unsafe.Pointer(&highest)))
+	return lowest, highest, err
+}
+
+// NewStreamWithPriority is NewStream with one of StreamPriorities.
+func (c *Context) NewStreamWithPriority(priority int32) (Stream, error) {
+	s := Stream{context: c}
+	err := c.call("cuStreamCreateWithPriority", uintptr(unsafe.Pointer(&s.handle)), streamNonBlocking, uintptr(priority))
+	return s, err
+}
+
 // Destroy releases the stream.
 func (s Stream) Destroy() error { return s.context.call("cuStreamDestroy_v2", s.handle) }
 

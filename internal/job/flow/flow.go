@@ -142,6 +142,11 @@ func (a *analysis) give(args []*plan.Argument) {
 		if arg.Pointer != nil && arg.Pointer.Array != "" {
 			a.of(arg.Pointer.Array).given = true
 		}
+		if arg.HeldIn != "" {
+			for _, target := range a.of(arg.HeldIn).targets {
+				target.given = true
+			}
+		}
 		a.give(arg.Members)
 	}
 }

@@ -81,7 +81,7 @@ steps:
   - copy: {from: rows, to: y, from_at: [0, 1], to_at: [1, 0], extent: [1, 1]}
   - memset: {to: x, value: 1, at: 1}
   - together:
-      - {name: one, stream: s, launch: {kernel: k, module: m, block: 1, grid: 2, cooperative: true, cluster: 2}}
+      - {name: one, stream: s, priority: normal, launch: {kernel: k, module: m, block: 1, grid: 2, cooperative: true, cluster: 2}}
       - {stream: s, after: [one], callback: {function: f, module: lib, args: [h]}}
     via: capture
     prints: {matches: text, count: 1}

@@ -33,6 +33,8 @@ type Module struct {
 	Whole   bool // extract: false
 	Offline bool // compiler: offline
 	Runtime bool // compiler: runtime, written out, so that no other compiler may step in
+	// Relocatable has nvcc link it with the device's own runtime, so that its kernels can launch kernels.
+	Relocatable bool
 
 	AllKernels bool         // every kernel that is no template is wanted
 	Kernels    []Name       // those that the job launches, each once

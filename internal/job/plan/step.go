@@ -66,12 +66,16 @@ type Launch struct {
 
 	Cooperative  bool
 	Cluster      []*Formula
+	UsesBest     bool // the block has the variable Best
 	UsesResident bool // the grid or an argument has the variable Resident
 	Unchecked    bool // the runtime is meant to refuse it
 }
 
 // Resident names the blocks of a launch that the device can hold at once. It follows the loops' variables.
 const Resident = "resident"
+
+// Best names the threads in a block that the runtime suggests for a launch. It too follows the loops' variables.
+const Best = "best"
 
 // Region is the part of an array that a copy or a memset takes. What the job leaves out is nil.
 type Region struct {
@@ -87,6 +91,7 @@ type Argument struct {
 	Pointer  *Pointer
 	Scalar   *Formula
 	Cast     dtype.Kind // of a typed scalar, whose Scalar includes the cast; always set in a struct and in a call
+	HeldIn   string     // the array of `ptr` whose element the Scalar is, if any
 	IsStream bool       // it is a null Pointer that stands for the operation's stream
 	Field    string     // its key, if it is in a mapping
 	Members  []*Argument

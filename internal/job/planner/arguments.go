@@ -80,6 +80,9 @@ func (r *Reader) simpleArgument(arg *plan.Argument, n *node, place argumentPlace
 		return
 	}
 	arg.Scalar, arg.Cast = f, castOf(f.Expr)
+	if place == ofKernel {
+		arg.HeldIn = r.pointerTable(f.Expr)
+	}
 	if arg.Cast == dtype.Ptr {
 		r.incomplete++
 		if inner := f.Expr.Args[0]; inner.Op == formula.Name {
@@ -98,6 +101,17 @@ func (r *Reader) simpleArgument(arg *plan.Argument, n *node, place argumentPlace
 	case place == ofFunction && arg.Cast.IsFloat() && arg.Cast.Size() < dtype.F32.Size():
 		r.Fail(arg.Pos, "a `call` cannot pass %s by value", arg.Cast).Hint("pass f32, or its bits as an integer")
 	}
+}
+
+// pointerTable returns the array of `ptr` that a formula is an element of, or "".
+func (r *Reader) pointerTable(e *formula.Expr) string {
+	for e.Op == formula.Index {
+		e = e.Args[0]
+	}
+	if a := r.ArrayOf(e.Text); e.Op == formula.Name && a != nil && a.Type.Kind == dtype.Ptr {
+		return a.Name
+	}
+	return ""
 }
 
 // handle reads an argument that is the name of a view, or a call's `stream`.

@@ -15,6 +15,8 @@ import (
 
 var memoryKinds = map[string]device.Memory{
 	"pinned": device.PinnedMemory, "host": device.HostMemory, "managed": device.ManagedMemory, "fine": device.FineMemory, "pool": device.PoolMemory,
+	"registered": device.RegisteredMemory, "noncoherent": device.NoncoherentMemory, "managed_host": device.ManagedHostMemory,
+	"mapped": device.MappedMemory, "compressible": device.CompressibleMemory,
 }
 
 // Uses notes that the job needs a feature of the device.
@@ -35,7 +37,8 @@ func (r *arrayReader) ArrayOf(name string) *plan.Array {
 // placement reads where and how a buffer lies in memory, once its type and shape are known.
 func (r *arrayReader) placement(keys *node, made *plan.Array) {
 	memory := keys.Find("memory")
-	kind, _ := r.Choice(memory, "device", "pinned", "host", "managed", "fine", "pool", "array")
+	kind, _ := r.Choice(memory, "device", "pinned", "host", "managed", "fine", "pool", "array",
+		"registered", "noncoherent", "managed_host", "mapped", "compressible")
 	made.Memory = memoryKinds[kind]
 	switch gaps := r.AtMostOne(keys, "`pitch` is short for the strides of padded rows", "strides", "pitch"); {
 	case gaps.Key == nil:
@@ -47,7 +50,7 @@ func (r *arrayReader) placement(keys *node, made *plan.Array) {
 		made.Strides = r.strides(gaps, made)
 	}
 	switch kind {
-	case "managed":
+	case "managed", "managed_host":
 		r.Uses(device.Managed, memory.Value.Pos())
 	case "array":
 		r.Uses(device.Textures, memory.Value.Pos())

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/job/yamldoc"
@@ -169,6 +170,9 @@ func (r *moduleReader) moduleOptions(m *module, keys *node) {
 	m.NoFMA, m.Whole = !r.Flag(keys.Find("fma"), true), !r.Flag(keys.Find("extract"), true)
 	compiler, _ := r.Choice(keys.Find("compiler"), "runtime", "offline")
 	m.Offline, m.Runtime = compiler == "offline", compiler == "runtime" && keys.Get("compiler") != nil
+	if r.required&device.DynamicParallelism != 0 && m.Kind == plan.Source && !m.Runtime && r.device().Has&device.DynamicParallelism != 0 {
+		m.Offline, m.Relocatable = true, true
+	}
 }
 
 func (r *moduleReader) bindGlobals() {

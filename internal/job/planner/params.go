@@ -21,6 +21,7 @@ type paramReader struct {
 	standIn  bool
 	patterns []string
 	job      *plan.Job
+	required device.Feature // by `requires`
 
 	params      map[string]*param
 	paramOrder  []*param

@@ -85,8 +85,12 @@ func (r *Reader) skipReason() string {
 			return fmt.Sprintf("requires warps of %d, and the device's have %d", lanes, r.target.WarpSize)
 		}
 	}
-	if missing := r.features(requires.Get("features")); missing != 0 && !r.standIn {
-		return fmt.Sprintf("requires %s, which %s lacks", missing, r.target.Arch)
+	if r.required = r.features(requires.Get("features")); r.required != 0 && r.required&^r.device().Has != 0 && !r.standIn {
+		lacker := r.target.Arch
+		if r.target.Kind == device.CPU {
+			lacker = string(device.CPU)
+		}
+		return fmt.Sprintf("requires %s, which %s lacks", r.required&^r.target.Has, lacker)
 	}
 	if count, ok := r.WholeConstant(requires.Get("devices"), "`devices`", 1); ok && count > 1 && !r.standIn {
 		r.deviceUses++
@@ -98,18 +102,17 @@ func (r *Reader) skipReason() string {
 	return ""
 }
 
-// features returns those of a list that the device lacks.
-func (r *Reader) features(list *node) (missing device.Feature) {
+func (r *Reader) features(list *node) (all device.Feature) {
 	var names []string
 	for _, named := range device.FeatureNames {
 		names = append(names, named.Name)
 	}
 	for _, item := range list.Elements() {
 		if name, ok := r.Choice(yamldoc.Entry{Key: &node{Text: "features"}, Value: item}, names...); ok {
-			missing |= device.FeatureNames[slices.Index(names, name)].Feature &^ r.device().Has
+			all |= device.FeatureNames[slices.Index(names, name)].Feature
 		}
 	}
-	return missing
+	return all
 }
 
 // comparesText reports whether `exclude` uses a param that is not a number.

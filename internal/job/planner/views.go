@@ -95,7 +95,8 @@ func (r *arrayReader) sampling(keys *node, format device.Format) device.Sampling
 	case s.Linear && format.Kind.IsInteger() && !s.AsFloat:
 		r.Fail(keys.Get("filter").Pos(), "`filter: linear` gives floats, and the texels are %s", format.Kind).Hint("add `as_float: true`")
 	case !s.Normalized && (s.Addressing == device.Wrap || s.Addressing == device.Mirror):
-		r.Fail(keys.Get("address").Pos(), "`address: %s` needs `normalized: true`", address)
+		r.Fail(keys.Get("address").Pos(), "`address: %s` needs `normalized: true`", address).
+			Hint("without that the hardware clamps, so `address: clamp` does what such a program does")
 	}
 	return s
 }

@@ -46,14 +46,12 @@ func CompileLaunch(written *plan.Launch, signature *device.Signature, target *de
 		return nil, diag.At(written.Kernel.Pos, "%s syncs the whole grid, which only a cooperative launch can", written.Kernel.Text).
 			WithHint("add `cooperative: true`; `grid: resident` gives as many blocks as that allows")
 	}
-	if written.UsesResident {
-		wider := *scope
-		wider.Variables, scope = append(slices.Clip(scope.Variables), plan.Resident), &wider
-	}
-	c := compiler{scope: scope}
+	c := compiler{scope: scopeWith(scope, plan.Best, written.UsesBest)}
+	block := c.numbers(written.Block, "the block")
+	c.scope = scopeWith(scope, plan.Resident, written.UsesResident)
 	l := &Launch{
 		written: written, signature: signature, target: target,
-		grid: c.numbers(written.Grid, "the grid"), block: c.numbers(written.Block, "the block"),
+		grid: c.numbers(written.Grid, "the grid"), block: block,
 		shared: c.number(written.Shared, "shared"), offsets: c.numbers(written.Offsets, "the offset"), cluster: c.numbers(written.Cluster, "the cluster"),
 	}
 	size := 0
@@ -66,8 +64,18 @@ func CompileLaunch(written *plan.Launch, signature *device.Signature, target *de
 		}
 	}
 	l.packed, l.Reads = make([]byte, size), c.reads
-	l.fixedSize = allConstant(l.grid...) && allConstant(l.block...) && allConstant(l.cluster...) && l.shared.isConstant && !written.UsesResident
+	l.fixedSize = allConstant(l.grid...) && allConstant(l.block...) && allConstant(l.cluster...) && l.shared.isConstant && !written.UsesResident && !written.UsesBest
 	return l, c.problems.Err()
+}
+
+// scopeWith adds a built-in variable, if it is used.
+func scopeWith(scope *formula.Scope, variable string, isUsed bool) *formula.Scope {
+	if !isUsed {
+		return scope
+	}
+	wider := *scope
+	wider.Variables = append(slices.Clip(scope.Variables), variable)
+	return &wider
 }
 
 func (l *Launch) parameter(n int) parameter {

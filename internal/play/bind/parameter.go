@@ -50,9 +50,12 @@ func (p parameter) accept(a *argument) error {
 		return nil
 	case a.Pointer != nil:
 		return p.acceptPointer(a)
+	case a.HeldIn != "" && (p.Kind == dtype.Ptr || p.Kind == dtype.None && p.Size == dtype.Ptr.Size()):
+		a.kind = dtype.U64
+		return nil
 	case p.Kind == dtype.Ptr:
 		return diag.At(a.Pos, "%s is a pointer, and %s is not", p, a.Text).
-			WithHint("pass an array's name, an array plus an offset, or null")
+			WithHint("pass an array's name, an array plus an offset, an element of an array of `ptr`, or null")
 	case a.Scalar != nil:
 		return p.acceptScalar(a)
 	}

@@ -79,6 +79,8 @@ func CompileRegions(pos diag.Pos, written []plan.Region, extent []*plan.Formula,
 			s.array.Shape = shape
 		case r.rank == 1 && !isFixed(*s):
 			s.array.Shape = dtype.Shape{count}
+		case r.rank > len(s.array.Shape) && !isFixed(*s) && len(r.sides) > 1: // so that a row of one array can go to the whole of another
+			s.array.Shape = append(slices.Repeat(dtype.Shape{1}, r.rank-len(s.array.Shape)), s.array.Shape...)
 		case r.rank != len(s.array.Shape):
 			return nil, diag.At(s.Array.Pos, "the region has %s, and %s has %d", english.Plural(r.rank, "axis", "axes"), name, len(s.array.Shape))
 		}

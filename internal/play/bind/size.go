@@ -14,10 +14,7 @@ const axes = "xyz"
 // size sets a launch's extents and shared memory, and holds them to the device's and the kernel's limits. It returns the
 // inputs with any value of `resident`. A launch that has no Kernel is only being checked.
 func (l *Launch) size(launch *device.Launch, resources *device.Resources, in *fill.Inputs) (_ *fill.Inputs, err error) {
-	if launch.Block, err = l.blockSize(resources, in); err != nil {
-		return in, err
-	}
-	if launch.Shared, err = l.sharedSize(resources, in); err != nil {
+	if err = l.sizeBlock(launch, resources, in); err != nil {
 		return in, err
 	}
 	if len(l.cluster) > 0 {
@@ -32,8 +29,7 @@ func (l *Launch) size(launch *device.Launch, resources *device.Resources, in *fi
 		}
 	}
 	if l.written.UsesResident {
-		wider := *in
-		wider.Variables, in = append(slices.Clip(in.Variables), resident), &wider
+		in = inputsWith(in, resident)
 	}
 	if launch.Grid, err = l.gridSize(launch.Block, in); err != nil || l.written.Unchecked {
 		return in, err
@@ -48,6 +44,29 @@ func (l *Launch) size(launch *device.Launch, resources *device.Resources, in *fi
 			WithHint("write `grid: resident`, or min(resident, ...), and let the kernel stride over its work")
 	}
 	return in, nil
+}
+
+// inputsWith adds the value of a built-in variable.
+func inputsWith(in *fill.Inputs, value int64) *fill.Inputs {
+	wider := *in
+	wider.Variables = append(slices.Clip(in.Variables), value)
+	return &wider
+}
+
+// sizeBlock sets the shared memory first, since `best` depends on it.
+func (l *Launch) sizeBlock(launch *device.Launch, resources *device.Resources, in *fill.Inputs) (err error) {
+	if launch.Shared, err = l.sharedSize(resources, in); err != nil {
+		return err
+	}
+	if l.written.UsesBest {
+		best, err := launch.Kernel.BestBlock(launch.Shared)
+		if err != nil {
+			return diag.Place(err, l.written.Pos)
+		}
+		in = inputsWith(in, best)
+	}
+	launch.Block, err = l.blockSize(resources, in)
+	return err
 }
 
 // extents evaluates up to three numbers, and holds them only to what a runtime can be given.

@@ -33,10 +33,12 @@ func (g *program) unsupportedIn(d *declaration, part span) *diag.Error {
 	s := d.in
 	for at := part.lo; at < part.hi; at++ {
 		used, where := g.featureAt(d, at), "under gpujob"
-		if used == (feature{}) {
+		switch {
+		case used == feature{} || used == dynamicParallelism && g.module.Relocatable:
 			continue
-		}
-		if used.code == result.CodeUsesForeignAssembly {
+		case used == dynamicParallelism && g.platform.Kind == device.CUDA:
+			where = "without nvcc and `requires: {features: [dynamic_parallelism]}`"
+		case used == dynamicParallelism || used.code == result.CodeUsesForeignAssembly:
 			where = "on " + string(cmp.Or(g.platform.Kind, device.CPU))
 		}
 		user := "a declaration"

@@ -91,9 +91,15 @@ func sourceCompiler(request *backend.Request, product backend.Product) (*gpucc.C
 	if !request.Module.Offline {
 		return newNVRTC(request, product)
 	}
-	phase := "-cubin"
+	phase := []string{"-cubin"}
 	if product == backend.Assembly {
-		phase = "-ptx"
+		phase = []string{"-ptx"}
 	}
-	return newNvcc(request, []device.Info{request.Target}, []string{phase})
+	if request.Module.Relocatable {
+		phase = append(phase, "--relocatable-device-code=true")
+		if product != backend.Assembly { // the last option keeps the kernels that no host code launches
+			phase = append(phase, "--device-link", "-lcudadevrt", "-Xnvlink=--ignore-host-info")
+		}
+	}
+	return newNvcc(request, []device.Info{request.Target}, phase)
 }

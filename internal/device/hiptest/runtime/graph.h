@@ -14,6 +14,8 @@ inline auto& graphs = *new Handles<hipGraph_t, std::vector<Node>>;
 inline auto& executables = *new Handles<hipGraphExec_t, Executable>;
 inline auto& nodeHandles = *new std::vector<std::pair<hipGraph_t, size_t>>;
 
+inline auto& originals = *new std::map<hipGraph_t, hipGraph_t>;  // by clone
+
 constexpr uintptr_t firstNodeHandle = uintptr_t{1} << 42;
 
 inline size_t indexIn(hipGraphNode_t node, hipGraph_t graph) {
@@ -81,6 +83,23 @@ hipError_t hipGraphCreate(hipGraph_t* graph, unsigned flags) {
 
 hipError_t hipGraphDestroy(hipGraph_t graph) {
   return api(__func__, [&] { graphs.remove(graph); });
+}
+
+hipError_t hipGraphClone(hipGraph_t* clone, hipGraph_t original) {
+  return api(__func__, [&] {
+    *clone = graphs.add(graphs[original]);
+    originals[*clone] = original;
+  });
+}
+
+hipError_t hipGraphNodeFindInClone(hipGraphNode_t* node, hipGraphNode_t original, hipGraph_t clone) {
+  return api(__func__, [&] {
+    require(originals.count(clone));
+    size_t index = indexOf(original, originals[clone]);
+    require(index < graphs[clone].size());
+    *node = reinterpret_cast<hipGraphNode_t>(firstNodeHandle + nodeHandles.size());
+    nodeHandles.push_back({clone, index});
+  });
 }
 
 hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) {

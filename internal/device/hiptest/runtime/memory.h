@@ -162,7 +162,7 @@ hipError_t hipMemGetInfo(size_t* free, size_t* total) {
 
 hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
   return api(__func__, [&] {
-    require(flags == hipHostMallocDefault);
+    require(flags == hipHostMallocDefault || flags == hipHostMallocNonCoherent);
     *pointer = allocate(size, Kind::pinned);
   });
 }
@@ -188,6 +188,7 @@ hipError_t hipHostRegister(void* pointer, size_t size, unsigned flags) {
 hipError_t hipHostUnregister(void* pointer) {
   return api(__func__, [&] {
     require(registeredMemory.count(pointer), hipErrorHostMemoryNotRegistered);
+    mapped.remove(reinterpret_cast<Address>(pointer), registeredMemory[pointer]);
     copyable.remove(reinterpret_cast<Address>(pointer), registeredMemory.extract(pointer).mapped());
     state().live--;
   });
@@ -195,7 +196,8 @@ hipError_t hipHostUnregister(void* pointer) {
 
 hipError_t hipHostGetDevicePointer(void** address, void* pointer, unsigned flags) {
   return api(__func__, [&] {
-    require(kindOf(pointer) == Kind::pinned && flags == 0);
+    require(flags == 0 && (registeredMemory.count(pointer) || kindOf(pointer) == Kind::pinned));
+    if (registeredMemory.count(pointer)) mapped.add(reinterpret_cast<Address>(pointer), static_cast<char*>(pointer), registeredMemory[pointer]);
     *address = pointer;
   });
 }

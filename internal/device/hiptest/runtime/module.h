@@ -112,6 +112,15 @@ hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute, hipF
   });
 }
 
+hipError_t hipModuleOccupancyMaxPotentialBlockSize(int* blocks, int* threads, hipFunction_t function, size_t shared, int limit) {
+  return api(__func__, [&] {
+    kernelOf(function);
+    require(blocks && threads && limit >= 0);
+    *threads = limit ? std::min(limit, 256) : 256;
+    *blocks = computeUnits * blocksPerComputeUnit(*threads, shared);
+  });
+}
+
 hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t function, int threads, size_t shared) {
   return api(__func__, [&] {
     kernelOf(function);

@@ -57,6 +57,8 @@ struct Event {
   Position position;
 };
 
+constexpr int lowestPriority = 1, highestPriority = -1;
+
 inline Handles<hipStream_t, Position> streams;
 inline Handles<hipEvent_t, Event> events;
 
@@ -92,6 +94,18 @@ extern "C" {
 hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
   return api(__func__, [&] {
     require(flags == hipStreamDefault || flags == hipStreamNonBlocking);
+    *stream = streams.add({});
+  });
+}
+
+hipError_t hipDeviceGetStreamPriorityRange(int* lowest, int* highest) {
+  return api(__func__, [&] { *lowest = lowestPriority, *highest = highestPriority; });
+}
+
+hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags, int priority) {
+  return api(__func__, [&] {
+    require(flags == hipStreamDefault || flags == hipStreamNonBlocking);
+    insist(highestPriority <= priority && priority <= lowestPriority, "a priority out of range, which the real runtime silently changes");
     *stream = streams.add({});
   });
 }

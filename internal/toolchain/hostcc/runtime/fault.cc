@@ -85,9 +85,10 @@ EXPORT bool gpujob_cooperative(bool needed) noexcept {
   return running->grid->launch.cooperative;
 }
 
-EXPORT void gpujob_misused_view(ViewMisuse how, const void* texels) noexcept {
+EXPORT void gpujob_misused_view(ViewMisuse how, const void* texels, int axes, bool layered) noexcept {
   Fault fault = fault_here(FaultKind::misused_view, CALLER);
   fault.value = u64(how);
+  __builtin_snprintf(fault.text, sizeof fault.text, axes ? "%dD%s" : "1Dfetch", axes, layered ? "Layered" : "");
   fault.address = reinterpret_cast<u64>(texels);
   fail(fault);
 }

@@ -77,7 +77,7 @@ struct View : Texels {
   u64 linear, normalized, as_float;
 };
 
-enum class ViewMisuse : int { kind, rank, outside };
+enum class ViewMisuse : int { texture_as_surface, surface_as_texture, texture_rank, surface_rank, outside };
 
 // What a library may ask about the device.
 struct Facts {
@@ -122,7 +122,7 @@ bool gpujob_faulted() noexcept;
 gpujob::Facts gpujob_facts() noexcept;
 // Reports whether the launch is cooperative. If it is not and that is needed, it ends with a fault.
 bool gpujob_cooperative(bool needed) noexcept;
-[[noreturn]] void gpujob_misused_view(gpujob::ViewMisuse, const void* texels) noexcept;
+[[noreturn]] void gpujob_misused_view(gpujob::ViewMisuse, const void* texels, int axes = 0, bool layered = false) noexcept;
 // Returns one of HIP's errors.
 int gpujob_ask(gpujob::Request, gpujob::u64 handle, gpujob::u64 argument, gpujob::u64* answer) noexcept;
 // memmove, which the sanitizer does not take for the host's own access.

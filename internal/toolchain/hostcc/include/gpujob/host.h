@@ -3,6 +3,10 @@
 #pragma once
 #pragma GCC system_header
 
+// NVIDIA's helper_cuda.h offers its functions only after the headers that these guard.
+#define __DRIVER_TYPES_H__
+#define __CUDA_RUNTIME_H__
+
 // Each row has HIP's name, CUDA's, the number and the text.
 #define GPUJOB_ERRORS(row)                                                                         \
   row(Success, Success, 0, "no error")                                                             \
@@ -47,8 +51,11 @@ typedef enum hipDeviceAttribute_t {
   GPUJOB_ATTRIBUTE(MaxThreadsPerMultiProcessor), GPUJOB_ATTRIBUTE(MaxGridDimX), GPUJOB_ATTRIBUTE(MaxGridDimY), GPUJOB_ATTRIBUTE(MaxGridDimZ),
   GPUJOB_ATTRIBUTE(MaxSharedMemoryPerBlock), GPUJOB_ATTRIBUTE(WarpSize), GPUJOB_ATTRIBUTE(ClockRate),
   GPUJOB_ATTRIBUTE(CooperativeLaunch), GPUJOB_ATTRIBUTE(ManagedMemory), GPUJOB_ATTRIBUTE(MemoryPoolsSupported),
+  GPUJOB_ATTRIBUTE(ComputeMode), GPUJOB_ATTRIBUTE(ComputeCapabilityMajor), GPUJOB_ATTRIBUTE(ComputeCapabilityMinor), GPUJOB_ATTRIBUTE(Integrated),
   hipDeviceAttributeMultiprocessorCount, cudaDevAttrMultiProcessorCount = hipDeviceAttributeMultiprocessorCount,
 } cudaDeviceAttr;
+typedef enum hipComputeMode { GPUJOB_TWO_SPELLINGS(ComputeModeDefault, 0), GPUJOB_TWO_SPELLINGS(ComputeModeProhibited, 2) } cudaComputeMode;
+typedef enum hipMemPoolAttr { GPUJOB_TWO_SPELLINGS(MemPoolAttrReleaseThreshold, 4) } cudaMemPoolAttr;
 
 #define hipStreamDefault 0
 #define cudaStreamDefault 0
@@ -62,6 +69,8 @@ enum : unsigned {
 
 typedef struct ihipStream_t *hipStream_t, *cudaStream_t;
 typedef struct ihipEvent_t *hipEvent_t, *cudaEvent_t;
+// The one pool keeps no memory, which any threshold allows.
+typedef struct ihipMemPool_t { unsigned long long release_threshold; } *hipMemPool_t, *cudaMemPool_t;
 typedef void* hipDeviceptr_t;
 
 typedef struct hipPos { size_t x, y, z; } cudaPos;
@@ -94,6 +103,7 @@ typedef struct hipDeviceProp_t {
 namespace gpujob {
 
 inline thread_local hipError_t last_error;
+inline ihipMemPool_t default_pool;
 
 // A kernel's fault fails every later call.
 inline hipError_t status(hipError_t error = hipSuccess) {
@@ -294,6 +304,7 @@ inline int attribute(hipDeviceAttribute_t which) {
   if (which <= hipDeviceAttributeMaxGridDimZ) return all.maxGridSize[0];
   if (which == hipDeviceAttributeMaxSharedMemoryPerBlock) return all.sharedMemPerBlock;
   if (which >= hipDeviceAttributeCooperativeLaunch && which <= hipDeviceAttributeMemoryPoolsSupported) return 1;
+  if (which >= hipDeviceAttributeComputeMode && which <= hipDeviceAttributeIntegrated) return 0;
   return which == hipDeviceAttributeWarpSize ? warpSize : which == hipDeviceAttributeClockRate ? all.clockRate : all.multiProcessorCount;
 }
 
@@ -398,6 +409,12 @@ GPUJOB_CALL(Malloc3D, (hipPitchedPtr* to, hipExtent box),
             (*to = {nullptr, pitch_for(box.width), box.width, box.height}, allocate(&to->ptr, to->pitch * box.height * box.depth)))
 GPUJOB_RELEASER(Free)
 GPUJOB_CALL(FreeAsync, (void* memory, hipStream_t stream), release_in_order(memory, stream))
+GPUJOB_ALLOCATOR(MallocFromPoolAsync, hipMemPool_t, hipStream_t)
+GPUJOB_CALL(DeviceGetDefaultMemPool, (hipMemPool_t* to, int device), device ? status(hipErrorInvalidDevice) : give(to, &default_pool))
+GPUJOB_CALL(MemPoolSetAttribute, (hipMemPool_t pool, hipMemPoolAttr, void* value),
+            pool && value ? give(&pool->release_threshold, *static_cast<u64*>(value)) : valid(false))
+GPUJOB_CALL(MemPoolGetAttribute, (hipMemPool_t pool, hipMemPoolAttr, void* to), pool ? give(static_cast<u64*>(to), pool->release_threshold) : valid(false))
+GPUJOB_CALL(MemPoolTrimTo, (hipMemPool_t pool, size_t), valid(pool))
 GPUJOB_RELEASER(FreeHost)
 GPUJOB_RELEASER(HostFree)
 GPUJOB_CALL(HostRegister, (void* memory, size_t, unsigned), valid(memory))

@@ -36,9 +36,10 @@ template <class T, unsigned N> struct Result<HIP_vector_type<T, N>> {
 // An array of one row serves for one axis and for two.
 inline const View& open(u64 handle, bool surface, u64 rank, bool layered) {
   const View& view = *reinterpret_cast<const View*>(handle);
-  if (view.surface != surface) gpujob_misused_view(ViewMisuse::kind, view.start);
+  if (view.surface != surface) gpujob_misused_view(surface ? ViewMisuse::texture_as_surface : ViewMisuse::surface_as_texture, view.start);
   const bool one_row = !layered && rank + view.rank == 3 && rank * view.rank == 2 && view.extent[1] == 1;
-  if (view.layered != layered || (view.rank != rank && !one_row)) gpujob_misused_view(ViewMisuse::rank, view.start);
+  if (view.layered != layered || (view.rank != rank && !one_row))
+    gpujob_misused_view(surface ? ViewMisuse::surface_rank : ViewMisuse::texture_rank, view.start, rank - layered, layered);
   return view;
 }
 

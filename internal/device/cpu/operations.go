@@ -9,10 +9,13 @@ import (
 )
 
 func (h *host) EntryPoint(o *device.Operation) string {
-	if o.Copy != nil {
+	switch {
+	case o.Copy != nil:
 		return fmt.Sprintf("a %dD copy", o.Copy.Rank)
+	case o.Fill != nil:
+		return fmt.Sprintf("a %dD memset", o.Fill.Rank)
 	}
-	return fmt.Sprintf("a %dD memset", o.Fill.Rank)
+	return "a host function"
 }
 
 // submit does work now, and looks for a race with what is unordered beside it; or else adds it to the stream's capture.

@@ -53,9 +53,9 @@ func (c *Context) EncodeTensorMap(t Tiles) ([]byte, error) {
 		extents[n], strides[n], box[n], steps[n] = axis.Extent, axis.StrideBytes, axis.Box, 1
 	}
 	room := make([]byte, tensorMapSize+tensorMapAlignment)
-	encoded := room[-uintptr(unsafe.Pointer(&room[0]))%tensorMapAlignment:][:tensorMapSize]
+	encoded := (*[tensorMapSize]byte)(room[-uintptr(unsafe.Pointer(&room[0]))%tensorMapAlignment:])
 	// The driver takes no stride for the fastest axis. The zeros are for interleaving, L2 promotion and filling with NaN.
-	return encoded, c.call("cuTensorMapEncodeTiled", uintptr(unsafe.Pointer(&encoded[0])), uintptr(t.Type), uintptr(rank), uintptr(t.Start),
+	return encoded[:], c.call("cuTensorMapEncodeTiled", uintptr(unsafe.Pointer(encoded)), uintptr(t.Type), uintptr(uint32(rank)), uintptr(t.Start),
 		uintptr(unsafe.Pointer(&extents[0])), uintptr(unsafe.Pointer(&strides[1])), uintptr(unsafe.Pointer(&box[0])), uintptr(unsafe.Pointer(&steps[0])),
 		0, uintptr(t.Swizzle), 0, 0)
 }

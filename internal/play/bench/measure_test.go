@@ -44,7 +44,6 @@ func (k kernel) measured(t *testing.T, random *rand.Rand, budget time.Duration) 
 }
 
 func TestWhenMeasuringStops(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
 	for name, c := range map[string]struct {
 		kernel          kernel
 		budget          time.Duration
@@ -56,7 +55,7 @@ func TestWhenMeasuringStops(t *testing.T) {
 		"at the cap":       {kernel{time.Millisecond, 0.2, 32}, time.Hour, 1000, 1000, 3 * time.Second},
 		"at the floor":     {kernel{time.Second, 0, 32}, 0, 10, 10, 12 * time.Second},
 	} {
-		got, wall := c.kernel.measured(t, random, c.budget)
+		got, wall := c.kernel.measured(t, rand.New(rand.NewPCG(1, 2)), c.budget)
 		if n := len(got.Samples); n < c.fewest || n > c.most || wall > c.longestWallTime {
 			t.Errorf("%s: %d samples in %v", name, n, wall)
 		}

@@ -39,6 +39,8 @@ func inUsersWords(log string) string {
 	}
 	log = regexp.MustCompile(`(?m)(: error: ).*\bLauncher<.*$`).ReplaceAllString(log, "${1}the launch's arguments do not fit the kernel's parameters")
 	log = regexp.MustCompile(`(?m)^.*: (error|note): .*(lambda\(auto:|gpujob_a\b).*\n(\s.*\n)*`).ReplaceAllString(log, "")
+	// GCC calls it an error when it says why one of the prelude's overloads does not fit.
+	log = regexp.MustCompile(`(?m)^.*: error: no type named 'type' in 'struct gpujob::only<.*\n(\s.*\n)*`).ReplaceAllString(log, "")
 	log = regexp.MustCompile(`'[^']*gpujob::[^']*' [{(]aka ('[^']*')[})]`).ReplaceAllString(log, "$1")
 	return spellTypes(strings.ReplaceAll(log, "gpujob_builtins::", ""))
 }

@@ -109,14 +109,15 @@ func memory(l *lab) ([]row, error) {
 	}}, nil
 }
 
-// mainJobOnCPU names as the compiler a script that leaves a mark whenever it is started.
+// mainJobOnCPU names as the compiler a script that leaves a mark whenever it is started on a source. gpujob asks any such
+// script what it runs, with an empty file.
 func mainJobOnCPU(l *lab) ([]row, error) {
 	compiler, err := exec.LookPath("c++")
 	if err != nil {
 		return nil, err
 	}
 	script, mark := l.path("c++"), l.path("compiler-started")
-	text := fmt.Sprintf("#!/bin/sh\n: > %s\nexec %s \"$@\"\n", shellescape.Quote(mark), shellescape.Quote(compiler))
+	text := fmt.Sprintf("#!/bin/sh\ncase \"$*\" in *' -E /dev/null') ;; *) : > %s ;; esac\nexec %s \"$@\"\n", shellescape.Quote(mark), shellescape.Quote(compiler))
 	if err := os.WriteFile(script, []byte(text), 0o755); err != nil {
 		return nil, err
 	}
@@ -135,7 +136,7 @@ func mainJobOnCPU(l *lab) ([]row, error) {
 	_, err = os.Stat(mark)
 	return []row{{
 		"the main job on `cpu`", duration(took[0]) + "; cold cache " + duration(cold), "",
-		wants("no compiler started", errors.Is(err, os.ErrNotExist)), wants("30 ms", took[0] <= 30e-3),
+		wants("nothing compiled", errors.Is(err, os.ErrNotExist)), wants("30 ms", took[0] <= 30e-3),
 	}}, nil
 }
 

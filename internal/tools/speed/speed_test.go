@@ -22,7 +22,7 @@ func TestTheRowsThatNeedNoGPU(t *testing.T) {
 	if err != nil && !errors.Is(err, errMissed) { // a busy machine may miss a time
 		t.Fatal(err)
 	}
-	for _, want := range []string{"each the main job", "at 2^18 floats", "met: no compiler started", "ten times the launches"} {
+	for _, want := range []string{"each the main job", "at 2^18 floats", "met: nothing compiled", "ten times the launches"} {
 		if !strings.Contains(table.String(), want) {
 			t.Errorf("the table lacks %q:\n%s", want, &table)
 		}

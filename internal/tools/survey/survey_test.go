@@ -128,7 +128,7 @@ func TestFeatureIsSetAside(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := compile(sample{Path: path}.module(), target, 1); got.Verdict != cannotRun || got.Cause != "mipmaps" {
+	if got := compile(sample{Path: path}.module(), target, 1); got.Verdict != cannotRun || got.Cause != "textures" {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -55,7 +55,7 @@ type Graph interface {
 	// BuildClone is Build, but what is launched and updated is the runtime's clone of that graph.
 	BuildClone([]Node) error
 	// Capture makes it of the work that enqueue gives to origin, which is not the default queue, and to the queues that events
-	// join to origin. None of that work runs.
+	// join to origin. None of that work runs, and those queues need not lead back to origin.
 	Capture(origin Queue, enqueue func() error) error
 	Launch(Queue) error
 	// Close is called when no launch is running.

@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"github.com/gpujob/gpujob/internal/device"
-	"github.com/gpujob/gpujob/internal/diag"
-	"github.com/gpujob/gpujob/result"
 )
 
 // work is something for a stream to do.
@@ -61,9 +59,7 @@ func (g *graph) BuildClone(nodes []device.Node) error { return g.Build(nodes) }
 func (g *graph) Capture(origin device.Queue, enqueue func() error) error {
 	c := beginCapture(origin.(queue).stream, g.host)
 	err := enqueue()
-	if isJoined := c.end(); err == nil && !isJoined {
-		err = diag.New(diag.UnderTest, "the capture ends with work on a stream that no event has joined to it again").WithCode(result.CodeRefused)
-	}
+	c.end() // a graph ends with all its nodes, so queues need not be joined to the origin again
 	g.nodes = c.nodes
 	return err
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/result"
 )
 
 // imageArray is texels in row-major order, with no gaps.
@@ -13,7 +15,13 @@ type imageArray struct {
 	start  device.Pointer
 }
 
+// longestImageAxis is the most texels along an axis that any GPU allows.
+const longestImageAxis = 1 << 17
+
 func (h *host) NewImageArray(layout device.ImageLayout) (device.ImageArray, error) {
+	if longest := slices.Max(layout.Extent[:]); longest > longestImageAxis {
+		return nil, diag.New(diag.Job, "an array has at most %d texels along an axis, not %d", longestImageAxis, longest).WithCode(result.CodeRefused)
+	}
 	start, err := h.memory.allocate(layout.Extent[0] * layout.Extent[1] * layout.Extent[2] * int64(layout.Size()))
 	if err != nil {
 		return nil, err

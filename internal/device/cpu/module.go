@@ -171,6 +171,9 @@ func (h *host) launch(l *device.Launch) error {
 	if h.fault != nil {
 		return h.fault
 	}
+	if l.Cluster != (device.Dim3{}) {
+		return diag.New(diag.Machine, "%s has no clusters", h.info.ID)
+	}
 	k := l.Kernel.(*kernel)
 	resources := k.signature.Resources
 	if err := h.admit(l, k.signature); err != nil {

@@ -52,6 +52,9 @@ func findSubjects(folder string) ([]*subject, error) {
 		if err != nil {
 			return nil, err
 		}
+		if job.Steps[len(job.Steps)-1].Fails != nil {
+			continue // it may end in a fault, after which no step can save its arrays
+		}
 		path := job.Modules[0].Files[0].Text
 		text, err := os.ReadFile(path)
 		if err != nil {

@@ -2,7 +2,6 @@ package play
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -58,7 +57,10 @@ func (a *array) setGuards() error {
 	if a.span() <= mostBetweenGuards {
 		return a.on.queue.CopyIn(before.start, slices.Concat(before.bytes, make([]byte, a.span()), after.bytes))
 	}
-	return cmp.Or(a.on.queue.CopyIn(before.start, before.bytes), a.on.queue.CopyIn(after.start, after.bytes))
+	if err := a.on.queue.CopyIn(before.start, before.bytes); err != nil {
+		return err
+	}
+	return a.on.queue.CopyIn(after.start, after.bytes)
 }
 
 // readGuards returns what the bands hold, in room.
@@ -75,7 +77,10 @@ func (a *array) readGuards(room *[]byte) (found [2][]byte, _ error) {
 	if int64(between) == a.span() {
 		return found, a.on.queue.CopyOut(all, before.start)
 	}
-	return found, cmp.Or(a.on.queue.CopyOut(found[0], before.start), a.on.queue.CopyOut(found[1], after.start))
+	if err := a.on.queue.CopyOut(found[0], before.start); err != nil {
+		return found, err
+	}
+	return found, a.on.queue.CopyOut(found[1], after.start)
 }
 
 // makeSignalling sets a float's exponent and clears its quiet bit. One-byte floats have too few NaNs to differ.

@@ -80,6 +80,9 @@ func (f Feature) String() string {
 // Dim3 is an extent on the x, y and z axes.
 type Dim3 [3]int64
 
+// Volume is the product of the three extents.
+func Volume(d Dim3) int64 { return d[0] * d[1] * d[2] }
+
 // Matches reports whether a job's device pattern means this device: a kind, "gpu", or a glob on the architecture.
 func (i Info) Matches(pattern string) bool {
 	matched, _ := path.Match(pattern, i.Arch) // the loader refuses malformed patterns

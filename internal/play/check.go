@@ -123,8 +123,8 @@ func (r *run) runCheck(s *Step, c *check) error {
 	}
 	if launch := s.describeLaunch(); launch != nil {
 		block, grid := launch.Block, launch.Grid
-		in.BlockThreads = block[0] * block[1] * block[2]
-		in.GridThreads = in.BlockThreads * grid[0] * grid[1] * grid[2]
+		in.BlockThreads = device.Volume(block)
+		in.GridThreads = in.BlockThreads * device.Volume(grid)
 		in.MayFuse, in.MarksLocals = !s.module(launch.Module).NoFMA, s.on.info.Kind == device.CPU
 	}
 	verdict, err := r.judge(c, in)

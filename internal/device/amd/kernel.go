@@ -97,7 +97,7 @@ func (k *kernel) Resident(launch *device.Launch) (int64, error) {
 	if k.function == (hip.Function{}) {
 		ask = k.registered.BlocksPerComputeUnit
 	}
-	blocks, err := ask(int(gpu.Volume(launch.Block)), uint32(launch.Shared))
+	blocks, err := ask(int(device.Volume(launch.Block)), uint32(launch.Shared))
 	return int64(blocks * k.driver.info.ComputeUnits), err
 }
 

@@ -22,7 +22,7 @@ func (h *host) NewImageArray(layout device.ImageLayout) (device.ImageArray, erro
 	if longest := slices.Max(layout.Extent[:]); longest > longestImageAxis {
 		return nil, diag.New(diag.Job, "an array has at most %d texels along an axis, not %d", longestImageAxis, longest).WithCode(result.CodeRefused)
 	}
-	start, err := h.memory.allocate(layout.Extent[0] * layout.Extent[1] * layout.Extent[2] * int64(layout.Size()))
+	start, err := h.memory.allocate(device.Volume(layout.Extent) * int64(layout.Size()))
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/result"
 )
@@ -121,7 +122,7 @@ func (g *gpu) explainWork(err error, work Work) error {
 		return nil
 	case work.Launch != nil:
 		// AMD's runtime gives a fault's status for a block above the kernel's bounds.
-		if g.driver.Status(err) == launchFailed && Volume(work.Launch.Block) > work.Launch.Kernel.Resources().MaxThreads {
+		if g.driver.Status(err) == launchFailed && device.Volume(work.Launch.Block) > work.Launch.Kernel.Resources().MaxThreads {
 			return g.refusal("the launch", err)
 		}
 		return g.explainRequest(err, "the launch", "launch the kernel")

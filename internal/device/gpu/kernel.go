@@ -18,9 +18,6 @@ type kernel struct {
 // OwnKernel returns a launch's kernel as the Driver made it.
 func OwnKernel(launch *device.Launch) device.Kernel { return launch.Kernel.(kernel).Kernel }
 
-// Volume is the product of the extents.
-func Volume(d device.Dim3) int64 { return d[0] * d[1] * d[2] }
-
 func (k kernel) Resident(launch *device.Launch) (int64, error) {
 	checked := *launch
 	checked.Unchecked, checked.Cooperative = false, false
@@ -42,7 +39,7 @@ func (g *gpu) checkLaunch(launch *device.Launch) error {
 
 // checkFits refuses what AMD's runtime would report as a fault, or let through to one.
 func (g *gpu) checkFits(uses device.Resources, launch *device.Launch) error {
-	switch threads := Volume(launch.Block); {
+	switch threads := device.Volume(launch.Block); {
 	case launch.Cooperative && g.info.Has&device.Cooperative == 0:
 		return g.lacks("cooperative launches")
 	case launch.Cluster != device.Dim3{} && g.info.Has&device.Clusters == 0:

@@ -41,7 +41,7 @@ func (k *kernel) configure(launch *device.Launch) (cuda.Config, error) {
 		}
 		k.allowedShared = launch.Shared
 	}
-	if gpu.Volume(launch.Cluster) > portableCluster {
+	if device.Volume(launch.Cluster) > portableCluster {
 		if err := k.function.SetAttribute(cuda.FuncNonPortableClusterSizeAllowed, 1); err != nil {
 			return cuda.Config{}, err
 		}
@@ -86,9 +86,9 @@ func (k *kernel) Resident(launch *device.Launch) (int64, error) {
 	if launch.Cluster != (device.Dim3{}) {
 		config.Grid = config.Cluster
 		clusters, err := k.function.ActiveClusters(config)
-		return clusters * gpu.Volume(launch.Cluster), err
+		return clusters * device.Volume(launch.Cluster), err
 	}
-	blocks, err := k.function.BlocksPerMultiprocessor(int32(gpu.Volume(launch.Block)), launch.Shared)
+	blocks, err := k.function.BlocksPerMultiprocessor(int32(device.Volume(launch.Block)), launch.Shared)
 	return blocks * k.multiprocessors, err
 }
 

@@ -119,7 +119,7 @@ func (l *Launch) blockSize(resources *device.Resources, in *fill.Inputs) (block 
 				block[axis], axes[axis], l.target.ID, l.target.MaxBlock[axis])
 		}
 	}
-	switch threads := block[0] * block[1] * block[2]; {
+	switch threads := device.Volume(block); {
 	case threads > l.target.MaxThreads:
 		err = diag.At(l.block[0].written.Pos, "the block has %d threads, and %s takes at most %d",
 			threads, l.target.ID, l.target.MaxThreads)

@@ -26,6 +26,7 @@ type group struct {
 var groups = []group{
 	{"main", mainJob}, {"square", square}, {"suite", suite}, {"launches", launches}, {"memory", memory},
 	{"cpu", mainJobOnCPU}, {"growth", growth}, {"bench", benchAccuracy}, {"compare", compareAlarms},
+	{"reduction", reduction},
 }
 
 var errMissed = errors.New("a figure misses what it must reach")

@@ -18,11 +18,11 @@ func TestTheRowsThatNeedNoGPU(t *testing.T) {
 		t.Fatal(err)
 	}
 	var table strings.Builder
-	err = run([]string{"-device=cpu", "-rows=suite,memory,cpu,growth", "-rounds=1", "-shrink=1024", program}, &table)
+	err = run([]string{"-device=cpu", "-rows=suite,memory,cpu,growth,reduction", "-rounds=1", "-shrink=1024", program}, &table)
 	if err != nil && !errors.Is(err, errMissed) { // a busy machine may miss a time
 		t.Fatal(err)
 	}
-	for _, want := range []string{"each the main job", "at 2^18 floats", "met: nothing compiled", "ten times the launches"} {
+	for _, want := range []string{"each the main job", "at 2^18 floats", "met: nothing compiled", "ten times the launches", "a tree reduction of 2,048 floats"} {
 		if !strings.Contains(table.String(), want) {
 			t.Errorf("the table lacks %q:\n%s", want, &table)
 		}

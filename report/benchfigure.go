@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpujob/gpujob/internal/play/bench"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -21,18 +22,15 @@ type benchFigure struct {
 	Rows                            []benchRow
 	LeftOut, Slower                 int
 	HasBase, HasBandwidth, HasFlops bool
-	BaseModel                       string // where it is not this run's
 }
 
 type benchRow struct {
 	*result.Bench
-	Label             string
-	Job               int
-	IsFastest         bool
-	Percent           float64       // of the figure's longest time
-	Base              *result.Bench // nil if the baseline has none
-	Change, Verdict   string
-	ChangeX, ChangeBy float64 // a bar from the middle of 100 pixels, which stand for half and twice the time
+	Label     string
+	Job       int
+	IsFastest bool
+	Percent   float64 // of the figure's longest time
+	Change    *change // nil without a baseline
 }
 
 // SpreadText is the spread as a percentage.
@@ -42,22 +40,25 @@ func (r benchRow) SpreadText() string { return fmt.Sprintf("%.1f%%", 100*r.Sprea
 func (r benchRow) PeakText() string { return fmt.Sprintf("%.0f%% of peak", 100*r.PeakShare) }
 
 // benchFigures gives a figure for each benchmark over a matrix, and one table of all the others. Slowdowns come first.
-func benchFigures(jobs []result.Job, base baseline) (matrices []benchFigure, singles benchFigure) {
+func benchFigures(jobs []result.Job, base *baseline) (matrices []benchFigure, singles benchFigure) {
+	namesakes := findNamesakes(jobs)
 	for _, table := range benchTables(jobs) {
+		cell := table.cells[0]
+		job := &jobs[cell.job]
 		if len(table.cells) > 1 {
 			matrices = append(matrices, newMatrixFigure(table, jobs, base))
+			matrices[len(matrices)-1].Title += namesakes.inFile(job)
 			continue
 		}
-		cell := table.cells[0]
-		label := jobs[cell.job].Name + ": " + cell.bench.Name + ", " + table.device
-		singles.add(benchRow{Bench: cell.bench, Job: cell.job, Label: label}, &jobs[cell.job], base)
+		label := job.Name + ": " + cell.bench.Name + ", " + table.device + namesakes.inFile(job)
+		singles.add(benchRow{Bench: cell.bench, Job: cell.job, Label: label}, job, base)
 	}
 	slices.SortStableFunc(matrices, func(a, b benchFigure) int { return cmp.Compare(min(b.Slower, 1), min(a.Slower, 1)) })
 	singles.sortByInterest()
 	return matrices, singles
 }
 
-func newMatrixFigure(table *benchTable, jobs []result.Job, base baseline) benchFigure {
+func newMatrixFigure(table *benchTable, jobs []result.Job, base *baseline) benchFigure {
 	f := benchFigure{Title: table.title, Model: jobs[table.cells[0].job].Device.Name}
 	var numbers []int
 	longest := math.SmallestNonzeroFloat64
@@ -73,61 +74,31 @@ func newMatrixFigure(table *benchTable, jobs []result.Job, base baseline) benchF
 		}, job, base)
 	}
 	f.JobList, f.Plot = jobList(numbers), newPlot(table, f.Rows)
-	if len(f.Rows) > mostBenchRows {
+	if f.Slower > 0 || len(f.Rows) > mostBenchRows {
 		f.sortByInterest()
-		f.Rows, f.LeftOut = f.Rows[:mostBenchRows], len(f.Rows)-mostBenchRows
 	}
+	f.LeftOut = max(len(f.Rows)-mostBenchRows, 0)
+	f.Rows = f.Rows[:len(f.Rows)-f.LeftOut]
 	return f
 }
 
-func (f *benchFigure) add(row benchRow, job *result.Job, base baseline) {
-	if before, ok := base.timing(job, row.Name); ok && row.MedianSeconds > 0 {
-		row.compare(before.Bench)
-		f.HasBase = true
-		if before.model != job.Device.Name {
-			f.BaseModel = before.model
-		}
-	}
-	if row.Verdict == slower {
+func (f *benchFigure) add(row benchRow, job *result.Job, base *baseline) {
+	row.Change, f.HasBase = base.change(job, row.Name), base != nil
+	if f.HasBase && row.Change.Verdict == bench.Slower {
 		f.Slower++
 	}
 	f.HasBandwidth, f.HasFlops = f.HasBandwidth || row.Bandwidth > 0, f.HasFlops || row.Flops > 0
 	f.Rows = append(f.Rows, row)
 }
 
+// sortByInterest puts first what a reader looks for and a shortened table must keep: the fastest row, then the
+// regressions from the worst.
 func (f *benchFigure) sortByInterest() {
-	slices.SortStableFunc(f.Rows, func(a, b benchRow) int { return cmp.Compare(a.interest(), b.interest()) })
-}
-
-// The verdicts on a timing against the baseline.
-const (
-	slower = "slower"
-	faster = "faster"
-	same   = "same"
-)
-
-func (r *benchRow) compare(before *result.Bench) {
-	ratio := r.MedianSeconds / before.MedianSeconds
-	r.Base, r.Change, r.Verdict = before, fmt.Sprintf("%+.1f%%", 100*(ratio-1)), same
-	if ratio >= 10 {
-		r.Change = fmt.Sprintf("×%.3g", ratio)
+	interest := func(r benchRow) float64 {
+		if r.IsFastest {
+			return math.Inf(1)
+		}
+		return min(r.Change.slowdown(), math.MaxFloat64)
 	}
-	if isSlower(before, r.Bench) {
-		r.Verdict = slower
-	} else if isSlower(r.Bench, before) {
-		r.Verdict = faster
-	}
-	length := math.Round(50 * min(max(math.Log2(ratio), -1), 1))
-	r.ChangeX, r.ChangeBy = 50+min(length, 0), math.Abs(length)
-}
-
-// interest is lowest for the rows that a shortened table must keep.
-func (r *benchRow) interest() int {
-	switch {
-	case r.IsFastest:
-		return 0
-	case r.Verdict == slower:
-		return 1
-	}
-	return 2
+	slices.SortStableFunc(f.Rows, func(a, b benchRow) int { return cmp.Compare(interest(b), interest(a)) })
 }

@@ -37,7 +37,7 @@ func benchTables(jobs []result.Job) []*benchTable {
 			for b := range step.Benches {
 				device := names.device(job.Device)
 				title := cmp.Or(job.Family, job.Name) + ": " + step.Benches[b].Name + ", " + device
-				t := keys.add(key{job.File, title, job.Device.Name})
+				t := keys.add(key{identityOf(job).file, title, job.Device.Name})
 				if t == len(tables) {
 					tables = append(tables, &benchTable{title: title, device: device, cellAt: map[[2]int]int{}})
 				}

@@ -113,7 +113,9 @@ func TestPageInChromium(t *testing.T) {
 	browser{t, ctx}.do() // the browser lives as long as the context that first uses it
 	for name, test := range map[string]func(browser){
 		"content": testContent, "filters": testFilters, "hostile text": testHostileText, "under Jenkins": testUnderJenkins,
-		"narrow": testNarrow, "10,000 jobs": testManyJobs,
+		"agrees with compare": testAgreesWithCompare, "nothing in common": testNothingInCommon, "slower rows": testSlowerRowsComeFirst,
+		"widths": testWidths, "short list": testShortList, "own words": testFilterSkipsThePagesWords, "clearing": testClearing, "focus": testFocusDoesNotScroll,
+		"10,000 jobs": testManyJobs,
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := browser{t, ctx}
@@ -126,7 +128,7 @@ func TestPageInChromium(t *testing.T) {
 func mixedPage(t testing.TB) string {
 	r := mixed()
 	r.Jobs[0], r.Jobs[1] = timed(r.Jobs[0], 1e-3), timed(r.Jobs[1], 2e-3)
-	return pageOf(t, r, concluded(append(sweep(1), passing("matmul", gpu(1)), timed(passing("copy", gpu(0)), 1.25e-3))...))
+	return pageOf(t, r, concluded(append(sweep(1), passing("matmul", gpu(1)), timed(passing("copy", gpu(0)), 3e-3))...))
 }
 
 func testContent(b browser) {
@@ -141,9 +143,9 @@ func testContent(b browser) {
 	b.expect(textsInView(".errors td:last-child"), "63,0,0,200,50,6")
 	b.expect(textsInView(".command")+"[0]", "gpujob run jobs/matmul.yaml --device hip:1")
 	b.expect(inView(".plot polyline")+".length", "4")
-	b.expect(textsInView(".bench td.slower:last-child"), "+60.0% slower,+20.0% slower,+20.0% slower,+20.0% slower")
-	b.expect(textsInView(".bench td.faster:last-child"), "-20.0% faster")
-	b.expect(textsInView("nav mark"), "4 slower")
+	b.expect(textsInView(".bench .change.slower"), "+20.0% slower,+20.0% slower,+20.0% slower")
+	b.expect(textsInView(".bench .change.faster"), "-50.0% faster,-50.0% faster")
+	b.expect(textsInView("nav mark"), "3 slower")
 	b.expect(`document.querySelectorAll("[src], link, [href]:not([href^='#'])").length`, "0")
 	b.expect(`getComputedStyle(document.body).backgroundColor`, "rgb(245, 246, 248)")
 }
@@ -199,13 +201,6 @@ func testUnderJenkins(b browser) {
 	b.expect(inView("input, button")+".length", "0")
 	b.expect(inView(".map path")+".map(e => getComputedStyle(e).fill)[0]", "rgb(224, 53, 59)")
 	b.expect(inView(".plot polyline")+".length", "4")
-}
-
-func testNarrow(b browser) {
-	b.do(chromedp.EmulateViewport(400, 800))
-	b.open(mixedPage(b.t))
-	b.screenshot("narrow")
-	b.expect(`document.documentElement.scrollWidth <= innerWidth`, "true")
 }
 
 func testManyJobs(b browser) {

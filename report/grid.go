@@ -34,7 +34,7 @@ type gridCell struct {
 	Alike, Runs int
 }
 
-func newGrid(jobs []result.Job, names namer) grid {
+func newGrid(jobs []result.Job, names namer, namesakes namesakes) grid {
 	var rows distinct[identity]
 	var columns distinct[gridColumn]
 	g := grid{columnOf: make([]int, len(jobs))}
@@ -43,7 +43,7 @@ func newGrid(jobs []result.Job, names namer) grid {
 		g.columnOf[n] = columns.add(gridColumn{cmp.Or(names.device(job.Device), "no device"), job.Device.Name})
 		row := rows.add(identityOf(job))
 		if row == len(g.Rows) {
-			g.Rows = append(g.Rows, gridRow{Name: job.Name, File: job.File, worst: len(statusOrder)})
+			g.Rows = append(g.Rows, gridRow{Name: job.Name + namesakes.inFile(job), File: job.File, worst: len(statusOrder)})
 		}
 		g.Rows[row].Jobs, g.Rows[row].worst = append(g.Rows[row].Jobs, n), min(g.Rows[row].worst, severity(job.Status))
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bufio"
 	"cmp"
 	"crypto/sha256"
 	_ "embed" // the page is part of the binary
@@ -27,6 +28,8 @@ var (
 	jobHTML string
 	//go:embed page/bench.html
 	benchHTML string
+	//go:embed page/baseline.html
+	baselineHTML string
 	//go:embed page/page.css
 	pageCSS string
 	//go:embed page/page.js
@@ -41,13 +44,14 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"mismatchPicture": newMismatchPicture, "errorBars": errorBars, "join": strings.Join,
 		"clip":  func(text string) string { return clip(text, outputBytes) },
 		"count": func(n int) string { return humanize.Comma(int64(n)) },
-	}).Parse(pageHTML + jobHTML + benchHTML))
+	}).Parse(pageHTML + jobHTML + benchHTML + baselineHTML))
 })
 
 // The page's size is bounded, so that a browser still opens it when all of 10,000 jobs fail or print.
 const (
 	picturedBytes   = 4 << 20 // of failures in full; those after it are given as text
 	transcriptBytes = 8 << 20
+	keywordBytes    = 2 << 20
 	outputBytes     = 64 << 10 // of one step
 	openFailures    = 5
 )
@@ -76,21 +80,13 @@ type page struct {
 	Script           template.JS
 	Policy           string
 	Counts           []statusCount
+	FailureList      failureList
 	Failures, Others []template.HTML
 	Grid             grid
 	Devices          []result.Device
-	Baseline         *result.Report
+	Baseline         *baseline
 	Matrices         []benchFigure
 	Singles          benchFigure
-}
-
-// Slower counts the benchmarks that are slower than in the baseline.
-func (p page) Slower() int {
-	count := p.Singles.Slower
-	for _, figure := range p.Matrices {
-		count += figure.Slower
-	}
-	return count
 }
 
 type statusCount struct {
@@ -102,37 +98,43 @@ type statusCount struct {
 type entry struct {
 	*result.Job
 	Number, Column int // in the report, and in the grid
-	Where          string
-	Open, IsNew    bool   // IsNew: it passed in the baseline
+	Where, InFile  string
+	Keywords       string
+	Open           bool
+	PassNote       string // of a failure that passed in the baseline
 	Transcript     string // in place of the full form
 }
 
 // HTML writes a page that needs no other file and no network. All its content is markup: its script only filters.
 // baseline may be nil.
 func HTML(w io.Writer, r, baseline *result.Report) error {
-	names, base := newNamer(r.Jobs), indexBaseline(baseline)
+	names, namesakes, base := newNamer(r.Jobs), findNamesakes(r.Jobs), newBaseline(baseline, r)
 	p := page{
 		Report: r, Style: template.CSS(pageCSS), Script: template.JS(pageJS),
 		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", policyHash(pageCSS), policyHash(pageJS)),
-		Counts: countStatuses(r.Jobs), Grid: newGrid(r.Jobs, names), Devices: devicesOf(r.Jobs),
-		Baseline: baseline,
+		Counts: countStatuses(r.Jobs), Grid: newGrid(r.Jobs, names, namesakes), Devices: devicesOf(r.Jobs),
+		FailureList: listFailures(r.Jobs, names, namesakes), Baseline: base,
 	}
 	p.Matrices, p.Singles = benchFigures(r.Jobs, base)
 	pictured := 0
 	for _, n := range worstFirst(r.Jobs) {
 		job := &r.Jobs[n]
-		e := entry{Job: job, Number: n, Column: p.Grid.columnOf[n], Where: names.device(job.Device)}
+		e := entry{
+			Job: job, Number: n, Column: p.Grid.columnOf[n], Where: names.device(job.Device), InFile: namesakes.inFile(job),
+			Keywords: keywords(job, share(keywordBytes, len(r.Jobs))),
+		}
 		if isBad(job.Status) {
-			e.Open, e.IsNew = len(p.Failures) < openFailures, base.passed(job)
+			e.Open, e.PassNote = len(p.Failures) < openFailures, base.passNote(job)
 		}
 		inFull := job.Status != result.Passed && job.Status != result.Skipped && pictured < picturedBytes
 		if !inFull {
 			e.Transcript = clip(transcript(job), share(transcriptBytes, len(r.Jobs))) + "\n\n" + joinFacts(briefFacts(job), "\n")
 		}
-		text, err := render("job", e)
-		if err != nil {
+		var markup strings.Builder
+		if err := pageTemplate().ExecuteTemplate(&markup, "job", e); err != nil {
 			return err
 		}
+		text := markup.String()
 		if inFull {
 			pictured += len(text)
 		}
@@ -142,17 +144,19 @@ func HTML(w io.Writer, r, baseline *result.Report) error {
 			p.Others = append(p.Others, template.HTML(text))
 		}
 	}
-	text, err := render("page", p)
-	if err == nil {
-		_, err = io.WriteString(w, diag.Printable(text)) // the templates escape markup, and this the control characters
+	buffered := bufio.NewWriter(w)
+	if err := pageTemplate().ExecuteTemplate(printableWriter{buffered}, "page", p); err != nil {
+		return err
 	}
-	return err
+	return buffered.Flush()
 }
 
-func render[T page | entry](name string, data T) (string, error) {
-	var text strings.Builder
-	err := pageTemplate().ExecuteTemplate(&text, name, data)
-	return text.String(), err
+// printableWriter replaces the control characters, which the templates let through. They write each value whole.
+type printableWriter struct{ io.StringWriter }
+
+func (w printableWriter) Write(text []byte) (int, error) {
+	_, err := w.WriteString(diag.Printable(string(text)))
+	return len(text), err
 }
 
 // policyHash lets the browser run the page's own style or script, and no other.

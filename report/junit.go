@@ -123,20 +123,9 @@ func (all *junitSuites) add(suite *junitSuite, test junitCase, seconds float64) 
 
 // testNames gives each run a name of its own. GitLab keeps one test of each name, so a pass could hide a failure.
 func testNames(jobs []result.Job) []string {
-	firstFile, inSeveralFiles := map[string]string{}, map[string]bool{}
+	names, namer, namesakes, uses := make([]string, len(jobs)), newNamer(jobs), findNamesakes(jobs), map[string]int{}
 	for n := range jobs {
-		if file, seen := firstFile[jobs[n].Name]; !seen {
-			firstFile[jobs[n].Name] = jobs[n].File
-		} else if file != jobs[n].File {
-			inSeveralFiles[jobs[n].Name] = true
-		}
-	}
-	names, namer, uses := make([]string, len(jobs)), newNamer(jobs), map[string]int{}
-	for n := range jobs {
-		name := oneLine(namer.title(&jobs[n]))
-		if inSeveralFiles[jobs[n].Name] {
-			name += " in " + oneLine(jobs[n].File)
-		}
+		name := oneLine(namer.title(&jobs[n]) + namesakes.inFile(&jobs[n]))
 		for uses[name]++; uses[name] > 1; uses[name]++ {
 			name = fmt.Sprintf("%s (%d)", name, uses[name])
 		}

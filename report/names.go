@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"path"
 
 	"github.com/gpujob/gpujob/result"
 )
@@ -11,7 +12,30 @@ type identity struct {
 	file, name string
 }
 
-func identityOf(job *result.Job) identity { return identity{job.File, job.Name} }
+func identityOf(job *result.Job) identity { return identity{path.Clean(job.File), job.Name} }
+
+// namesakes has the names that jobs of several files bear.
+type namesakes map[string]bool
+
+func findNamesakes(jobs []result.Job) namesakes {
+	found, files := namesakes{}, map[string]string{}
+	for n := range jobs {
+		id := identityOf(&jobs[n])
+		if file, seen := files[id.name]; seen && file != id.file {
+			found[id.name] = true
+		}
+		files[id.name] = id.file
+	}
+	return found
+}
+
+// inFile is what a job's name needs after it to be told from the others, which is mostly nothing.
+func (n namesakes) inFile(job *result.Job) string {
+	if n[job.Name] {
+		return " in " + job.File
+	}
+	return ""
+}
 
 // unit names one device among those of several machines.
 func unit(d result.Device) string {

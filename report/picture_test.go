@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gpujob/gpujob/internal/play/bench"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -31,39 +32,53 @@ func TestErrorBars(t *testing.T) {
 }
 
 func TestBenchFigureAgainstABaseline(t *testing.T) {
-	for slowdown, want := range map[float64]string{1.2: slower, 1.01: same, 0.8: faster} {
+	for slowdown, want := range map[float64]bench.Verdict{1.2: bench.Slower, 1.01: bench.Same, 0.8: bench.Faster} {
 		before := sweep(1)[1:]
 		for n := range before {
 			before[n].File = "another/checkout/saxpy.yaml"
 		}
-		figures, _ := benchFigures(sweep(slowdown), indexBaseline(concluded(before...)))
+		figures, _ := benchFigures(sweep(slowdown), newBaseline(concluded(before...), concluded(sweep(slowdown)...)))
 		figure := figures[0]
-		var verdicts []string
+		verdicts := make([]bench.Verdict, len(figure.Rows))
 		for _, row := range figure.Rows {
-			verdicts = append(verdicts, row.Verdict)
+			verdicts[row.Job] = row.Change.Verdict
 		}
-		if !slices.Equal(verdicts, []string{"", same, same, want, want, want}) || !figure.Rows[0].IsFastest {
+		if !slices.Equal(verdicts, []bench.Verdict{bench.New, bench.Same, bench.Same, want, want, want}) || !figure.Rows[0].IsFastest {
 			t.Errorf("at %g times the time, the verdicts are %q", slowdown, verdicts)
 		}
 		doubles := figure.Plot.Series[1]
-		if isAbove := doubles.Points[2].Y < doubles.Before[2].Y; slowdown != 1.01 && isAbove != (want == slower) {
+		if isAbove := doubles.Points[2].Y < doubles.Before[2].Y; slowdown != 1.01 && isAbove != (want == bench.Slower) {
 			t.Errorf("at %g times the time, the plot has %v against %v", slowdown, doubles.Points, doubles.Before)
 		}
 	}
 }
 
-func TestBaselinePairsEachDeviceWithItself(t *testing.T) {
+func TestUnequalTwinsAreNoSlowerThanThemselves(t *testing.T) {
 	jobs := []result.Job{timed(passing("a", gpu(0)), 1e-3), timed(passing("a", gpu(1)), 2e-3)}
-	if _, singles := benchFigures(jobs, indexBaseline(concluded(jobs...))); len(singles.Rows) != 2 || singles.Slower != 0 {
+	if _, singles := benchFigures(jobs, newBaseline(concluded(jobs...), concluded(jobs...))); len(singles.Rows) != 2 || singles.Slower != 0 {
 		t.Errorf("against itself, a run has the rows %+v", singles.Rows)
 	}
 }
 
-func TestNoiseIsNoSlowdown(t *testing.T) {
-	before := &result.Bench{MedianSeconds: 5, Samples: []float64{1, 2, 3, 4, 5, 5, 5, 6, 7, 8, 9}}
-	after := &result.Bench{MedianSeconds: 5.5, Samples: []float64{1, 2, 3, 4, 5, 5.5, 6, 6, 7, 8, 9}}
-	if isSlower(before, after) {
-		t.Error("samples that overlap are called slower")
+func TestPassNote(t *testing.T) {
+	other := gpu(0)
+	other.Name = "another"
+	for n, c := range []struct {
+		earlier []result.Job
+		want    string
+	}{
+		{[]result.Job{passing("a", gpu(1))}, "passed in the baseline"},
+		{[]result.Job{passing("a", gpu(0)), failing("a", gpu(1))}, "passed in the baseline"},
+		{[]result.Job{passing("a", other)}, "passed in the baseline, on another model"},
+		{[]result.Job{failing("a", gpu(0)), passing("a", gpu(1))}, ""},
+		{[]result.Job{passing("a", gpu(0)), failing("a", gpu(0))}, ""},
+		{[]result.Job{skipped("a", gpu(0))}, ""},
+		{[]result.Job{passing("b", gpu(0))}, ""},
+	} {
+		now := concluded(failing("a", gpu(0)))
+		if got := newBaseline(concluded(c.earlier...), now).passNote(&now.Jobs[0]); got != c.want {
+			t.Errorf("case %d: got %q, want %q", n, got, c.want)
+		}
 	}
 }
 

@@ -88,8 +88,8 @@ func newPlot(table *benchTable, rows []benchRow) *plot {
 		for column := range columns {
 			if n, ok := table.cellAt[[2]int{row, column}]; ok {
 				add(&s.Points, column, rows[n].Label, rows[n].MedianSeconds)
-				if rows[n].Base != nil {
-					add(&s.Before, column, rows[n].Label+" in the baseline", rows[n].Base.MedianSeconds)
+				if change := rows[n].Change; change != nil && change.Base != nil {
+					add(&s.Before, column, rows[n].Label+" in the baseline", change.Base.Median)
 				}
 			}
 		}
@@ -107,11 +107,7 @@ func newPlot(table *benchTable, rows []benchRow) *plot {
 		}
 	}
 	for column := 0; column < len(columns); column += (len(columns)-1)/mostColumnTicks + 1 {
-		label := []rune(columns[column])
-		if len(label) > longestTick {
-			label = append(label[:longestTick-1], '…')
-		}
-		p.XTicks = append(p.XTicks, tick{x(column), string(label)})
+		p.XTicks = append(p.XTicks, tick{x(column), shorten(columns[column], longestTick)})
 	}
 	return p
 }

@@ -41,18 +41,31 @@ document.addEventListener("DOMContentLoaded", () => {
     section.more.textContent = `Show more (${(matching - limit).toLocaleString("en")} left)`;
   }
 
+  // textOf leaves out the page's own words, which every job has. In a transcript, what was printed follows a bar.
+  function textOf(element) {
+    const parts = [...element.querySelectorAll("summary strong, summary em, .output, .callout")].map(part => part.textContent);
+    const printed = element.querySelector(".transcript")?.textContent.match(/(?<=^ {10}\| ).*/gm) ?? [];
+    return [element.dataset.keywords].concat(parts, printed).join("\n").toLowerCase();
+  }
+
   function filter() {
     const statuses = new FormData(form).getAll("status");
     const device = byId("device").value;
     const words = byId("text").value.toLowerCase().split(/\s+/).filter(Boolean);
-    const hasWord = job => word => (job.text ??= job.element.textContent.toLowerCase()).includes(word);
+    const hasWord = job => word => (job.text ??= textOf(job.element)).includes(word);
     for (const job of jobs) {
       job.matches = (statuses.length === 0 || statuses.includes(job.status)) &&
         (device === "" || device === job.device) && words.every(hasWord(job));
     }
     sections.forEach(section => show(section, section.page));
+    byId("clear").disabled = statuses.length === 0 && device === "" && byId("text").value === "";
     const count = jobs.filter(job => job.matches).length;
     byId("matches").textContent = `${count.toLocaleString("en")} of ${jobs.length.toLocaleString("en")} job${jobs.length === 1 ? "" : "s"}`;
+  }
+
+  function clear() {
+    form.reset();
+    filter();
   }
 
   // reveal opens the job that a link names, even one that the filter or the paging hides.
@@ -71,6 +84,10 @@ document.addEventListener("DOMContentLoaded", () => {
     section.more.addEventListener("click", () => show(section, section.limit * 3));
   }
   form.addEventListener("input", filter);
+  byId("clear").addEventListener("click", () => {
+    clear();
+    byId("text").focus({preventScroll: true}); // the button is disabled now
+  });
   form.addEventListener("submit", event => event.preventDefault());
   addEventListener("hashchange", () => reveal(location.hash));
   addEventListener("click", event => reveal(event.target.closest("a")?.hash ?? "")); // the hash may be the same as before
@@ -78,8 +95,13 @@ document.addEventListener("DOMContentLoaded", () => {
     if (event.key === "/" && event.target !== byId("text")) {
       event.preventDefault();
       byId("text").focus();
+    } else if (event.key === "Escape" && !byId("clear").disabled) {
+      clear();
     }
   });
+  const bar = document.querySelector("nav");
+  const measureBar = () => document.documentElement.style.setProperty("--bar-height", `${bar.offsetHeight}px`);
+  new ResizeObserver(measureBar).observe(bar);
   addEventListener("pageshow", () => { // by now the browser has put back the form's values
     filter();
     reveal(location.hash);

@@ -16,97 +16,121 @@ const DefaultThreshold = 0.03
 // few microseconds that alone would cross the threshold.
 const leastChange = 200e-9
 
-// Comparison is the verdict on two reports.
+// Comparison is the verdict on two reports. `gpujob compare` and the HTML report both show it.
 type Comparison struct {
+	Pairs    []*Pair
+	Warnings []string
+
 	threshold float64
-	rows      []row
-	warnings  []string
+	pairing   pairing
+	byKey     map[benchKey]*Pair
+	warned    map[string]bool
 	problems  diag.List
 }
 
-type change int
+// Verdict is what became of a benchmark.
+type Verdict string
 
+// The verdicts. The first three are those of a benchmark that was compared.
 const (
-	same change = iota
-	slower
-	faster
+	Same   Verdict = "same"
+	Slower Verdict = "slower"
+	Faster Verdict = "faster"
+	Gone   Verdict = "gone"
+	New    Verdict = "new"
+	TooFew Verdict = "too few samples"
 )
 
-type row struct {
-	name       string
-	base, next float64 // typical times
-	change     change
+// Pair is one benchmark in both reports.
+type Pair struct {
+	Name       string
+	Base, Next *Side // nil in a report that does not time it
+	Verdict    Verdict
+}
+
+// IsCompared reports whether both sides have a typical time.
+func (p *Pair) IsCompared() bool {
+	return p.Verdict == Same || p.Verdict == Slower || p.Verdict == Faster
 }
 
 // Compare pairs the benchmarks of two reports by job and step, and judges each pair. threshold is a fraction.
 func Compare(base, next *result.Report, threshold float64) Comparison {
-	c := Comparison{threshold: threshold}
-	names := newNamer(base, next)
-	was, now := collect(base, names), collect(next, names)
-	for _, name := range was.names {
-		before, after := was.byName[name], now.byName[name]
-		switch {
-		case after == nil:
-			c.warn("%s has gone: the new report does not time it", name)
-		case min(len(before.seconds), len(after.seconds)) < fewestSamples:
-			c.problems.Add(diag.New(diag.Job, "%s has too few samples to be compared: each side needs %d", name, fewestSamples))
+	c := Comparison{threshold: threshold, pairing: newPairing(base, next), byKey: map[benchKey]*Pair{}, warned: map[string]bool{}}
+	c.pair(base, next)
+	for _, pair := range c.Pairs {
+		switch pair.Verdict = pair.judge(threshold); pair.Verdict {
+		case Gone:
+			c.warn("%s has gone: the new report does not time it", pair.Name)
+		case New:
+			c.warn("%s is new, and has nothing to be compared with", pair.Name)
+		case TooFew:
+			c.problems.Add(diag.New(diag.Job, "%s has too few samples to be compared: each side needs %d", pair.Name, fewestSamples))
 		default:
-			c.warnOfDevices(before.device, after.device)
-			c.rows = append(c.rows, judgePair(name, sorted(before.seconds), sorted(after.seconds), threshold))
-		}
-	}
-	for _, name := range now.names {
-		if was.byName[name] == nil {
-			c.warn("%s is new, and has nothing to be compared with", name)
+			c.warnOfDevices(base.Jobs[pair.Base.Job].Device, next.Jobs[pair.Next.Job].Device)
 		}
 	}
 	c.findFailures(next)
-	if len(c.rows) == 0 && len(c.problems) == 0 {
+	if !c.ComparedAny() && len(c.problems) == 0 {
 		c.problems.Add(diag.New(diag.Job, "nothing was compared: the reports have no benchmark in common").
 			WithHint("write both with `gpujob bench --json FILE`, from jobs whose steps have `bench`"))
 	}
 	return c
 }
 
+// Identify takes a job of either report.
+func (c Comparison) Identify(job *result.Job) Identity { return c.pairing.identify(job) }
+
+// PairOf takes a job of either report, and the name of one of its benchmarks.
+func (c Comparison) PairOf(job *result.Job, bench string) *Pair {
+	return c.byKey[benchKey{c.Identify(job), bench}]
+}
+
 // Regressed reports whether some benchmark is slower, both significantly and by more than the threshold.
-func (c Comparison) Regressed() bool { return c.count(slower) > 0 }
+func (c Comparison) Regressed() bool { return c.Count(Slower) > 0 }
+
+// ComparedAny reports whether any benchmark was compared.
+func (c Comparison) ComparedAny() bool { return slices.ContainsFunc(c.Pairs, (*Pair).IsCompared) }
 
 // Err says why the comparison is no pass even without a regression: the new run did not pass, or there was nothing to
 // compare. Its class is the exit status. Write does not print it.
 func (c Comparison) Err() error { return c.problems.Err() }
 
-func (c Comparison) count(which change) (count int) {
-	for _, r := range c.rows {
-		if r.change == which {
+// Count counts the benchmarks that have a verdict.
+func (c Comparison) Count(verdict Verdict) (count int) {
+	for _, pair := range c.Pairs {
+		if pair.Verdict == verdict {
 			count++
 		}
 	}
 	return count
 }
 
-// IsSlower is Compare's verdict on one pair of timings, at the default threshold. Too few samples show no slowdown.
-func IsSlower(before, after []float64) bool {
-	return min(len(before), len(after)) >= fewestSamples &&
-		judgePair("", sorted(before), sorted(after), DefaultThreshold).change == slower
-}
-
-func judgePair(name string, before, after timings, threshold float64) row {
-	r := row{name: name}
-	r.base, _ = before.typical()
-	r.next, _ = after.typical()
-	switch least := max(threshold*r.base, leastChange); {
-	case !before.differsFrom(after):
-	case r.next-r.base > least:
-		r.change = slower
-	case r.base-r.next > least:
-		r.change = faster
+// judge also sets the typical times.
+func (p *Pair) judge(threshold float64) Verdict {
+	switch {
+	case p.Next == nil:
+		return Gone
+	case p.Base == nil:
+		return New
+	case min(len(p.Base.seconds), len(p.Next.seconds)) < fewestSamples:
+		return TooFew
 	}
-	return r
+	before, after := sorted(p.Base.seconds), sorted(p.Next.seconds)
+	p.Base.Typical, _ = before.typical()
+	p.Next.Typical, _ = after.typical()
+	switch least := max(threshold*p.Base.Typical, leastChange); {
+	case !before.differsFrom(after):
+	case p.Next.Typical-p.Base.Typical > least:
+		return Slower
+	case p.Base.Typical-p.Next.Typical > least:
+		return Faster
+	}
+	return Same
 }
 
 func (c *Comparison) warn(format string, args ...any) {
-	if warning := fmt.Sprintf(format, args...); !slices.Contains(c.warnings, warning) {
-		c.warnings = append(c.warnings, warning)
+	if warning := fmt.Sprintf(format, args...); !c.warned[warning] {
+		c.Warnings, c.warned[warning] = append(c.Warnings, warning), true
 	}
 }
 

@@ -126,11 +126,41 @@ func TestJobsOfOneNameAreToldApart(t *testing.T) {
 	} {
 		quick, slow := steady("a", 1), steady("a", 9)
 		move(&slow)
-		if got := Compare(reportOf(quick, slow), reportOf(slow, quick), 0); got.count(same) != 2 || len(got.warnings) > 0 {
+		if got := Compare(reportOf(quick, slow), reportOf(slow, quick), 0); got.Count(Same) != 2 || len(got.Warnings) > 0 {
 			t.Errorf("by %s:\n%s", name, textOf(t, got))
 		}
 		if got := Compare(reportOf(quick), reportOf(slow), 0); !got.Regressed() {
 			t.Errorf("a lone job is not paired across a change of %s:\n%s", name, textOf(t, got))
+		}
+	}
+}
+
+func TestNamesakesArePairedByTheirPaths(t *testing.T) {
+	inFiles := func(files string) *result.Report {
+		r := reportOf()
+		for n, file := range strings.Fields(files) {
+			r.Jobs = append(r.Jobs, steady("scan", float64(n+1)))
+			r.Jobs[n].File = file
+		}
+		return r
+	}
+	for _, c := range []struct {
+		base, next string
+		want       []Verdict
+	}{
+		{"a/s", "a/s b/s", []Verdict{Same, New}},
+		{"a/s b/s", "./a/s b//s", []Verdict{Same, Same}},
+		{"a/s b/s", "b/s a/s", []Verdict{Slower, Faster}},
+		{"/old/a/s /old/b/s", "/new/a/s /new/b/s", []Verdict{Same, Same}},
+		{"x/a/s b/s", "y/a/s b/s", []Verdict{Gone, Same, New}},
+		{"s /s", "t", []Verdict{Gone, Gone, New}},
+	} {
+		var got []Verdict
+		for _, pair := range Compare(inFiles(c.base), inFiles(c.next), DefaultThreshold).Pairs {
+			got = append(got, pair.Verdict)
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%s, then %s: got %v, want %v", c.base, c.next, got, c.want)
 		}
 	}
 }

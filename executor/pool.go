@@ -79,6 +79,7 @@ func (p *Pool) Prepare(ctx context.Context, jobs *pipeline.Suite, schedule Sched
 	options := suite.Options{
 		Options: p.options.play(), Seed: p.options.Seed, Verb: "run", Flags: p.options.verdictFlags(),
 		Repeats: schedule.Repeats, RepeatFor: schedule.RepeatFor, Spread: schedule.Spread, FailFast: schedule.FailFast,
+		Compilers: p.devices.Compilers,
 	}
 	if p.options.Bench {
 		options.Verb = "bench"

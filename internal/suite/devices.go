@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/suite/ahead"
 	"github.com/gpujob/gpujob/internal/suite/runner"
 	"github.com/gpujob/gpujob/internal/worker"
 )
@@ -24,12 +25,14 @@ type Devices struct {
 	clients []*worker.Client
 	chooses bool // gpujob, not the user, picks the devices
 
-	Runners []*runner.Runner
+	Runners   []*runner.Runner
+	Compilers *ahead.Compilers
 }
 
 // StartDevices starts to open the devices in a list such as "hip:0,cpu", which goes on while the jobs are loaded.
 func StartDevices(list string, config worker.Config, log *slog.Logger) (*Devices, error) {
 	d := &Devices{config: config, log: log}
+	d.Compilers = ahead.New(&d.config, log)
 	if strings.EqualFold(list, AllDevices) {
 		d.config.Device, d.chooses = "", true
 		d.lister = worker.Start(d.config, log)
@@ -115,6 +118,7 @@ func (d *Devices) Close() {
 			closing.Go(client.Close)
 		}
 	}
+	closing.Go(d.Compilers.Close)
 	closing.Wait()
 	for _, opened := range d.Runners {
 		opened.Close()

@@ -20,8 +20,10 @@ import (
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/play"
+	"github.com/gpujob/gpujob/internal/suite/ahead"
 	"github.com/gpujob/gpujob/internal/suite/outputs"
 	"github.com/gpujob/gpujob/internal/suite/runner"
+	"github.com/gpujob/gpujob/internal/toolchain"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -34,6 +36,7 @@ type Options struct {
 	Spread    bool
 	FailFast  bool
 	Reports   []outputs.Report
+	Compilers *ahead.Compilers // nil compiles nothing ahead
 
 	// Verb and Flags make the command that repeats a job.
 	Verb  string
@@ -53,6 +56,7 @@ type Run struct {
 	// Refused holds the reports that would destroy an input. The run must then not be played.
 	Refused map[outputs.Report]error
 
+	ahead    *ahead.Schedule
 	mutex    sync.Mutex
 	finished func(*result.Job)
 	jobs     []result.Job
@@ -109,6 +113,8 @@ func (r *Run) Size() int {
 // ends, one call at a time.
 func (r *Run) Play(ctx context.Context, report *result.Report, finished func(*result.Job)) {
 	r.finished = finished
+	r.ahead = cmp.Or(r.options.Compilers, &ahead.Compilers{}).Begin(ctx, r.queues())
+	defer r.ahead.Stop()
 	began := time.Now()
 	for repeat := 0; ; repeat++ {
 		played := r.round(ctx, repeat)
@@ -128,6 +134,14 @@ func (r *Run) Play(ctx context.Context, report *result.Report, finished func(*re
 	})
 	report.Jobs, report.Unlisted = r.jobs, r.unlisted
 	r.doubtEmptyRun(report)
+}
+
+func (r *Run) queues() []ahead.Queue {
+	queues := make([]ahead.Queue, len(r.devices))
+	for d, on := range r.devices {
+		queues[d] = ahead.Queue{Jobs: len(r.tasks[d]), Orders: func(n int) []toolchain.Order { return on.Orders(r.tasks[d][n], r.options.Options) }}
+	}
+	return queues
 }
 
 // doubtEmptyRun is for a run in which every array that was checked is empty. A shard may be left with only such jobs.
@@ -157,8 +171,6 @@ func (s *Suite) Unplayed(why string) []result.Job {
 	return jobs
 }
 
-func isPlayable(task runner.Task) bool { return task.Err == nil && task.Plan.Skip == "" }
-
 // round runs each job once on each device, or with Spread on one. It reports whether any job could be played.
 func (r *Run) round(ctx context.Context, repeat int) bool {
 	claimed := make([]atomic.Bool, len(r.suite.Entries))
@@ -167,10 +179,10 @@ func (r *Run) round(ctx context.Context, repeat int) bool {
 	for d := range r.devices {
 		devices.Go(func() {
 			for n, task := range r.tasks[d] {
-				if repeat > 0 && !isPlayable(task) || r.options.Spread && (r.suitsAnother(d, n) || claimed[n].Swap(true)) {
+				if repeat > 0 && !task.IsPlayable() || r.options.Spread && (r.suitsAnother(d, n) || claimed[n].Swap(true)) {
 					continue
 				}
-				if isPlayable(task) {
+				if task.IsPlayable() {
 					played.Store(true)
 				}
 				r.runOne(ctx, d, n, repeat)
@@ -183,7 +195,7 @@ func (r *Run) round(ctx context.Context, repeat int) bool {
 
 // suitsAnother reports whether a job that device d cannot play can be left to one that can.
 func (r *Run) suitsAnother(d, n int) bool {
-	return !isPlayable(r.tasks[d][n]) && slices.ContainsFunc(r.tasks, func(tasks []runner.Task) bool { return isPlayable(tasks[n]) })
+	return !r.tasks[d][n].IsPlayable() && slices.ContainsFunc(r.tasks, func(tasks []runner.Task) bool { return tasks[n].IsPlayable() })
 }
 
 func (r *Run) runOne(ctx context.Context, d, n, repeat int) {
@@ -202,7 +214,9 @@ func (r *Run) runOne(ctx context.Context, d, n, repeat int) {
 		if options.Dump != "" {
 			options.Dump = filepath.Join(options.Dump, dumpFolder(entry, device.Info.ID, repeat))
 		}
+		done := r.ahead.Playing(d, n, device.TimesHost(task, options.Options))
 		job = device.Run(ctx, task, options)
+		done()
 	}
 	job.Order, job.Repeat = entry.Order, repeat
 	if job.ExitStatus != result.ExitPassed {

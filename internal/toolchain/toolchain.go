@@ -31,6 +31,8 @@ type Options struct {
 
 // Toolchain builds modules. It may be used by several goroutines.
 type Toolchain struct {
+	Compiling func() // if set, is called as a compiler starts on a module that the cache lacks
+
 	options    Options
 	compilers  map[device.Kind]backend.Backend
 	identities identities
@@ -93,6 +95,9 @@ func (t *Toolchain) build(request *backend.Request) (*device.Image, error) {
 		return image, nil
 	}
 
+	if t.Compiling != nil {
+		t.Compiling()
+	}
 	entry, keep, err := t.compile(compiler, request)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play"
+	"github.com/gpujob/gpujob/internal/toolchain"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
 
@@ -156,4 +157,9 @@ func (c *Client) Check(ctx context.Context, job *plan.Job, target device.Info) (
 func (c *Client) Emit(ctx context.Context, module *plan.Module, targets []device.Info, product backend.Product) ([]byte, error) {
 	answer, err := c.ask(ctx, &request{Emit: &emitRequest{module, targets, product}})
 	return answer.Bytes, err
+}
+
+// Precompile puts a module into the cache if it can. Whatever goes wrong is left for the job that needs the module to meet.
+func (c *Client) Precompile(ctx context.Context, order toolchain.Order) {
+	_, _ = c.ask(ctx, &request{Precompile: &order})
 }

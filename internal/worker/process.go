@@ -84,7 +84,7 @@ func startProcess(config Config) (_ *process, err error) {
 	}
 	marker := []byte("\x00" + rand.Text())
 	go p.writeRequests(&hello{config, marker, p.scratch})
-	go p.readReplies()
+	go p.readReplies(config.Compiling)
 	go splitOutputs(p.ends[2], marker, p.outputs)
 	return p, nil
 }
@@ -173,13 +173,19 @@ func (p *process) writeRequests(first *hello) {
 	}
 }
 
-func (p *process) readReplies() {
+func (p *process) readReplies(compiling func()) {
 	defer close(p.replies)
 	decoder := msgpack.NewDecoder(p.ends[1])
 	for {
 		next := new(reply)
 		if decoder.Decode(next) != nil {
 			return
+		}
+		if next.Compiling {
+			if compiling != nil {
+				compiling()
+			}
+			continue
 		}
 		p.worker.Store(int64(next.Process))
 		p.unlink()

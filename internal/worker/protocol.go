@@ -37,9 +37,12 @@ type Config struct {
 	Concurrent, ExactSizes bool // see device.Options
 	Toolchain              toolchain.Options
 	HostTimeout            time.Duration
+	SpareCache             string // see cache.UseSpare
 
 	Python *Python `msgpack:"-"` // the owner's; needed only to play jobs
 	Under  *Tool   `msgpack:"-"` // nil for none
+	// Compiling, if set, is called whenever the worker meets a module that the cache lacks. It must not wait for the worker.
+	Compiling func() `msgpack:"-"`
 }
 
 // hello is the first message to a worker. If it names a device, the reply has that device's Info.
@@ -51,11 +54,12 @@ type hello struct {
 
 // request asks for one thing.
 type request struct {
-	Play  *playRequest
-	Check *checkRequest
-	Emit  *emitRequest
-	List  bool
-	Quit  bool // for a worker under a tool; any other is killed
+	Play       *playRequest
+	Check      *checkRequest
+	Emit       *emitRequest
+	Precompile *toolchain.Order
+	List       bool
+	Quit       bool // for a worker under a tool; any other is killed
 
 	Python *python.Answer // to the worker's own question
 }
@@ -78,14 +82,15 @@ type emitRequest struct {
 
 // reply answers a request. A job gets one for each of its events.
 type reply struct {
-	Process  int
-	Problems diag.List
-	Warnings diag.List
-	Info     *device.Info
-	Event    play.Event
-	Bytes    []byte
-	Families []Family
-	Python   *python.Request // a question from the worker, in the middle of a job
+	Process   int
+	Problems  diag.List
+	Warnings  diag.List
+	Info      *device.Info
+	Event     play.Event
+	Bytes     []byte
+	Families  []Family
+	Python    *python.Request // a question from the worker, in the middle of a job
+	Compiling bool            // news for Config.Compiling, which answers no request and closes no output
 
 	output string // what was printed since the reply before
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play"
 	"github.com/gpujob/gpujob/internal/toolchain"
+	"github.com/gpujob/gpujob/internal/toolchain/cache"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -119,6 +120,9 @@ func (s *server) dieWithOwner() {
 // behind.
 func (s *server) die() {
 	_ = os.RemoveAll(s.Scratch)
+	if s.Config.Device == "" { // a worker with a device may also die of failing to open it, while the run goes on
+		_ = os.RemoveAll(s.Config.SpareCache)
+	}
 	_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
 	os.Exit(1)
 }
@@ -135,7 +139,9 @@ func (s *server) start() (err error) {
 		return err
 	}
 	dynlib.BufferOutputByLine() // so that a crash loses no whole line
+	cache.UseSpare(s.Config.SpareCache)
 	s.toolchain = toolchain.New(s.Config.Toolchain)
+	s.toolchain.Compiling = s.tellOfCompiling
 	if s.Config.Device == "" {
 		s.reply(&reply{})
 		return nil
@@ -182,12 +188,22 @@ func (s *server) answer(r *request) {
 		answer.Warnings, err = play.Check(r.Check.Job, r.Check.Target, s.toolchain.Build)
 	case r.Emit != nil:
 		answer.Bytes, err = s.toolchain.Emit(r.Emit.Module, r.Emit.Targets, r.Emit.Product)
+	case r.Precompile != nil:
+		s.toolchain.Precompile(*r.Precompile)
 	case r.List:
 		s.board.Begin(play.Opening, s.Config.HostTimeout)
 		answer.Families = list(s.Config)
 	}
 	answer.Problems = diag.All(err)
 	s.reply(&answer)
+}
+
+func (s *server) tellOfCompiling() {
+	s.replying.Lock()
+	defer s.replying.Unlock()
+	if send(s.replies, &reply{Compiling: true}) != nil {
+		s.die()
+	}
 }
 
 // reply closes the output so far with the marker, so that the owner can tell which step printed what.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"log/slog"
 	"slices"
 	"time"
@@ -109,14 +110,8 @@ func (r *Runner) trials(ctx context.Context, t Task, options Options) ([]trial, 
 	places := []trial{{r, t, options}}
 	if r.Info.Kind == device.CPU {
 		places = nil
-		for _, warpSize := range []int{32, 64} {
-			info := r.Info
-			info.WarpSize = warpSize
-			task := Prepare(t.Job, info)
-			if r.Strict.WarpSize != 0 && r.Strict.WarpSize != warpSize || task.Err == nil && task.Plan.Skip != "" {
-				continue
-			}
-			sanitizing, err := r.Strict.get(ctx, warpSize)
+		for info, task := range r.sanitized(t) {
+			sanitizing, err := r.Strict.get(ctx, info.WarpSize)
 			if err = cmp.Or(task.Err, err); err != nil {
 				return nil, err
 			}
@@ -138,6 +133,23 @@ func (r *Runner) trials(ctx context.Context, t Task, options Options) ([]trial, 
 		all = append(all, trial{r, t, options})
 	}
 	return all, nil
+}
+
+// sanitized plans a job for each warp size with which --strict plays it on cpu.
+func (r *Runner) sanitized(t Task) iter.Seq2[device.Info, Task] {
+	return func(yield func(device.Info, Task) bool) {
+		for _, warpSize := range []int{32, 64} {
+			info := r.Info
+			info.WarpSize = warpSize
+			task := Prepare(t.Job, info)
+			if r.Strict.WarpSize != 0 && r.Strict.WarpSize != warpSize || task.Err == nil && task.Plan.Skip != "" {
+				continue
+			}
+			if !yield(info, task) {
+				return
+			}
+		}
+	}
 }
 
 // seedsFor is 1 for a job that gives its seed, or whose values must suit something outside it.

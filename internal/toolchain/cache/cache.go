@@ -29,7 +29,7 @@ type Entry struct {
 
 // Cache may be used by several goroutines, and its folder by several processes.
 type Cache struct {
-	disk    *disk // nil if there is none
+	disks   []*disk // an entry goes to the first that takes it
 	objects objects
 
 	mutex      sync.Mutex
@@ -42,15 +42,25 @@ type remembered struct {
 	inputs Inputs
 }
 
+// spareFolder is set by UseSpare.
+var spareFolder string
+
+// UseSpare names a temporary folder for the entries that the usual one cannot take, so that a run's processes still share their
+// builds. It need not exist, and is not made here. It applies to every later Open in this process.
+func UseSpare(folder string) { spareFolder = folder }
+
 // Open returns the cache that GPUJOB_CACHE and GPUJOB_CACHE_SIZE describe. It fails only if the size is malformed.
 func Open() (*Cache, error) {
-	disk, err := openDisk()
+	usual, err := openDisk()
 	if err != nil {
 		return nil, err
 	}
-	c := &Cache{disk: disk, remembered: map[Key]*remembered{}, building: map[Key]chan struct{}{}}
-	if disk != nil {
-		c.objects.parents = []string{disk.path(objectsFolder)}
+	c := &Cache{remembered: map[Key]*remembered{}, building: map[Key]chan struct{}{}}
+	if usual != nil {
+		c.disks, c.objects.parents = []*disk{usual}, []string{usual.path(objectsFolder)}
+	}
+	if spareFolder != "" {
+		c.disks = append(c.disks, &disk{spareFolder, defaultLimit})
 	}
 	c.objects.parents = append(c.objects.parents, os.TempDir())
 	return c, nil
@@ -58,7 +68,7 @@ func Open() (*Cache, error) {
 
 // Get returns an up-to-date image that is kept under one of the keys, or nil.
 func (c *Cache) Get(keys ...Key) *device.Image {
-	for _, from := range []func(Key) *device.Image{c.fromMemory, c.fromDisk} {
+	for _, from := range []func(Key) *device.Image{c.fromMemory, c.fromDisks} {
 		for _, key := range keys {
 			if image := from(key); image != nil {
 				return image
@@ -85,11 +95,17 @@ func (c *Cache) fromMemory(key Key) *device.Image {
 	return known.image
 }
 
-func (c *Cache) fromDisk(key Key) *device.Image {
-	if c.disk == nil {
-		return nil
+func (c *Cache) fromDisks(key Key) *device.Image {
+	for _, d := range c.disks {
+		if image := c.fromDisk(d, key); image != nil {
+			return image
+		}
 	}
-	entry := c.disk.read(key)
+	return nil
+}
+
+func (c *Cache) fromDisk(d *disk, key Key) *device.Image {
+	entry := d.read(key)
 	if entry == nil {
 		return nil
 	}
@@ -102,7 +118,7 @@ func (c *Cache) fromDisk(key Key) *device.Image {
 		worthWriting := !slices.EqualFunc(inputs, entry.Inputs, func(a, b input) bool { return a.Kind == folder || a == b })
 		entry.Inputs = inputs
 		if worthWriting {
-			c.disk.write(key, entry)
+			d.write(key, entry)
 		}
 	}
 	image, err := c.Deliver(entry)
@@ -115,8 +131,10 @@ func (c *Cache) fromDisk(key Key) *device.Image {
 
 // Put keeps an entry, and returns what Deliver does.
 func (c *Cache) Put(key Key, entry *Entry) (*device.Image, error) {
-	if c.disk != nil {
-		c.disk.write(key, entry)
+	for _, d := range c.disks {
+		if d.write(key, entry) {
+			break
+		}
 	}
 	return c.Remember(key, entry)
 }
@@ -170,10 +188,7 @@ func (c *Cache) Lock(key Key) (unlock func()) {
 		}
 		<-other
 	}
-	unlockDisk := func() {}
-	if c.disk != nil {
-		unlockDisk = c.disk.lockBuild(key)
-	}
+	unlockDisk := c.lockDisk(key)
 	return func() {
 		unlockDisk()
 		c.mutex.Lock()
@@ -181,6 +196,15 @@ func (c *Cache) Lock(key Key) (unlock func()) {
 		c.mutex.Unlock()
 		close(done)
 	}
+}
+
+func (c *Cache) lockDisk(key Key) (unlock func()) {
+	for _, d := range c.disks {
+		if unlock := d.lockBuild(key); unlock != nil {
+			return unlock
+		}
+	}
+	return func() {}
 }
 
 // Close removes the files that Deliver made.

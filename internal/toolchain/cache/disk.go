@@ -112,17 +112,19 @@ func (d *disk) read(key Key) *Entry {
 	return &entry
 }
 
-func (d *disk) write(key Key, entry *Entry) {
+func (d *disk) write(key Key, entry *Entry) (written bool) {
 	var contents bytes.Buffer
 	encoder := msgpack.NewEncoder(&contents)
 	encoder.UseArrayEncodedStructs(true)
 	if encoder.Encode(entry) != nil || int64(contents.Len()) > d.limit-sha256.Size {
-		return
+		return false
 	}
 	data := append(checksum(key, contents.Bytes()), contents.Bytes()...)
-	if writeFile(d.path(key.String()), data) == nil {
-		d.account(int64(len(data)))
+	if writeFile(d.path(key.String()), data) != nil {
+		return false
 	}
+	d.account(int64(len(data)))
+	return true
 }
 
 // writeFile renames a whole file into place. It does not wait for the disk: after a power cut the checksum fails.
@@ -142,26 +144,33 @@ func writeFile(path string, data []byte) error {
 	return err
 }
 
-// lock returns once it has the lock, has waited long enough, or finds that the file system has no locks.
-func (d *disk) lock(name string, patience time.Duration) *flock.Flock {
+// lock returns once it has the lock, has waited long enough, or finds that the folder takes no locks.
+func (d *disk) lock(name string, patience time.Duration) (_ *flock.Flock, hasLocks bool) {
 	lock := flock.New(d.path(name + ".lock"))
 	deadline, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	_, _ = lock.TryLockContext(deadline, lockRetry)
-	return lock
+	_, err := lock.TryLockContext(deadline, lockRetry)
+	return lock, err == nil || deadline.Err() != nil
 }
 
+// lockBuild returns nil if the folder takes no locks.
 func (d *disk) lockBuild(key Key) (unlock func()) {
-	lock := d.lock(key.String(), buildPatience)
-	return func() {
+	lock, hasLocks := d.lock(key.String(), buildPatience)
+	unlock = func() {
 		os.Remove(lock.Path())
 		lock.Close()
 	}
+	if !hasLocks {
+		unlock()
+		return nil
+	}
+	return unlock
 }
 
 // account adds to the ledger, and trims when that passes the limit or cannot be read.
 func (d *disk) account(added int64) {
-	defer d.lock(ledgerName, ledgerPatience).Close()
+	lock, _ := d.lock(ledgerName, ledgerPatience)
+	defer lock.Close()
 	text, _ := os.ReadFile(d.path(ledgerName))
 	total, err := strconv.ParseInt(string(text), 10, 64)
 	total += added

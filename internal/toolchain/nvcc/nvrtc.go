@@ -52,6 +52,9 @@ func newNVRTC(request *backend.Request, product backend.Product) (*gpucc.Compile
 	if major > 11 {
 		defaults = append(defaults, "--device-int128")
 	}
+	if major > 12 || major == 12 && minor >= 9 {
+		defaults = append(defaults, "--no-cache") // its own cache starts the GPU's driver, and repeats gpujob's
+	}
 	toolkit := includeFolders(path)
 	options := forNVRTC(gpucc.Options(request, toolkit, defaults...))
 	getter := "CUBIN"

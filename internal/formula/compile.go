@@ -16,6 +16,9 @@ const (
 	earlyBudget    = 1 << 28 // by Early: about a second
 )
 
+// mostFolded bounds the nodes that are worked out again for each operator above them.
+const mostFolded = 64
+
 var errNotConstant = errors.New("not a constant, or too costly to work out now")
 
 // Compile checks a formula's names and types, and reports all of its mistakes. A formula that is a constant is worked
@@ -68,6 +71,11 @@ func newCompiler(scope *Scope) *compiler {
 	return c
 }
 
+// compiler returns one that reads names as the program's did, inside reductions with these variables.
+func (p *Program) compiler(scope *Scope, variables []string) *compiler {
+	return &compiler{scope: scope, program: &Program{over: p.over, axisNames: p.axisNames}, variables: variables}
+}
+
 func (c *compiler) refuse(problem *diag.Error) *node {
 	c.problems = append(c.problems, problem)
 	return nil
@@ -87,6 +95,23 @@ func (c *compiler) site(pos diag.Pos, args ...*node) site {
 }
 
 func (c *compiler) compile(e *Expr) *node {
+	randomCalls := c.randomCalls
+	n := c.compileForm(e)
+	if n == nil {
+		return nil
+	}
+	n.expr, n.isRandom = e, c.randomCalls != randomCalls
+	if e.isReduction() {
+		c.mayTabulate(n, e)
+	} else if n.affine == nil && n.kind != dtype.F64 && n.uses == 0 && n.size < mostFolded {
+		if value, err := constant(n, 0); err == nil { // such as N / 2, in an index
+			n.affine = &affine{constant: int64(value.Bits)}
+		}
+	}
+	return n
+}
+
+func (c *compiler) compileForm(e *Expr) *node {
 	switch e.Op {
 	case Literal:
 		return literal(e.Number)
@@ -137,6 +162,9 @@ func (c *compiler) name(e *Expr) *node {
 	if c.isArray(e) {
 		return c.element(e)
 	}
+	if axis := slices.Index(c.program.axisNames, e.Text); axis >= 0 {
+		return c.axis(axis)
+	}
 	if isPosition(e.Text) {
 		return c.position(e)
 	}
@@ -154,7 +182,7 @@ func reductionVariable(level int) *node {
 	n := newNode(dtype.I64, traits{uses: variableAt(level)}, func(m *machine, _ []bool, _ []int64) []int64 {
 		return m.variables[level]
 	})
-	n.isCheap = true
+	n.isCheap, n.affine = true, affineOf(variableAt(level), 0)
 	return n
 }
 
@@ -162,7 +190,7 @@ func loopVariable(index int) *node {
 	n := newNode(dtype.I64, traits{hasInputs: true}, func(m *machine, _ []bool, _ []int64) []int64 {
 		return m.bound.variables[index : index+1]
 	})
-	n.isCheap = true
+	n.isCheap, n.affine = true, affineOf(0, index)
 	return n
 }
 

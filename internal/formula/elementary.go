@@ -108,13 +108,15 @@ func ofFloatAndWhole(f func(x, n float64) float64) function {
 
 // applyPairs calls f for each lane that matters.
 func applyPairs[R lane](c *compiler, f func(a, b float64) R, a, b *node) *node {
-	return apply(c, toNumber(R(0)).Kind, func(_ *machine, mask []bool, out []R, in *[3][]float64) {
+	n := apply(c, toNumber(R(0)).Kind, func(_ *machine, mask []bool, out []R, in *[3][]float64) {
 		for lane := range out {
 			if active(mask, lane) {
 				out[lane] = f(in[0][lane], in[1][lane])
 			}
 		}
 	}, a, b)
+	n.cost += callCost
+	return n
 }
 
 func atOrder(bessel func(order int, x float64) float64, order int) func(float64) float64 {

@@ -3,6 +3,9 @@
 // Parse gives an Expr, Expand works params into it, and Compile turns it into a tree of nodes. Each node computes a
 // vector with a lane for each element of a block, or a single value where all lanes agree. A mask says which lanes
 // matter: the others may hold anything and raise no error, which is how a conditional skips a side.
+//
+// A costly part that leaves out some of the element's axes, or is a sum of products, is lifted out and computed into a
+// table for many elements at once: see table.go.
 package formula
 
 import (

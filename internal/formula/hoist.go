@@ -9,6 +9,9 @@ func (c *compiler) join(args ...*node) traits {
 		t = t.with(arg.traits)
 	}
 	for _, arg := range args {
+		if arg.expr != nil && arg.uses != t.uses && arg.uses != 0 && arg.cost > callCost {
+			c.mayTabulate(arg, arg.expr)
+		}
 		c.hoist(arg, t.uses.level())
 	}
 	return t

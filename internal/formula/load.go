@@ -85,7 +85,7 @@ func (c *compiler) load(p *place, kind dtype.Kind) *node {
 	} else {
 		n = loadNode[int64](c, p, kind)
 	}
-	n.origin, n.hasInputs = kind, true
+	n.origin, n.hasInputs, n.adjacent = kind, true, n.adjacent|p.adjacent
 	return n
 }
 
@@ -111,11 +111,16 @@ func loadNode[T lane](c *compiler, p *place, kind dtype.Kind) *node {
 		}, offset)
 	}
 	array.held = true
-	return apply(c, kind.Wide(), func(m *machine, _ []bool, out []T, in *[3][]int64) {
+	n := apply(c, kind.Wide(), func(m *machine, _ []bool, out []T, in *[3][]int64) {
 		if whole := m.whole(array); m.err == nil {
 			gather(out, whole[fixed:], in[0], kind)
 		}
 	}, offset)
+	if len(p.subscripts) == len(offsets) {
+		compute := operandOf[T](n)
+		*compute = (&stridedLoad[T]{array, kind, fixed, p.subscripts, offset.uses, *compute}).evaluate
+	}
+	return n
 }
 
 // streamNode reads the scalar at an offset in element i.
@@ -144,7 +149,12 @@ func gather[T lane](out []T, from []byte, offsets []int64, kind dtype.Kind) {
 	little := binary.LittleEndian
 	switch kind {
 	case dtype.F32:
-		each(out, offsets, func(at int64) T { return T(math.Float32frombits(little.Uint32(from[at : at+4]))) })
+		each(out, offsets, func(at int64) T {
+			if v := float64(math.Float32frombits(little.Uint32(from[at : at+4]))); !math.IsNaN(v) {
+				return T(v)
+			}
+			return T(kind.Load(from[at:]).Float()) // the processor changes a signalling NaN
+		})
 	case dtype.F64:
 		each(out, offsets, func(at int64) T { return T(math.Float64frombits(little.Uint64(from[at : at+8]))) })
 	case dtype.I32:

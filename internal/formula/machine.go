@@ -12,10 +12,11 @@ type lane interface{ int64 | float64 }
 // machine is all that one goroutine changes while it evaluates. It belongs to no program, and so its memory passes
 // from each formula to the next.
 type machine struct {
-	bound *Bound // nil while the compiler works out a constant
-	span  contents.Span
-	first int64 // the block's first element
-	count int   // and its length
+	bound  *Bound // nil while the compiler works out a constant
+	span   contents.Span
+	first  int64 // the block's first element
+	count  int   // and its length
+	sweeps bool  // it goes through many elements, however short its span
 	frame
 
 	clock, started uint64 // the source of versions, and its reading when the machine got its inputs
@@ -56,7 +57,9 @@ func (m *machine) stop() {
 		}
 	}
 	clear(m.streams)
-	m.bound, m.err = nil, nil
+	m.ints.dropSlabs()
+	m.floats.dropSlabs()
+	m.bound, m.err, m.sweeps = nil, nil, false
 	machines.Put(m)
 }
 
@@ -130,6 +133,7 @@ type kept[T lane] struct {
 	values, room []T
 	done         []bool // the lanes in which values is right; empty for all
 	key          []int64
+	slab         *slab[T] // the one that a table's node last read
 }
 
 func (b *bank[T]) keep(slot int) *kept[T] {
@@ -137,6 +141,12 @@ func (b *bank[T]) keep(slot int) *kept[T] {
 		b.kept = append(b.kept, new(kept[T]))
 	}
 	return b.kept[slot]
+}
+
+func (b *bank[T]) dropSlabs() {
+	for _, k := range b.kept {
+		k.slab = nil
+	}
 }
 
 func bankOf[T lane](m *machine) *bank[T] {

@@ -18,22 +18,39 @@ type node struct {
 	ints   operand[int64]
 	floats operand[float64]
 
-	origin     dtype.Kind   // the type of the element or cast that this is, if it is one
-	literal    dtype.Number // its value, if it is a literal
-	isPosition bool         // it is i, or one axis, and nothing more
-	isCheap    bool         // not worth remembering
+	origin      dtype.Kind   // the type of the element or cast that this is, if it is one
+	literal     dtype.Number // its value, if it is a literal
+	isPosition  bool         // it is i, or one axis, and nothing more
+	isCheap     bool         // not worth remembering
+	affine      *affine      // its form, if it is an integer that has one
+	expr        *Expr        // what it was compiled from, if that is the whole of one
+	isRandom    bool
+	isTabulated bool
 }
 
 // traits are what a node inherits from its operands.
 type traits struct {
-	uses      varying
-	size      int  // in nodes
-	hasInputs bool // arrays, loop variables or the seed
+	uses     varying
+	size     int     // in nodes
+	cost     float64 // roughly, in additions for each element
+	adjacent varying // what its loads follow from one element of an array to the next
+
+	hasInputs       bool    // arrays, loop variables or the seed
+	reduced         varying // what the reductions inside it vary with
+	nestsReduction  bool    // it is a reduction whose variable an inner one uses
+	hasVaryingRange bool    // so an element that does not matter might never end
 }
 
 func (t traits) with(other traits) traits {
-	return traits{t.uses | other.uses, t.size + other.size, t.hasInputs || other.hasInputs}
+	return traits{
+		uses: t.uses | other.uses, size: t.size + other.size, cost: t.cost + other.cost, adjacent: t.adjacent | other.adjacent,
+		hasInputs: t.hasInputs || other.hasInputs,
+		reduced:   t.reduced | other.reduced, hasVaryingRange: t.hasVaryingRange || other.hasVaryingRange,
+	}
 }
+
+// callCost is that of a function that is called for each lane.
+const callCost = 16
 
 // varying is a set of the things that change during an evaluation: i, each axis, and each reduction's variable.
 type varying uint64
@@ -43,6 +60,7 @@ const (
 	deepestReduction = 64 - 1 - mostAxes
 
 	flatIndex varying = 1
+	everyAxis varying = 1<<(mostAxes+1) - 2
 )
 
 func axisAt(axis int) varying { return 2 << axis }
@@ -67,6 +85,7 @@ func operandOf[T lane](n *node) *operand[T] {
 func newNode[T lane](kind dtype.Kind, t traits, compute operand[T]) *node {
 	n := &node{traits: t, kind: kind}
 	n.size++
+	n.cost++
 	*operandOf[T](n) = compute
 	return n
 }
@@ -77,6 +96,7 @@ func literal(value dtype.Number) *node {
 		n = constantNode(value.Kind, value.Float())
 	} else {
 		n = constantNode(value.Kind, int64(value.Bits))
+		n.affine = &affine{constant: int64(value.Bits)}
 	}
 	n.literal, n.isCheap = value, true
 	return n
@@ -159,11 +179,13 @@ func apply2[T, R lane](c *compiler, kind dtype.Kind, run func(out []R, a, b []T)
 
 // applyEach calls f for each lane that matters.
 func applyEach[T, R lane](c *compiler, kind dtype.Kind, f func(T) R, a *node) *node {
-	return apply(c, kind, func(_ *machine, mask []bool, out []R, in *[3][]T) {
+	n := apply(c, kind, func(_ *machine, mask []bool, out []R, in *[3][]T) {
 		for lane, v := range in[0] {
 			if active(mask, lane) {
 				out[lane] = f(v)
 			}
 		}
 	}, a)
+	n.cost += callCost
+	return n
 }

@@ -71,7 +71,9 @@ func (c *compiler) unary(e *Expr) *node {
 	case a.kind == dtype.F64:
 		return apply1(c, a.kind, negate[float64], a)
 	}
-	return apply1(c, a.kind, negate[int64], a)
+	n := apply1(c, a.kind, negate[int64], a)
+	n.affine = affineResult("*", a.affine, &affine{constant: -1})
+	return n
 }
 
 func needsIntegers(operator string, pos diag.Pos) *diag.Error {
@@ -86,9 +88,8 @@ func needsIntegers(operator string, pos diag.Pos) *diag.Error {
 }
 
 func (c *compiler) binary(e *Expr) *node {
-	randomCalls := c.randomCalls
 	a := c.compile(e.Args[0])
-	if a != nil && e.Text == "*" && c.randomCalls == randomCalls && e.Args[0].sameAs(e.Args[1]) {
+	if a != nil && e.Text == "*" && !a.isRandom && e.Args[0].sameAs(e.Args[1]) {
 		if a.kind == dtype.F64 {
 			return apply1(c, a.kind, squareFloats, a)
 		}
@@ -121,7 +122,9 @@ func (c *compiler) arithmetic(operator string, pos diag.Pos, a, b *node) *node {
 			return diag.New(diag.Job, "a shift by %s is outside 0 to 63", shift)
 		})
 	}
-	return o.apply(c, kind, a, b)
+	n := o.apply(c, kind, a, b)
+	n.affine = affineResult(operator, a.affine, b.affine)
+	return n
 }
 
 // allowed is the count values from least on, wrapping round. A guard multiplies what it lets through by scale.

@@ -13,6 +13,8 @@ import (
 
 	"github.com/gpujob/gpujob/internal/array/contents"
 	"github.com/gpujob/gpujob/internal/array/dtype"
+	"github.com/gpujob/gpujob/internal/formula"
+	"github.com/gpujob/gpujob/internal/formula/matmul"
 	"github.com/gpujob/gpujob/internal/testenv"
 )
 
@@ -20,7 +22,15 @@ func same(a, b dtype.Number) bool {
 	return a == b || a.Kind == b.Kind && math.IsNaN(a.Float()) && math.IsNaN(b.Float())
 }
 
-func TestBlocksAgreeWithTheInterpreter(t *testing.T) {
+func TestBlocksAgreeWithTheInterpreter(t *testing.T) { agreeWithTheInterpreter(t) }
+
+func TestTablesAgreeWithTheInterpreter(t *testing.T) {
+	defer formula.Tabulating(0, 200, matmul.Kernels[0])()
+	agreeWithTheInterpreter(t)
+}
+
+func agreeWithTheInterpreter(t *testing.T) {
+	t.Helper()
 	w := modelWorld()
 	rapid.Check(t, func(t *rapid.T) {
 		x := terms(rapid.Bool().Draw(t, "safe")).Draw(t, "term")

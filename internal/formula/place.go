@@ -23,6 +23,9 @@ type place struct {
 	atOwnElement bool // that of element i
 	fixed        int64
 	offsets      []*node
+
+	subscripts []subscript // the offsets again, as far as they are affine
+	adjacent   varying
 }
 
 func (c *compiler) isArray(e *Expr) bool {
@@ -151,6 +154,9 @@ func (c *compiler) index(p *place, exprs []*Expr) bool {
 	if indices == nil {
 		return false
 	}
+	if inArray {
+		p.adjacent = adjacent(indices[len(indices)-1])
+	}
 	if inArray && c.isOwnElement(indices, extents) {
 		p.atOwnElement = true
 	} else {
@@ -206,6 +212,9 @@ func (c *compiler) addOffset(p *place, index *node, extents dtype.Shape, axis in
 		p.fixed += int64(offset.literal.Bits)
 	} else {
 		p.offsets = append(p.offsets, offset)
+		if index.affine != nil {
+			p.subscripts = append(p.subscripts, subscript{index.affine, limits})
+		}
 	}
 }
 

@@ -29,14 +29,18 @@ func (c *compiler) position(e *Expr) *node {
 	default:
 		axis = int(e.Text[1] - '0')
 	}
-	switch {
-	case axis < 0 || axis >= min(rank, mostAxes):
+	if axis < 0 || axis >= min(rank, mostAxes) {
 		return c.refuse(diag.At(e.Pos, "there is no axis %s: the array has %s", e.Text, count(rank, "axis", "axes")).
 			WithHint("give the array a `shape`, or use the flat index i"))
-	case rank == 1:
+	}
+	return c.axis(axis)
+}
+
+func (c *compiler) axis(axis int) *node {
+	if len(c.program.over) <= 1 {
 		return indexNode[int64](dtype.I64)
 	}
-	return axisNode(shape, axis)
+	return axisNode(c.program.over, axis)
 }
 
 func count(n int, one, many string) string {
@@ -52,7 +56,9 @@ func indexNode[T lane](kind dtype.Kind) *node {
 		first, n := m.elements()
 		return sequence(dst[:n], T(first), 1)
 	})
-	n.isPosition = kind == dtype.I64
+	if kind == dtype.I64 {
+		n.isPosition, n.affine = true, affineOf(flatIndex, 0)
+	}
 	return n
 }
 
@@ -84,18 +90,24 @@ func axisNode(shape dtype.Shape, axis int) *node {
 		if int64(n) <= left {
 			return single(dst, coordinate)
 		}
-		for lane := range dst {
-			dst[lane] = coordinate
-			left--
-			if left == 0 {
-				coordinate, left = coordinate+1, stride
-				if coordinate == extent {
-					coordinate = 0
+		for rest := dst; len(rest) > 0; {
+			run := rest[:min(left, int64(len(rest)))]
+			if stride == 1 {
+				run = rest[:min(extent-coordinate, int64(len(rest)))]
+				for lane := range run {
+					run[lane] = coordinate + int64(lane)
 				}
+				coordinate = extent - 1
+			} else {
+				fill(run, coordinate)
+			}
+			coordinate, left, rest = coordinate+1, stride, rest[len(run):]
+			if coordinate == extent {
+				coordinate = 0
 			}
 		}
 		return dst
 	})
-	n.isPosition = true
+	n.isPosition, n.affine = true, affineOf(axisAt(axis), 0)
 	return n
 }

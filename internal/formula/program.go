@@ -16,6 +16,9 @@ type Program struct {
 	reads      []Read
 	arrays     []*arrayRef
 	invariants int
+	tables     []func(*Bound) planned
+	axisNames  []string // if it is lifted out of another
+	whole      *Expr    // likewise
 	usesActual bool
 	usesItem   bool
 	perElement bool
@@ -77,6 +80,7 @@ type Bound struct {
 	random     RandomKey
 	arrays     []boundArray
 	invariants []lazy[dtype.Number]
+	tables     []lazy[planned]
 	whole      lazy[dtype.Number] // the value of a program that is all one invariant
 }
 
@@ -104,6 +108,7 @@ func (p *Program) Bind(in *Inputs) *Bound { return p.bind(new(Bound), in) }
 
 func (p *Program) bind(b *Bound, in *Inputs) *Bound {
 	b.program, b.arrays, b.invariants = p, make([]boundArray, len(p.arrays)), make([]lazy[dtype.Number], p.invariants)
+	b.tables = make([]lazy[planned], len(p.tables))
 	if in == nil {
 		return b
 	}

@@ -20,6 +20,7 @@ type rangeReduction[T lane] struct {
 	start, end, step operand[int64]
 	term             operand[T]
 	termSize         int
+	readsAlong       bool             // the term's arrays lie in the order of the variable, and not of the elements
 	inputs           []operand[int64] // all that the result varies with
 }
 
@@ -54,7 +55,12 @@ func (r *rangeReduction[T]) evaluate(m *machine, mask []bool, dst []T) []T {
 		}
 	}
 	across := float64(all.longest) * float64(len(dst)+passCost)
-	along := 2 * (all.newTerms + passCost*float64(all.newLanes)) // it strides through memory
+	along := all.newTerms + passCost*float64(all.newLanes)
+	if r.readsAlong { // whichever strides through memory takes twice as long
+		across *= 2
+	} else {
+		along *= 2
+	}
 	switch {
 	case m.err != nil:
 		return single(dst, 0)

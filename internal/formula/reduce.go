@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"cmp"
 	"math/bits"
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
@@ -36,13 +37,13 @@ func (c *compiler) reduceArray(call *Expr) *node {
 	}
 	term := c.termOf(call, c.load(&place{array: array, pos: call.Args[0].Pos, atOwnElement: true}, array.Type.Kind))
 	if term.kind == dtype.F64 {
-		return arrayReduction(floatReducer(call.Text), call, array, term)
+		return arrayReduction[float64](call, array, term)
 	}
-	return arrayReduction(intReducer(call.Text, term.kind), call, array, term)
+	return arrayReduction[int64](call, array, term)
 }
 
-func arrayReduction[T lane](r reducer[T], call *Expr, array *arrayRef, term *node) *node {
-	terms, count := *operandOf[T](term), array.Shape.Count()
+func arrayReduction[T lane](call *Expr, array *arrayRef, term *node) *node {
+	r, terms, count := reducerFor[T](call.Text, term.kind), *operandOf[T](term), array.Shape.Count()
 	return newNode(term.kind, traits{hasInputs: true}, func(m *machine, _ []bool, dst []T) []T {
 		if count == 0 && r.needsTerm {
 			site{pos: call.Pos}.fail(m, nil, 0, func() *diag.Error {
@@ -74,31 +75,46 @@ func (c *compiler) reduceRange(call, generator *Expr) *node {
 	bounds[2] = c.nonZero(bounds[2], generator.Args[len(generator.Args)-1].Pos, "range's step is 0")
 	term = c.termOf(call, term)
 	if term.kind == dtype.F64 {
-		return newRangeReduction(c, floatReducer(call.Text), call, term, bounds)
+		return newRangeReduction[float64](c, call, term, bounds)
 	}
-	return newRangeReduction(c, intReducer(call.Text, term.kind), call, term, bounds)
+	return newRangeReduction[int64](c, call, term, bounds)
 }
 
-func newRangeReduction[T lane](c *compiler, with reducer[T], call *Expr, term *node, bounds []*node) *node {
+func newRangeReduction[T lane](c *compiler, call *Expr, term *node, bounds []*node) *node {
 	level := len(c.variables) + 1
 	t := term.traits
 	t.uses &^= variableAt(level)
+	t.cost *= likelyLength(bounds)
 	for _, bound := range bounds {
 		t = t.with(bound.traits)
+		t.hasVaryingRange = t.hasVaryingRange || bound.uses != 0
 	}
+	t.nestsReduction = term.reduced&variableAt(level) != 0
+	t.reduced, t.adjacent = t.reduced&^variableAt(level)|t.uses, t.adjacent&^variableAt(level)
 	for _, bound := range bounds {
 		c.hoist(bound, t.uses.level())
 	}
 	c.hoist(term, level)
 	r := &rangeReduction[T]{
-		reducer: with, name: call.Text, site: c.site(call.Pos), level: level, slot: c.newSlot(),
+		reducer: reducerFor[T](call.Text, term.kind), name: call.Text, site: c.site(call.Pos), level: level, slot: c.newSlot(),
 		start: bounds[0].ints, end: bounds[1].ints, step: bounds[2].ints, term: *operandOf[T](term), termSize: term.size,
 	}
-	r.site.uses = t.uses
+	r.site.uses, r.readsAlong = t.uses, term.adjacent&variableAt(level) != 0 && t.adjacent&(flatIndex|everyAxis) == 0
 	for rest := t.uses; rest != 0; rest &= rest - 1 {
 		r.inputs = append(r.inputs, c.varyingAt(bits.TrailingZeros64(uint64(rest))).ints)
 	}
 	return newNode(term.kind, t, r.evaluate)
+}
+
+// likelyLength guesses at a range whose bounds are not constants.
+func likelyLength(bounds []*node) float64 {
+	const guess = 256
+	for _, bound := range bounds {
+		if bound.affine == nil || len(bound.affine.terms) > 0 {
+			return guess
+		}
+	}
+	return float64(rangeLength(bounds[0].affine.constant, bounds[1].affine.constant, cmp.Or(bounds[2].affine.constant, 1)))
 }
 
 // varyingAt returns the node for a member of a varying set.

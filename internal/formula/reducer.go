@@ -16,8 +16,11 @@ type reducer[T lane] struct {
 	combine   func(out, a, b []T)        // lane by lane
 }
 
-func floatReducer(name string) reducer[float64] {
-	return newReducer[float64](name, math.Inf(-1), math.Inf(1), addFloats)
+func reducerFor[T lane](name string, kind dtype.Kind) reducer[T] {
+	if kind == dtype.F64 {
+		return any(newReducer[float64](name, math.Inf(-1), math.Inf(1), addFloats)).(reducer[T])
+	}
+	return any(intReducer(name, kind)).(reducer[T])
 }
 
 // intReducer takes only 0 and 1 for any and all.

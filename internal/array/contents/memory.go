@@ -30,5 +30,8 @@ func Allocate(bytes int64) ([]byte, error) {
 	if err := CheckRoom(bytes); err != nil {
 		return nil, err
 	}
-	return make([]byte, bytes), nil
+	return Make[byte](bytes), nil
 }
+
+// Make returns n zeros.
+func Make[T byte | int64 | float64](n int64) []T { return make([]T, n) }

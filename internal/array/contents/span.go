@@ -34,8 +34,17 @@ func Parallel(count int64, work func(Span) error) error {
 		}
 		return work(Span{0, count})
 	}
-	cores := int64(runtime.GOMAXPROCS(0))
-	length := min(max(count/(4*cores)/Block, 1)*Block, LongestSpan)
+	return share(count, min(max(count/(4*cores())/Block, 1)*Block, LongestSpan), work)
+}
+
+// Tasks is Parallel for things of which each is worth a core's while, as a block of elements is.
+func Tasks(count int64, work func(Span) error) error {
+	return share(count, min(max(count/(16*cores()), 1), LongestSpan/Block), work)
+}
+
+func cores() int64 { return int64(runtime.GOMAXPROCS(0)) }
+
+func share(count, length int64, work func(Span) error) error {
 	var (
 		next     atomic.Int64
 		workers  sync.WaitGroup
@@ -43,7 +52,7 @@ func Parallel(count int64, work func(Span) error) error {
 		failedAt = count
 		failure  error
 	)
-	for range min(cores, (count+length-1)/length) {
+	for range min(cores(), (count+length-1)/length) {
 		workers.Go(func() {
 			for first := next.Add(length) - length; first < count; first = next.Add(length) - length {
 				if err := work(Span{first, min(first+length, count)}); err != nil {

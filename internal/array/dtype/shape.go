@@ -26,4 +26,13 @@ func (s Shape) Coordinates(index int64) []int64 {
 	return coordinates
 }
 
+// On returns the extents of some of the axes.
+func (s Shape) On(axes []int) Shape {
+	part := make(Shape, len(axes))
+	for n, axis := range axes {
+		part[n] = s[axis]
+	}
+	return part
+}
+
 func (s Shape) String() string { return strings.ReplaceAll(fmt.Sprint([]int64(s)), " ", ", ") }

@@ -87,7 +87,7 @@ func (l *lab) cold(s start) start {
 		if err != nil {
 			return nil, err
 		}
-		return s.with("GPUJOB_CACHE="+cache, "CUDA_CACHE_DISABLE=1")()
+		return s.with("GPUJOB_CACHE="+cache, "CUPY_CACHE_DIR="+cache, "CUDA_CACHE_DISABLE=1")()
 	}
 }
 

@@ -4,7 +4,7 @@
 //	./speed -rows main,square ./gpujob
 //
 // It prints a table in Markdown, and exits with 1 if a figure misses what it must reach. The baselines need an NVIDIA
-// GPU, nvcc, and a python3 with CuPy; the rows suite, memory, cpu and growth have none.
+// GPU, nvcc, and a python3 with CuPy and, for the row tune, Kernel Tuner; the rows suite, memory, cpu and growth have none.
 package main
 
 import (
@@ -25,7 +25,7 @@ type group struct {
 
 var groups = []group{
 	{"main", mainJob}, {"square", square}, {"suite", suite}, {"launches", launches}, {"memory", memory},
-	{"cpu", mainJobOnCPU}, {"growth", growth}, {"bench", benchAccuracy}, {"compare", compareAlarms},
+	{"cpu", mainJobOnCPU}, {"growth", growth}, {"layers", layers}, {"tune", tuning}, {"bench", benchAccuracy}, {"compare", compareAlarms},
 	{"reduction", reduction},
 }
 

@@ -13,6 +13,7 @@ import (
 func mathsFunctions() map[string]function {
 	listed := map[string]function{
 		"fma":       {"a, b, c", (*compiler).fma},
+		"exp":       {"x", (*compiler).exp},
 		"pow":       ofTwoFloats("x, y", maths.Pow),
 		"atan2":     ofTwoFloats("y, x", maths.Atan2),
 		"fmod":      ofTwoFloats("x, y", math.Mod),
@@ -52,7 +53,7 @@ func mathsFunctions() map[string]function {
 		"floor": math.Floor, "ceil": math.Ceil, "round": math.Round, "trunc": math.Trunc, "rint": math.RoundToEven,
 		"nearbyint": math.RoundToEven, "fabs": math.Abs, "logb": math.Logb, "modf": maths.Modf,
 		"sqrt": math.Sqrt, "rsqrt": maths.Rsqrt, "cbrt": maths.Cbrt, "rcbrt": maths.Rcbrt,
-		"exp": maths.Exp, "exp2": maths.Exp2, "exp10": maths.Exp10, "expm1": maths.Expm1,
+		"exp2": maths.Exp2, "exp10": maths.Exp10, "expm1": maths.Expm1,
 		"log": maths.Log, "log2": maths.Log2, "log10": maths.Log10, "log1p": maths.Log1p,
 		"sin": maths.Sin, "cos": maths.Cos, "tan": maths.Tan, "sinpi": maths.Sinpi, "cospi": maths.Cospi,
 		"asin": maths.Asin, "acos": maths.Acos, "atan": maths.Atan,
@@ -169,6 +170,17 @@ func ofVector(parameters string, f func([]float64) float64) function {
 			return dst[:lanes]
 		})
 	}}
+}
+
+// exp is apart since softmax and attention spend their time in it.
+func (c *compiler) exp(e *Expr) *node {
+	args := c.floatArgs(e)
+	if args == nil {
+		return nil
+	}
+	n := apply1(c, dtype.F64, maths.Exps, args[0])
+	n.cost += callCost / 4
+	return n
 }
 
 func (c *compiler) fma(e *Expr) *node {

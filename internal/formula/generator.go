@@ -3,6 +3,8 @@ package formula
 import (
 	"math"
 	"math/bits"
+
+	"github.com/gpujob/gpujob/internal/array/contents"
 )
 
 // Jobs depend on every bit that this file computes, on every machine and in every release. So it uses only operations
@@ -46,26 +48,50 @@ func (g *generator) next() uint64 {
 // fraction is in [0, 1).
 func (g *generator) fraction() float64 { return float64(float64(int64(g.next()>>11)) * 0x1p-53) }
 
-func (g generator) uniform(lo, hi float64) float64 {
-	u, width := g.fraction(), hi-lo
-	if math.IsInf(width, 0) {
-		return float64(lo*(1-u)) + float64(hi*u)
+// uniforms gives each lane the value of its element. out may be lo.
+func (k callKey) uniforms(out, lo, hi, elements []float64) {
+	lo, hi, elements = lo[:len(out)], hi[:len(out)], elements[:len(out)]
+	for lane, low := range lo {
+		g, high := k.at(int64(elements[lane])), hi[lane]
+		u, width := g.fraction(), high-low
+		v := low + float64(width*u)
+		if math.Abs(width) > math.MaxFloat64 {
+			v = float64(low*(1-u)) + float64(high*u)
+		} else if v == high {
+			v = low
+		}
+		out[lane] = v
 	}
-	if v := lo + float64(width*u); v != hi {
-		return v
-	}
-	return lo
 }
 
-// normal is a ratio of uniforms. Leva's two ellipses decide all but one point in a hundred without a logarithm.
-func (g generator) normal(mean, sd float64) float64 {
-	for {
-		u, v := 1-g.fraction(), float64(1.7156*(g.fraction()-0.5))
-		x, y := u-0.449871, math.Abs(v)+0.386595
-		q := float64(x*x) + float64(y*(float64(0.196*y)-float64(0.25472*x)))
-		if q < 0.27597 || q <= 0.27846 && v*v <= -4*u*u*portableLog(u) {
-			return mean + float64(sd*(v/u))
+// normals is a ratio of uniforms. Leva's two ellipses decide all but one point in a hundred without a logarithm.
+// A quarter of the points are rejected, which no branch predicts: so all lanes try once, and those left try again.
+func (k callKey) normals(out, mean, sd, elements []float64) {
+	var (
+		states [contents.Block]generator
+		lanes  [contents.Block]int32
+		ratios [contents.Block]float64
+	)
+	for lane, element := range elements[:len(out)] {
+		states[lane], lanes[lane] = k.at(int64(element)), int32(lane)
+	}
+	for left := len(out); left > 0; {
+		rejected := 0
+		for n, g := range states[:left] {
+			u, v := 1-g.fraction(), float64(1.7156*(g.fraction()-0.5))
+			x, y := u-0.449871, math.Abs(v)+0.386595
+			q := float64(x*x) + float64(y*(float64(0.196*y)-float64(0.25472*x)))
+			isOutside := oneIf(q > 0.27846)
+			if isOutside+oneIf(q < 0.27597) == 0 {
+				isOutside = oneIf(v*v > -4*u*u*portableLog(u))
+			}
+			ratios[lanes[n]], states[rejected], lanes[rejected] = v/u, g, lanes[n]
+			rejected += int(isOutside)
 		}
+		left = rejected
+	}
+	for lane, ratio := range ratios[:len(out)] {
+		out[lane] = mean[lane] + float64(sd[lane]*ratio)
 	}
 }
 

@@ -16,6 +16,7 @@ type Program struct {
 	reads      []Read
 	arrays     []*arrayRef
 	invariants int
+	work       float64 // that of its reductions, over all elements
 	tables     []func(*Bound) planned
 	axisNames  []string // if it is lifted out of another
 	whole      *Expr    // likewise

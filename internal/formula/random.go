@@ -24,17 +24,12 @@ func (c *compiler) randomFloat(call *Expr) *node {
 	if !ok || args == nil {
 		return nil
 	}
-	draw := generator.uniform
+	draw := callKey.uniforms
 	if call.Text == "normal" {
-		draw = generator.normal
+		draw = callKey.normals
 	}
-	return apply(c, dtype.F64, func(m *machine, mask []bool, out []float64, in *[3][]float64) {
-		key := m.bound.random.forCall(ordinal)
-		for lane := range out {
-			if active(mask, lane) {
-				out[lane] = draw(key.at(int64(in[2][lane])), in[0][lane], in[1][lane])
-			}
-		}
+	return apply(c, dtype.F64, func(m *machine, _ []bool, out []float64, in *[3][]float64) {
+		draw(m.bound.random.forCall(ordinal), out, in[0], in[1], in[2])
 	}, args[0], args[1], indexNode[float64](dtype.F64))
 }
 

@@ -28,7 +28,7 @@ type rangeReduction[T lane] struct {
 type ranges struct {
 	starts, steps []int64
 	lengths       []int64 // 0 in the lanes that do not matter
-	isNew         []bool  // the lane matters, and its inputs are not those of the last one that did
+	isNew         []bool  // the lane matters, and its inputs are not those of the last one that did; nil for all
 
 	shortest, longest int64
 	newLanes          int
@@ -83,6 +83,14 @@ func (r *rangeReduction[T]) ranges(m *machine, mask []bool, lanes int, inputs []
 	all := ranges{
 		starts: starts, steps: r.step(m, mask, m.ints.take(lanes)),
 		lengths: m.ints.take(lanes), isNew: m.masks.take(lanes), shortest: math.MaxInt64,
+	}
+	if isUniform := len(starts)+len(ends)+len(all.steps) == 3 && mask == nil; isUniform && m.err == nil && lanes > 2 && differ(inputs, 0, 1) && differ(inputs, 1, 2) {
+		// Taking every lane for new is always right, and here it is nearly always exact.
+		if length := rangeLength(starts[0], ends[0], all.steps[0]); length > 0 {
+			all.lengths, all.isNew, all.shortest, all.longest = fill(all.lengths, length), nil, length, length
+			all.newLanes, all.newTerms = lanes, float64(lanes)*float64(length)
+			return all
+		}
 	}
 	last := -1
 	for lane := range lanes {
@@ -171,7 +179,7 @@ func (r *rangeReduction[T]) along(m *machine, all *ranges, inputs [][]int64, dst
 	last := bankOf[T](m).keep(r.slot)
 	last.key, last.room = resized(last.key, len(inputs)), resized(last.room, 1)
 	for lane := range dst {
-		if all.isNew[lane] && m.err == nil && (rekey(last.key, inputs, lane) || last.version != m.started) {
+		if active(all.isNew, lane) && m.err == nil && (rekey(last.key, inputs, lane) || last.version != m.started) {
 			m.pin(&outer, r.level, lane, r.site.uses)
 			last.room[0] = r.overRange(m, at(all.starts, lane), at(all.steps, lane), all.lengths[lane])
 			last.version = m.started

@@ -99,6 +99,9 @@ func newRangeReduction[T lane](c *compiler, call *Expr, term *node, bounds []*no
 		reducer: reducerFor[T](call.Text, term.kind), name: call.Text, site: c.site(call.Pos), level: level, slot: c.newSlot(),
 		start: bounds[0].ints, end: bounds[1].ints, step: bounds[2].ints, term: *operandOf[T](term), termSize: term.size,
 	}
+	if t.uses.level() <= 0 {
+		c.program.work += t.cost * c.program.distinct(t.uses)
+	}
 	r.site.uses, r.readsAlong = t.uses, term.adjacent&variableAt(level) != 0 && t.adjacent&(flatIndex|everyAxis) == 0
 	for rest := t.uses; rest != 0; rest &= rest - 1 {
 		r.inputs = append(r.inputs, c.varyingAt(bits.TrailingZeros64(uint64(rest))).ints)

@@ -90,7 +90,7 @@ func TestTablesKeepEveryBit(t *testing.T) {
 		{"product", matrix, "max(0, 2 * sum(0.1 * A[row][k] * f16(B[k][col]) for k in range(40)) + A[0][col])"},
 		{"product", matrix, "1e-7 * sum(abs(A[row][k] * B[k][col]) for k in range(40))"},
 		{"product", matrix, "sum(A[row][k] * B[k][col] for k in range(row + 1))"},
-		{"product", matrix, "sum(A[row][k] * B[k][col] for k in range(row, col + 5))"},
+		{"product", matrix, "sum(A[row][k] * B[k][col] for k in range(row, row + 9))"},
 		{"product", matrix, "sum(actual[row][k] * cos(k * col) for k in range(37))"},
 		{"product", matrix, "col > 8 ? sum(A[row][k] * B[k][col - 9] for k in range(40)) : 1"},
 		{"product", matrix, "sum(A[row][k] * B[k][col + 9] for k in range(40))"}, // an error

@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/gpujob/gpujob/internal/array/python"
+	"github.com/gpujob/gpujob/internal/array/verify"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
@@ -80,6 +81,7 @@ type Player struct {
 	targets []*target
 	build   Builder
 	board   Board
+	memo    verify.Memo
 }
 
 // target is one of a player's devices.

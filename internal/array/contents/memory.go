@@ -1,6 +1,7 @@
 package contents
 
 import (
+	"reflect"
 	"sync"
 
 	"github.com/dustin/go-humanize"
@@ -33,5 +34,12 @@ func Allocate(bytes int64) ([]byte, error) {
 	return Make[byte](bytes), nil
 }
 
-// Make returns n zeros.
-func Make[T byte | int64 | float64](n int64) []T { return make([]T, n) }
+// Make returns n zeros. It asks for huge pages, since a fault for each small one can take longer than filling it.
+func Make[T byte | int64 | float64](n int64) []T {
+	const worthwhile = 4 << 20
+	values := make([]T, n)
+	if bytes := uintptr(n) * reflect.TypeFor[T]().Size(); bytes >= worthwhile {
+		_, _, _ = unix.Syscall(unix.SYS_MADVISE, reflect.ValueOf(values).Pointer(), bytes, unix.MADV_HUGEPAGE) // it is only advice
+	}
+	return values
+}

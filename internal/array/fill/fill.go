@@ -79,6 +79,12 @@ const mostProblems = 20
 // Reads lists the arrays whose contents the recipe reads.
 func (r *Recipe) Reads() []formula.Read { return r.reads }
 
+// IsCostly reports whether the values are worth keeping for another use.
+func (r *Recipe) IsCostly() bool {
+	return slices.ContainsFunc(r.cells, func(c cell) bool { return c.program.IsCostly() }) &&
+		!slices.ContainsFunc(r.cells, func(c cell) bool { return c.target != nil }) // an address is not the same in two jobs
+}
+
 // Leaves lists the scalars of an element that the values name. In a list of structs, items may name different ones.
 // The result is in memory order, and must not be changed.
 func (r *Recipe) Leaves(element int64) []dtype.Leaf {

@@ -25,6 +25,8 @@ type Inputs struct {
 	Outputs []string
 	// Evidence, if it is not nil, gains what this run shows of how hard the rule is to pass.
 	Evidence *Evidence
+	// Memo may be nil.
+	Memo *Memo
 
 	// The rest only helps to explain a failure, and may be zero.
 	Before       *contents.Array // the checked array when the step began
@@ -61,6 +63,9 @@ func (c *Check) start(in *Inputs) (*run, error) {
 			return nil, diag.Place(err, c.rule.Equals.Pos)
 		}
 		r.expected = func(span contents.Span) sideReader { return source.Reader(span) }
+		if kept := r.remembered(source); kept != nil {
+			r.expected = plainSide(kept.Source)
+		}
 		if c.unrounded != nil {
 			r.expected = roundedSide(r.expected, c.compared, c.unrounded)
 		}

@@ -82,6 +82,17 @@ func expOfProduct(a wide, b float64) float64 {
 // Exp is e^x.
 func Exp(x float64) float64 { return exp(widen(x)) }
 
+// Exps is Exp for each lane. out may be x.
+func Exps(out, x []float64) {
+	for len(out) > 0 {
+		n := packedExp(out, x)
+		for end := min(n+4, len(out)); n < end; n++ {
+			out[n] = Exp(x[n])
+		}
+		out, x = out[n:], x[n:]
+	}
+}
+
 // Exp2 is 2^x.
 func Exp2(x float64) float64 { return expOfProduct(ln2, x) }
 

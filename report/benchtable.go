@@ -96,7 +96,7 @@ func (t *Text) benchTables(tables []*benchTable) {
 		}
 		grid.Flush()
 		t.paragraph("  ", aligned.String())
-		t.buffer.WriteString("\n")
+		t.line("", "")
 	}
 }
 

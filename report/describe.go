@@ -199,23 +199,3 @@ func countBad(jobs []result.Job) (count int) {
 	}
 	return count
 }
-
-// clip keeps about the given number of bytes of a text: its start, and its end, where a crash leaves its last words.
-func clip(text string, bytes int) string {
-	if len(text) <= bytes {
-		return text
-	}
-	start, end := strings.ToValidUTF8(text[:bytes/2], ""), strings.ToValidUTF8(text[len(text)-bytes/2:], "")
-	return fmt.Sprintf("%s\n[%d bytes are left out; the JSON report has them]\n%s", start, len(text)-bytes, end)
-}
-
-// shorten cuts a text to that many characters, of which the last is then an ellipsis.
-func shorten(text string, most int) string {
-	if letters := []rune(text); len(letters) > most {
-		return string(letters[:most-1]) + "…"
-	}
-	return text
-}
-
-// share is what each of several texts may take of a budget in bytes. It always leaves room for a few lines.
-func share(budget, texts int) int { return min(max(budget/max(texts, 1), 1<<10), 256<<10) }

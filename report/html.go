@@ -128,7 +128,7 @@ func HTML(w io.Writer, r, baseline *result.Report) error {
 		}
 		inFull := job.Status != result.Passed && job.Status != result.Skipped && pictured < picturedBytes
 		if !inFull {
-			e.Transcript = clip(transcript(job), share(transcriptBytes, len(r.Jobs))) + "\n\n" + joinFacts(briefFacts(job), "\n")
+			e.Transcript = transcript(job, share(transcriptBytes, len(r.Jobs))) + "\n\n" + joinFacts(briefFacts(job), "\n")
 		}
 		var markup strings.Builder
 		if err := pageTemplate().ExecuteTemplate(&markup, "job", e); err != nil {

@@ -1,8 +1,10 @@
 package report
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -20,30 +22,39 @@ const mostBytes = 1 << 30
 
 // JSON writes the report in the form that Read reads.
 func JSON(w io.Writer, r *result.Report) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", " ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(r)
+	out, report := newJSONWriter(w), *r
+	report.Jobs = r.Jobs[:0]
+	out.object(&report, "jobs", len(r.Jobs), func(n int) {
+		job := r.Jobs[n]
+		job.Steps = job.Steps[:0]
+		out.object(&job, "steps", len(r.Jobs[n].Steps), func(step int) { out.value(&r.Jobs[n].Steps[step]) })
+	})
+	return out.end()
 }
 
 // Read reads a JSON report.
 func Read(path string) (*result.Report, error) {
 	at := diag.Pos{File: path}
-	text, err := userfile.Read(path, mostBytes)
-	if err == nil {
-		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	}
+	file, err := userfile.Open(path, mostBytes)
 	if err != nil {
 		return nil, diag.At(at, "cannot read the report: %v", err)
 	}
+	defer file.Close()
 	var r result.Report
-	err = json.Unmarshal(text, &r)
-	switch {
+	in := jsonReader{decoder: json.NewDecoder(transform.NewReader(bufio.NewReaderSize(file, 64<<10), unicode.BOMOverride(transform.Nop)))}
+	in.object(&r, "jobs", func() {
+		r.Jobs = readList(&in, func(job *result.Job) {
+			in.object(job, "steps", func() { job.Steps = readList(&in, func(step *result.Step) { in.value(step) }) })
+		})
+	})
+	switch err := in.end(); {
+	case errors.Is(err, errNotWhole):
+		return nil, diag.At(at, "the report is %v", err)
+	case err != nil:
+		return nil, diag.At(at, "cannot read the report: %v", err)
 	case r.Version > result.Version:
 		return nil, diag.At(at, "the report has version %d, and this gpujob reads up to %d", r.Version, result.Version)
-	case err != nil && !json.Valid(text):
-		return nil, diag.At(at, "the report is not whole JSON: %v", err)
-	case err != nil || r.Version < 1 || r.Jobs == nil:
+	case in.misfit || r.Version < 1 || r.Jobs == nil:
 		return nil, diag.At(at, "this is not a report that gpujob wrote with --json")
 	}
 	if err := checkVerdicts(&r); err != nil {

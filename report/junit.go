@@ -150,7 +150,7 @@ func junitJob(job *result.Job, name string, failureBytes, outputBytes int) junit
 	if isBad(job.Status) { // GitLab shows this text alone
 		outcome.Text = junitText(clip(explainJob(job), failureBytes) + "\n" + howToRepeat(job))
 	}
-	test.Output = junitText(clip(transcript(job), outputBytes) + "\n" + joinFacts(buildFacts(job), "\n"))
+	test.Output = junitText(transcript(job, outputBytes) + "\n" + joinFacts(buildFacts(job), "\n"))
 	return test
 }
 

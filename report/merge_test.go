@@ -87,9 +87,10 @@ func TestMergeNamesEveryBuild(t *testing.T) {
 
 func TestReadRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		``:                           "not whole JSON",
-		`{"version": 1, "jobs": [`:   "not whole JSON",
-		`[]`:                         "not a report",
+		``:                         "not whole JSON",
+		`{"version": 1, "jobs": [`: "not whole JSON",
+		`[]`:                       "not a report",
+		`{"version": 1, "jobs": [{"steps": {"a": []}}]}`: "not a report",
 		`null`:                       "not a report",
 		`{"version": 1}`:             "not a report",
 		`{"version": 2, "jobs": {}}`: "has version 2",

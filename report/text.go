@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -25,14 +26,14 @@ type Text struct {
 	colour bool
 	escape func(string) string
 	names  namer
-	buffer strings.Builder
+	buffer *bufio.Writer
 	warned map[result.Warning]bool
 	shown  map[result.Problem]bool // a mistake is the same in each combination of a matrix, and is shown once
 }
 
 // NewText returns a writer of text, in ANSI colours or plain.
 func NewText(w io.Writer, colour bool) *Text {
-	return &Text{w: w, colour: colour, escape: diag.PrintableLine, shown: map[result.Problem]bool{}, warned: map[result.Warning]bool{}}
+	return &Text{w: w, buffer: bufio.NewWriter(w), colour: colour, escape: diag.PrintableLine, shown: map[result.Problem]bool{}, warned: map[result.Warning]bool{}}
 }
 
 func (t *Text) status(status result.Status, width int) string {
@@ -46,7 +47,7 @@ func (t *Text) status(status result.Status, width int) string {
 
 // line writes a prefix of ours, then text that may come from users, on one line.
 func (t *Text) line(prefix, text string) {
-	t.buffer.WriteString(strings.TrimRight(prefix+t.escape(text), " ") + "\n")
+	_, _ = t.buffer.WriteString(strings.TrimRight(prefix+t.escape(text), " ") + "\n") // flush returns the error
 }
 
 func (t *Text) paragraph(prefix, text string) {
@@ -56,9 +57,8 @@ func (t *Text) paragraph(prefix, text string) {
 }
 
 func (t *Text) flush() error {
-	_, err := io.WriteString(t.w, t.buffer.String())
-	t.buffer.Reset()
-	return err
+	defer t.buffer.Reset(t.w) // which forgets an error
+	return t.buffer.Flush()
 }
 
 // Job writes one job's steps.
@@ -68,6 +68,12 @@ func (t *Text) Job(job *result.Job) error {
 		heading += fmt.Sprintf(" (%s, %s)", job.Device.Name, job.Device.Arch)
 	}
 	t.line("", heading)
+	t.body(job)
+	t.line("", "")
+	return t.flush()
+}
+
+func (t *Text) body(job *result.Job) {
 	for _, module := range job.Modules {
 		if module.Variant != "" {
 			t.line("  ", fmt.Sprintf("module %s: the variant for %s, from %s", module.Name, module.Variant, module.Kind))
@@ -97,8 +103,6 @@ func (t *Text) Job(job *result.Job) error {
 	for _, path := range job.Updated {
 		t.line("  ", "updated "+path)
 	}
-	t.buffer.WriteString("\n")
-	return t.flush()
 }
 
 // Jobs writes the jobs of a finished report, in which one may have run on several machines.
@@ -112,14 +116,14 @@ func (t *Text) Jobs(jobs []result.Job) error {
 	return nil
 }
 
-// transcript is a job as the text report gives it, without the heading.
-func transcript(job *result.Job) string {
-	var text strings.Builder
+// transcript is a job as the text report gives it, without the heading, and clipped to about that many bytes.
+func transcript(job *result.Job, bytes int) string {
+	text := clipper{most: bytes}
 	t := NewText(&text, false)
 	t.escape = oneLine // it goes into a file, where no CI server looks for commands
-	_ = t.Job(job)     // to memory
-	_, body, _ := strings.Cut(text.String(), "\n")
-	return strings.TrimRight(body, "\n")
+	t.body(job)
+	_ = t.flush() // to memory
+	return strings.TrimRight(text.String(), "\n")
 }
 
 func (t *Text) steps(job *result.Job) {

@@ -28,6 +28,7 @@ func (a *app) compareCommand() *cobra.Command {
 		if isSensible := percent >= 0 && percent <= 1e6; err != nil || !isSensible {
 			problems = append(problems, diag.New(diag.Job, "--threshold is %q, and must be a percentage such as 5%%", threshold))
 		}
+		paceCollector()
 		base, err := report.Read(paths[0])
 		problems.Add(err)
 		next, err := report.Read(paths[1])

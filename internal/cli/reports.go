@@ -51,6 +51,7 @@ type publisher struct {
 
 // publisher checks the reports' paths before the work. Even with an error, the publisher writes those that it can.
 func (f *reportFlags) publisher(a *app, flags *pflag.FlagSet, inputs []string) (*publisher, error) {
+	paceCollector()
 	p := &publisher{app: a, text: report.NewText(a.stdout, hasColour(a.stdout))}
 	p.text.Verbose = a.verbose
 	if f.github || !flags.Changed("github") && os.Getenv("GITHUB_ACTIONS") == "true" {

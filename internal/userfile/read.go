@@ -21,33 +21,64 @@ var errFolder = errors.New("it is a folder")
 
 // Read returns the contents of a file, or of a pipe that has a writer.
 func Read(path string, limit int64) ([]byte, error) {
+	file, err := Open(path, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data := bytes.NewBuffer(make([]byte, 0, file.info.Size()+bytes.MinRead))
+	if _, err := data.ReadFrom(file); err != nil {
+		return nil, err
+	}
+	return data.Bytes(), nil
+}
+
+// Reader gives in pieces what [Read] gives whole.
+type Reader struct {
+	file        *os.File
+	info        fs.FileInfo
+	read, limit int64
+}
+
+// Open refuses what cannot be read. That a pipe is empty or too long shows only in reading it.
+func Open(path string, limit int64) (*Reader, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // or a pipe with no writer would wait for good
 	if err != nil {
 		return nil, Cause(err)
 	}
-	defer file.Close()
-	tooLarge := fmt.Errorf("it is %w of %s", ErrTooLarge, humanize.IBytes(uint64(limit)))
 	info, err := file.Stat()
 	switch {
 	case err != nil:
-		return nil, Cause(err)
 	case info.IsDir():
-		return nil, errFolder
+		err = errFolder
 	case info.Mode()&fs.ModeDevice != 0:
-		return nil, errors.New("it is a device")
+		err = errors.New("it is a device")
 	case info.Size() > limit:
-		return nil, tooLarge
+		err = tooLarge(limit)
+	default:
+		return &Reader{file: file, info: info, limit: limit}, nil
 	}
-	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	switch size, err := data.ReadFrom(io.LimitReader(file, limit+1)); {
-	case err != nil:
-		return nil, Cause(err)
-	case size > limit:
-		return nil, tooLarge
-	case size == 0 && info.Mode()&fs.ModeNamedPipe != 0:
-		return nil, errors.New("it is a pipe, and nothing was written to it")
+	file.Close()
+	return nil, Cause(err)
+}
+
+func (r *Reader) Read(into []byte) (int, error) {
+	n, err := r.file.Read(into)
+	r.read += int64(n)
+	switch {
+	case r.read > r.limit:
+		return 0, tooLarge(r.limit)
+	case r.read == 0 && errors.Is(err, io.EOF) && r.info.Mode()&fs.ModeNamedPipe != 0:
+		return 0, errors.New("it is a pipe, and nothing was written to it")
 	}
-	return data.Bytes(), nil
+	return n, Cause(err)
+}
+
+// Close closes the file.
+func (r *Reader) Close() error { return r.file.Close() }
+
+func tooLarge(limit int64) error {
+	return fmt.Errorf("it is %w of %s", ErrTooLarge, humanize.IBytes(uint64(limit)))
 }
 
 // Cause returns an error without the operation and the path that package os puts before it.

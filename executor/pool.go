@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/handle"
+	"github.com/gpujob/gpujob/internal/play"
 	"github.com/gpujob/gpujob/internal/suite"
 	"github.com/gpujob/gpujob/internal/suite/interruptible"
 	"github.com/gpujob/gpujob/internal/suite/outputs"
@@ -63,6 +64,7 @@ type Batch struct {
 	pool      *Pool
 	suite     *suite.Suite
 	run       *suite.Run
+	reports   map[string]string
 	problems  diag.List
 	cannotRun bool
 }
@@ -70,22 +72,31 @@ type Batch struct {
 // Prepare waits for the devices, plans every job for each, and checks the files that the jobs would write. Whatever is
 // wrong shows in the report of the batch's Run.
 func (p *Pool) Prepare(ctx context.Context, jobs *pipeline.Suite, schedule Schedule) *Batch {
-	if modules := handle.Value(jobs).PythonModules(); modules != nil {
+	p.await(ctx, handle.Value(jobs))
+	return p.prepare(ctx, handle.Value(jobs), schedule, p.options.play())
+}
+
+// await waits for the devices, while Python gets ready for the jobs.
+func (p *Pool) await(ctx context.Context, jobs *suite.Suite) {
+	if modules := jobs.PythonModules(); modules != nil {
 		p.config.Python.Prepare(modules)
 	}
 	if !p.awaited {
 		p.awaited, p.failed = true, p.devices.Await(ctx)
 	}
+}
+
+func (p *Pool) prepare(ctx context.Context, jobs *suite.Suite, schedule Schedule, how play.Options) *Batch {
 	options := suite.Options{
-		Options: p.options.play(), Seed: p.options.Seed, Verb: "run", Flags: p.options.verdictFlags(),
+		Options: how, Seed: p.options.Seed, Verb: "run", Flags: append(p.options.verdictFlags(), jobs.Flags...),
 		Repeats: schedule.Repeats, RepeatFor: schedule.RepeatFor, Spread: schedule.Spread, FailFast: schedule.FailFast,
 		Compilers: p.devices.Compilers,
 	}
-	if p.options.Bench {
+	if how.Bench {
 		options.Verb = "bench"
 	}
 	options.Reports = outputs.Reports(schedule.Reports)
-	b := &Batch{pool: p, suite: handle.Value(jobs)}
+	b := &Batch{pool: p, suite: jobs, reports: schedule.Reports}
 	run, err := interruptible.Do(ctx, func() *suite.Run { return b.suite.Prepare(p.devices.Runners, options) })
 	if err != nil {
 		b.run, b.cannotRun = &suite.Run{}, true
@@ -152,6 +163,10 @@ func (b *Batch) Run(ctx context.Context, ended func(*result.Job)) *result.Report
 	} else {
 		b.run.Play(ctx, r, ended)
 	}
+	return b.conclude(ctx, r)
+}
+
+func (b *Batch) conclude(ctx context.Context, r *result.Report) *result.Report {
 	if tool := b.pool.config.Under; tool != nil { // it gives its verdict as it ends
 		b.pool.devices.Close()
 		r.Problems = append(r.Problems, diag.Problems(tool.Findings())...)

@@ -13,6 +13,17 @@ import (
 type Options struct {
 	// Set overrides params by name, as --set does. For a param of a matrix it picks that one value.
 	Set map[string]string
+
+	// Tuned is a file that `gpujob tune --save` wrote. Of each job that it names, only the winners are loaded.
+	Tuned string
+}
+
+func (o Options) loader() (options loader.Options, err error) {
+	options.Set = o.Set
+	if o.Tuned != "" {
+		options.Winners, err = loader.ReadWinners(o.Tuned)
+	}
+	return options, err
 }
 
 // Job is a checked job: one document of a file, with one combination of its matrix.
@@ -23,16 +34,21 @@ type jobHandle = handle.To[loader.Job]
 // Load returns the jobs of a file, in order. If any is invalid, or Set has a name that none of them has, the error is an
 // [*Error] with every mistake.
 func Load(path string, options Options) ([]*Job, error) {
-	return validJobs(loader.Load(path, loader.Options{Set: options.Set}), options)
+	return validJobs(options, func(o loader.Options) *loader.File { return loader.Load(path, o) })
 }
 
 // Parse is [Load] for text that is already in memory. No file need exist at path: it names the job and places its
 // mistakes, and the files that the job names are found relative to it.
 func Parse(path string, text []byte, options Options) ([]*Job, error) {
-	return validJobs(loader.Parse(path, text, loader.Options{Set: options.Set}), options)
+	return validJobs(options, func(o loader.Options) *loader.File { return loader.Parse(path, text, o) })
 }
 
-func validJobs(file *loader.File, options Options) ([]*Job, error) {
+func validJobs(options Options, load func(loader.Options) *loader.File) ([]*Job, error) {
+	loading, err := options.loader()
+	if err != nil {
+		return nil, public(err)
+	}
+	file := load(loading)
 	var mistakes diag.List
 	mistakes.Add(loader.UnknownSets(options.Set, file.Jobs))
 	jobs := make([]*Job, len(file.Jobs))

@@ -28,8 +28,23 @@ type suiteHandle = handle.To[suite.Suite]
 // Find loads the jobs in files and under folders. It fails if it finds none, or if Set has a name that none of them has.
 // The suite is never nil: beside an error, it holds what was found.
 func Find(paths []string, options Options, selection Selection) (*Suite, error) {
+	return find(paths, options, selection, false)
+}
+
+// FindForTuning is [Find] for executor.Batch.Tune. It gives a job for each combination of the params that are not tuned,
+// which stands for all of its candidates.
+func FindForTuning(paths []string, options Options, selection Selection) (*Suite, error) {
+	return find(paths, options, selection, true)
+}
+
+func find(paths []string, options Options, selection Selection, unexpanded bool) (*Suite, error) {
+	loading, err := options.loader()
+	if err != nil {
+		return &Suite{handle.New(&suite.Suite{})}, public(err)
+	}
 	found, err := suite.Find(paths, suite.Selection{
-		Set: options.Set, Tags: selection.Tags, Only: selection.Only, Skip: selection.Skip, Shard: selection.Shard, Shards: selection.Shards,
+		Set: options.Set, Unexpanded: unexpanded, Winners: loading.Winners,
+		Tags: selection.Tags, Only: selection.Only, Skip: selection.Skip, Shard: selection.Shard, Shards: selection.Shards,
 	})
 	if err != nil {
 		err = append(found.Problems, diag.All(err)...)

@@ -40,9 +40,10 @@ func (r benchRow) SpreadText() string { return fmt.Sprintf("%.1f%%", 100*r.Sprea
 func (r benchRow) PeakText() string { return fmt.Sprintf("%.0f%% of peak", 100*r.PeakShare) }
 
 // benchFigures gives a figure for each benchmark over a matrix, and one table of all the others. Slowdowns come first.
-func benchFigures(jobs []result.Job, base *baseline) (matrices []benchFigure, singles benchFigure) {
+func benchFigures(r *result.Report, base *baseline) (matrices []benchFigure, singles benchFigure) {
+	jobs := r.Jobs
 	namesakes := findNamesakes(jobs)
-	for _, table := range benchTables(jobs) {
+	for _, table := range untunedTables(r) {
 		cell := table.cells[0]
 		job := &jobs[cell.job]
 		if len(table.cells) > 1 {

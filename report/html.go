@@ -44,7 +44,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"mismatchPicture": newMismatchPicture, "errorBars": errorBars, "join": strings.Join,
 		"clip":  func(text string) string { return clip(text, outputBytes) },
 		"count": func(n int) string { return humanize.Comma(int64(n)) },
-	}).Parse(pageHTML + jobHTML + benchHTML + baselineHTML))
+	}).Parse(pageHTML + jobHTML + benchHTML + baselineHTML + tuningHTML))
 })
 
 // The page's size is bounded, so that a browser still opens it when all of 10,000 jobs fail or print.
@@ -85,6 +85,7 @@ type page struct {
 	Grid             grid
 	Devices          []result.Device
 	Baseline         *baseline
+	Tunings          []tuningFigure
 	Matrices         []benchFigure
 	Singles          benchFigure
 }
@@ -115,7 +116,8 @@ func HTML(w io.Writer, r, baseline *result.Report) error {
 		Counts: countStatuses(r.Jobs), Grid: newGrid(r.Jobs, names, namesakes), Devices: devicesOf(r.Jobs),
 		FailureList: listFailures(r.Jobs, names, namesakes), Baseline: base,
 	}
-	p.Matrices, p.Singles = benchFigures(r.Jobs, base)
+	p.Matrices, p.Singles = benchFigures(r, base)
+	p.Tunings = tuningFigures(r)
 	pictured := 0
 	for _, n := range worstFirst(r.Jobs) {
 		job := &r.Jobs[n]

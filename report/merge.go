@@ -23,6 +23,7 @@ func Merge(reports []*result.Report) *result.Report {
 		merged.Seconds = max(merged.Seconds, r.Seconds)
 		merged.Interrupted, merged.Unlisted = merged.Interrupted || r.Interrupted, merged.Unlisted+r.Unlisted
 		merged.Jobs, merged.PassedOver = append(merged.Jobs, r.Jobs...), append(merged.PassedOver, r.PassedOver...)
+		merged.Tunings = append(merged.Tunings, r.Tunings...)
 		if r.Gpujob != "" {
 			builds.add(r.Gpujob)
 		}

@@ -37,7 +37,7 @@ func TestBenchFigureAgainstABaseline(t *testing.T) {
 		for n := range before {
 			before[n].File = "another/checkout/saxpy.yaml"
 		}
-		figures, _ := benchFigures(sweep(slowdown), newBaseline(concluded(before...), concluded(sweep(slowdown)...)))
+		figures, _ := benchFigures(&result.Report{Jobs: sweep(slowdown)}, newBaseline(concluded(before...), concluded(sweep(slowdown)...)))
 		figure := figures[0]
 		verdicts := make([]bench.Verdict, len(figure.Rows))
 		for _, row := range figure.Rows {
@@ -55,7 +55,7 @@ func TestBenchFigureAgainstABaseline(t *testing.T) {
 
 func TestUnequalTwinsAreNoSlowerThanThemselves(t *testing.T) {
 	jobs := []result.Job{timed(passing("a", gpu(0)), 1e-3), timed(passing("a", gpu(1)), 2e-3)}
-	if _, singles := benchFigures(jobs, newBaseline(concluded(jobs...), concluded(jobs...))); len(singles.Rows) != 2 || singles.Slower != 0 {
+	if _, singles := benchFigures(&result.Report{Jobs: jobs}, newBaseline(concluded(jobs...), concluded(jobs...))); len(singles.Rows) != 2 || singles.Slower != 0 {
 		t.Errorf("against itself, a run has the rows %+v", singles.Rows)
 	}
 }

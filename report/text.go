@@ -204,7 +204,10 @@ func (t *Text) Warnings(warnings []result.Warning) error {
 
 // Summary ends the text of a concluded report.
 func (t *Text) Summary(r *result.Report) error {
-	t.benchTables(benchTables(r.Jobs))
+	t.benchTables(untunedTables(r))
+	for n := range r.Tunings {
+		t.tuning(&r.Tunings[n])
+	}
 	for _, path := range r.PassedOver {
 		t.line("", "passed over, as it is not a job: "+path)
 	}

@@ -21,6 +21,9 @@ const (
 	CodeCompile Code = "compile" // the compiler found an error
 	CodeRefused Code = "refused" // the device's runtime does not take the module or the launch
 
+	CodeTooLarge Code = "too_large" // a block, a grid or shared memory is beyond the device's or the kernel's limit
+	CodeAtMost   Code = "at_most"   // the kernel uses more than the launch's at_most allows
+
 	CodeUsesTextures           Code = "uses_textures"
 	CodeUsesSurfaces           Code = "uses_surfaces"
 	CodeUsesGridSync           Code = "uses_grid_sync"

@@ -47,6 +47,7 @@ type Report struct {
 	Notes       []string  `json:"notes,omitempty"`       // such as flaky jobs, and devices unlike their twins
 	PassedOver  []string  `json:"passed_over,omitempty"` // YAML files that are not jobs
 	Unlisted    int       `json:"unlisted,omitempty"`    // runs of a timed --repeat that ended like many listed ones
+	Tunings     []Tuning  `json:"tunings,omitempty"`
 	Jobs        []Job     `json:"jobs"`
 }
 

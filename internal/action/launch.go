@@ -167,7 +167,7 @@ func (l *Launch) checkLimits(uses *device.Resources, target *device.Info) (excee
 		case figure == device.Unknown:
 			unchecked = append(unchecked, fmt.Sprintf("at_most %s was not checked: %s has no such figure", limit.Resource, target.ID))
 		case figure > limit.Most:
-			exceeded = append(exceeded, &diag.Error{Class: diag.UnderTest, Pos: limit.Pos, Message: fmt.Sprintf(
+			exceeded = append(exceeded, &diag.Error{Class: diag.UnderTest, Code: result.CodeAtMost, Pos: limit.Pos, Message: fmt.Sprintf(
 				"%s has %s %d, and at_most allows %d", l.Kernel.Text, limit.Resource, figure, limit.Most)})
 		}
 	}

@@ -31,6 +31,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Args: needs("job files or folders", 1, math.MaxInt), ValidArgsFunction: completeFiles("yaml", "yml"),
 	}
 	selection.add(command.Flags())
+	selection.addTuned(command.Flags())
 	toolchain.add(command.Flags())
 	command.Flags().StringArrayVar(&archs, "arch", nil,
 		"compile for this `list` of architectures (gfx90a, sm_90, cpu), and check each launch and global against its module")

@@ -49,7 +49,7 @@ func checkPositive(flag string, limit time.Duration) error {
 // selectionFlags choose jobs and set their params.
 type selectionFlags struct {
 	set, tags, only, skip []string
-	shard                 string
+	shard, tuned          string
 }
 
 func (f *selectionFlags) add(flags *pflag.FlagSet) {
@@ -63,10 +63,15 @@ func (f *selectionFlags) addShard(flags *pflag.FlagSet) {
 	flags.StringVar(&f.shard, "shard", "", "take one `part` of the suite, such as 2/8")
 }
 
+func (f *selectionFlags) addTuned(flags *pflag.FlagSet) {
+	flags.StringVar(&f.tuned, "tuned", "", "of the jobs in this `file` from tune --save, take only the winners")
+}
+
 // jobChoice is the selection flags, parsed.
 type jobChoice struct {
 	pipeline.Options
 	pipeline.Selection
+	forTuning bool
 }
 
 // find returns no suite if the context ends first.
@@ -76,14 +81,18 @@ func (c jobChoice) find(ctx context.Context, paths []string) (*pipeline.Suite, e
 		err   error
 	}
 	found, interrupted := interruptible.Do(ctx, func() outcome {
-		suite, err := pipeline.Find(paths, c.Options, c.Selection)
+		find := pipeline.Find
+		if c.forTuning {
+			find = pipeline.FindForTuning
+		}
+		suite, err := find(paths, c.Options, c.Selection)
 		return outcome{suite, err}
 	})
 	return found.suite, cmp.Or(interrupted, found.err)
 }
 
 func (f *selectionFlags) parse() (jobChoice, error) {
-	selection := jobChoice{pipeline.Options{Set: map[string]string{}}, pipeline.Selection{Tags: f.tags}}
+	selection := jobChoice{Options: pipeline.Options{Set: map[string]string{}, Tuned: f.tuned}, Selection: pipeline.Selection{Tags: f.tags}}
 	var problems diag.List
 	for _, setting := range f.set {
 		name, value, _ := strings.Cut(setting, "=")

@@ -17,10 +17,12 @@ type progress struct {
 	logged      time.Time
 }
 
+func (a *app) canShowBar() bool { return isTerminal(a.stderr) && a.logFormat == "text" }
+
 // startProgress takes -1 for a total that is not known.
 func (a *app) startProgress(total int) *progress {
 	p := &progress{app: a, total: total, logged: time.Now()}
-	if total != 0 && total != 1 && isTerminal(a.stderr) && a.logFormat == "text" {
+	if total != 0 && total != 1 && a.canShowBar() {
 		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(a.stderr), progressbar.OptionShowCount(),
 			progressbar.OptionSetDescription("jobs"), progressbar.OptionClearOnFinish(),
 			progressbar.OptionSetRenderBlankState(true), progressbar.OptionSetSpinnerChangeInterval(0))

@@ -72,13 +72,18 @@ func (f *reportFlags) publisher(a *app, flags *pflag.FlagSet, inputs []string) (
 		}
 		p.files = append(p.files, file)
 		if file.Path == standardOutput {
-			p.text = report.NewText(io.Discard, false)
-			if p.annotations != nil {
-				p.annotations = a.stderr // GitHub reads both
-			}
+			p.yieldStandardOutput()
 		}
 	}
 	return p, problems.Err()
+}
+
+// yieldStandardOutput leaves standard output to a file that is written there.
+func (p *publisher) yieldStandardOutput() {
+	p.text = report.NewText(io.Discard, false)
+	if p.annotations != nil {
+		p.annotations = p.stderr // GitHub reads both
+	}
 }
 
 func (f *reportFlags) readBaseline(flags *pflag.FlagSet) (err error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"time"
 
@@ -21,7 +22,7 @@ import (
 	"github.com/gpujob/gpujob/result"
 )
 
-// runFlags are those of `run` and `bench`.
+// runFlags are those of `run`, `bench` and `tune`.
 type runFlags struct {
 	selection selectionFlags
 	toolchain toolchainFlags
@@ -46,15 +47,20 @@ func (f *runFlags) addPlaying(command *cobra.Command) {
 	flags.DurationVar(&f.options.Timeout, "timeout", play.DefaultTimeout, "time `limit` for a launch or a call, where the job gives none")
 	flags.StringVar(&f.options.Out, "out", ".", "`folder` for the files that steps save")
 	flags.StringVar(&f.options.Dump, "dump", "", "save a failed step's starting, actual and expected arrays in this `folder`")
-	flags.StringVar(&f.repeat, "repeat", "1", "run this many `times`, or for this long (2h); repeat n uses seed + n")
-	flags.BoolVar(&f.schedule.FailFast, "fail-fast", false, "begin no job after one has not passed")
-	flags.BoolVar(&f.schedule.Spread, "spread", false, "share the jobs among the devices, each run once")
-	flags.IntVar(&f.schedule.ExpectDevices, "expect-devices", 0, "exit with 3 if fewer than this `number` of devices work")
 	flags.BoolVar(&f.options.Strict, "strict", false, "add every check that needs no instructions: --prove, three seeds, and on cpu the sanitizer at both warp sizes")
 	flags.BoolVar(&f.options.Prove, "prove", false, "fail a step whose checks would pass if its kernel did nothing")
 	flags.BoolVar(&f.toolchain.config.Toolchain.Sanitize, "sanitize", false, "on cpu: find out-of-bounds accesses and data races")
 	flags.IntVar(&f.toolchain.config.WarpSize, "warp-size", 0, "on cpu: be a GPU with warps of this `size`, 32 (the default) or 64")
 	completeWith(command, "warp-size", "32", "64")
+}
+
+// addScheduling adds the flags that say which jobs are played how often, and where.
+func (f *runFlags) addScheduling(flags *pflag.FlagSet) {
+	f.selection.addTuned(flags)
+	flags.StringVar(&f.repeat, "repeat", "1", "run this many `times`, or for this long (2h); repeat n uses seed + n")
+	flags.BoolVar(&f.schedule.FailFast, "fail-fast", false, "begin no job after one has not passed")
+	flags.BoolVar(&f.schedule.Spread, "spread", false, "share the jobs among the devices, each run once")
+	flags.IntVar(&f.schedule.ExpectDevices, "expect-devices", 0, "exit with 3 if fewer than this `number` of devices work")
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -80,6 +86,7 @@ func (a *app) playingCommand(command *cobra.Command, bench bool) *cobra.Command 
 	f := &runFlags{}
 	f.options.Bench = bench
 	f.addPlaying(command)
+	f.addScheduling(command.Flags())
 	f.selection.addShard(command.Flags())
 	command.Flags().BoolVar(&f.options.Update, "update", false, "write the golden files from what the device produces")
 	command.Flags().StringVar(&f.options.Under, "under", "", "play the jobs under this `command`: a profiler, a checker or a debugger, with its arguments")
@@ -89,19 +96,26 @@ func (a *app) playingCommand(command *cobra.Command, bench bool) *cobra.Command 
 		if f.list {
 			return a.list(command.Context(), f, paths)
 		}
-		r := report.New()
-		publisher, err := f.reports.publisher(a, command.Flags(), paths)
-		if err == nil {
-			publisher.withdrawEarlier()
-			err = a.run(command.Context(), f, command.Flags(), paths, publisher, r)
-		}
-		r.Problems = append(r.Problems, diag.Problems(err)...)
-		r.Started, r.Seconds = a.started.UTC().Truncate(time.Millisecond), time.Since(a.started).Seconds()
-		r.Interrupted = command.Context().Err() != nil
-		publisher.finish(r)
+		a.publish(command, f, paths, func(p *publisher, r *result.Report) error {
+			return a.run(command.Context(), f, command.Flags(), paths, p, r)
+		})
 		return nil
 	}
 	return command
+}
+
+// publish has work fill in a report, and writes that whatever happens. work's error is what spoils the run as a whole.
+func (a *app) publish(command *cobra.Command, f *runFlags, paths []string, work func(*publisher, *result.Report) error) {
+	r := report.New()
+	publisher, err := f.reports.publisher(a, command.Flags(), append(slices.Clip(paths), f.selection.tuned))
+	if err == nil {
+		publisher.withdrawEarlier()
+		err = work(publisher, r)
+	}
+	r.Problems = append(r.Problems, diag.Problems(err)...)
+	r.Started, r.Seconds = a.started.UTC().Truncate(time.Millisecond), time.Since(a.started).Seconds()
+	r.Interrupted = command.Context().Err() != nil
+	publisher.finish(r)
 }
 
 // parse completes the options from the flags.
@@ -134,12 +148,8 @@ func (f *runFlags) parse(flags *pflag.FlagSet) (jobChoice, error) {
 	return selection, problems.Err()
 }
 
-// run fills in the report. Its error is what spoils the run as a whole.
-func (a *app) run(ctx context.Context, f *runFlags, flags *pflag.FlagSet, paths []string, p *publisher, r *result.Report) error {
-	selection, err := f.parse(flags)
-	if err != nil {
-		return err
-	}
+// withBatch opens the devices while it loads the jobs, and gives their batch to use.
+func (a *app) withBatch(ctx context.Context, f *runFlags, selection jobChoice, paths []string, r *result.Report, use func(*executor.Batch)) error {
 	f.options.Logger = a.log
 	pool, err := executor.Start(f.options)
 	if err != nil {
@@ -154,22 +164,31 @@ func (a *app) run(ctx context.Context, f *runFlags, flags *pflag.FlagSet, paths 
 		r.PassedOver = jobs.PassedOver()
 		return err
 	}
-	f.schedule.Reports = p.paths()
-	batch := pool.Prepare(ctx, jobs, f.schedule)
-	p.drop(func(file outputs.Report) bool { return batch.Reads(file.Path) })
-	size := batch.Size()
-	if f.options.Under != "" { // the terminal is the tool's
-		size = 1
-	}
-	progress := a.startProgress(size)
-	defer progress.close()
-	interim := p.startInterim()
-	defer interim.stop()
-	*r = *batch.Run(ctx, func(job *result.Job) {
-		interim.add(job)
-		progress.advance(func() { p.job(job) })
-	})
+	use(pool.Prepare(ctx, jobs, f.schedule))
 	return nil
+}
+
+func (a *app) run(ctx context.Context, f *runFlags, flags *pflag.FlagSet, paths []string, p *publisher, r *result.Report) error {
+	selection, err := f.parse(flags)
+	if err != nil {
+		return err
+	}
+	f.schedule.Reports = p.paths()
+	return a.withBatch(ctx, f, selection, paths, r, func(batch *executor.Batch) {
+		p.drop(func(file outputs.Report) bool { return batch.Reads(file.Path) })
+		size := batch.Size()
+		if f.options.Under != "" { // the terminal is the tool's
+			size = 1
+		}
+		progress := a.startProgress(size)
+		defer progress.close()
+		interim := p.startInterim()
+		defer interim.stop()
+		*r = *batch.Run(ctx, func(job *result.Job) {
+			interim.add(job)
+			progress.advance(func() { p.job(job) })
+		})
+	})
 }
 
 func (a *app) list(ctx context.Context, f *runFlags, paths []string) error {

@@ -44,6 +44,7 @@ func (a *app) submitCommand() *cobra.Command {
 	}
 	s := &submitter{app: a, flags: command.Flags()}
 	s.addPlaying(command)
+	s.addScheduling(s.flags)
 	s.passedOn = slices.DeleteFunc(flagNames(s.flags), func(name string) bool {
 		return slices.Contains(append(reportFlagNames(), "device", "out", "dump"), name)
 	})
@@ -104,7 +105,7 @@ func (s *submitter) checkArguments(command *cobra.Command, paths []string) error
 }
 
 func (s *submitter) submitSuite(ctx context.Context, paths []string) {
-	p, err := s.reports.publisher(s.app, s.flags, paths)
+	p, err := s.reports.publisher(s.app, s.flags, append(slices.Clip(paths), s.selection.tuned))
 	vetted := &slurm.Vetted{}
 	if err == nil {
 		p.withdrawEarlier()

@@ -112,7 +112,7 @@ func (r *run) playTimed(s *Step) error {
 			s.Warn(diag.At(s.Bench.Pos, "the bandwidth is above the device's peak").WithCode(result.CodeAbovePeak).
 				WithHint("`bytes` may count more than the kernel moves, the data may stay in a cache, or the timed launches may skip work"))
 		}
-		if err := bench.Judge(timing, s.Bench); err != nil {
+		if err := bench.Judge(timing, s.Bench); err != nil && !r.options.Glance.IsSet() {
 			record(&s.report, diag.Place(err, s.Bench.Pos))
 		}
 		return nil
@@ -196,7 +196,7 @@ func (r *run) measure(s *Step, start *checkpoint, operations []operation) (resul
 	if s.For != nil {
 		limit = cmp.Or(s.Timeout, DefaultLoopTimeout)
 	}
-	timing, err := bench.Measure(func() (time.Duration, error) {
+	sample := func() (time.Duration, error) {
 		r.board.Begin(Launching, limit)
 		if err := r.restoreMemory(start); err != nil {
 			return 0, err
@@ -205,7 +205,13 @@ func (r *run) measure(s *Step, start *checkpoint, operations []operation) (resul
 			return 0, err
 		}
 		return replay(stopwatch, s.on.queue, operations)
-	}, 0)
+	}
+	var timing result.Bench
+	if glance := r.options.Glance; glance.IsSet() {
+		timing, err = glance.Measure(sample)
+	} else {
+		timing, err = bench.Measure(sample, 0)
+	}
 	r.begin(Filling)
 	freed := s.on.device.Free(flush)
 	return timing, cmp.Or(err, freed)

@@ -26,6 +26,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/formula"
 	"github.com/gpujob/gpujob/internal/job/plan"
+	"github.com/gpujob/gpujob/internal/play/bench"
 	"github.com/gpujob/gpujob/internal/play/bind"
 	"github.com/gpujob/gpujob/result"
 )
@@ -47,8 +48,9 @@ type Options struct {
 	Prove       bool
 	Strict      bool // with Prove: guard what goes only to const pointers, and fail on most warnings
 	Bench       bool
-	NoGuards    bool // a checker outside is to see overruns
-	Stepwise    bool // wait for every launch in a loop
+	Glance      bench.Glance // if set, steps are timed briefly, and not held to the limits of their bench
+	NoGuards    bool         // a checker outside is to see overruns
+	Stepwise    bool         // wait for every launch in a loop
 }
 
 // Event is news of a job: one of its fields is set. Steps come in order, and those after an End were not played.

@@ -24,6 +24,8 @@ import (
 // Selection says which jobs to take. The zero value takes all.
 type Selection struct {
 	Set        map[string]string
+	Unexpanded bool // see loader.Options
+	Winners    *loader.Winners
 	Tags       []string // a job needs one of them
 	Only, Skip []*regexp.Regexp
 	Shard      int // from 1
@@ -43,6 +45,7 @@ type Suite struct {
 	PassedOver []string
 	Shard      *result.Shard
 	Set        map[string]string
+	Flags      []string  // others that a command needs to load the same jobs
 	Problems   diag.List // such as a folder that cannot be read, whose jobs are then unknown
 }
 
@@ -63,7 +66,7 @@ func Find(paths []string, selection Selection) (*Suite, error) {
 	loading.SetLimit(runtime.GOMAXPROCS(0))
 	for _, file := range files {
 		loading.Go(func() error {
-			file.File = loader.Load(file.path, loader.Options{Set: selection.Set})
+			file.File = loader.Load(file.path, loader.Options{Set: selection.Set, Unexpanded: selection.Unexpanded, Winners: selection.Winners})
 			return nil
 		})
 	}
@@ -84,6 +87,12 @@ func Find(paths []string, selection Selection) (*Suite, error) {
 	}
 	if err := loader.UnknownSets(selection.Set, all); err != nil {
 		return s, err
+	}
+	if winners := selection.Winners; winners != nil {
+		s.Flags = []string{"--tuned=" + winners.Path}
+		if err := winners.CheckUsed(all); err != nil {
+			return s, err
+		}
 	}
 	if len(s.Entries) == 0 && len(all) > 0 {
 		return s, diag.New(diag.Job, "no job found: --tag, --only and --skip leave none of the %d", len(all))

@@ -144,6 +144,9 @@ func (r *Run) queues() []ahead.Queue {
 	return queues
 }
 
+// Stop lets no further job begin. Those that are left are not announced.
+func (r *Run) Stop() { r.stopped.Store(true) }
+
 // doubtEmptyRun is for a run in which every array that was checked is empty. A shard may be left with only such jobs.
 func (r *Run) doubtEmptyRun(report *result.Report) {
 	first := slices.IndexFunc(r.jobs, func(job result.Job) bool { return job.Empty })

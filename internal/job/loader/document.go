@@ -23,7 +23,7 @@ type document struct {
 	source   *yamldoc.File
 	path     string
 	root     *yamldoc.Node
-	set      map[string]string
+	options  Options
 	mistakes diag.List // those that need no params to be seen
 	// doubtful has the keys that lie under misspelt ones. That such a name is unknown is no further mistake.
 	doubtful map[string]bool
@@ -53,10 +53,21 @@ func (d *document) jobs() []*Job {
 		return []*Job{d.refused(d.mistakes)}
 	}
 	d.matrix = d.readMatrix()
-	combinations, params := d.matrix.combinations(), d.paramNames()
-	if len(d.mistakes) > 0 {
-		return []*Job{d.wrongJob(combinations, params)}
+	params := d.paramNames()
+	var winners []Winner
+	if d.options.Winners != nil {
+		winners = d.options.Winners.of(d)
 	}
+	d.checkSize(d.options.Unexpanded || winners != nil)
+	switch {
+	case len(d.mistakes) > 0:
+		return []*Job{d.wrongJob(params)}
+	case d.options.Unexpanded:
+		return d.spaces(params)
+	case winners != nil:
+		return d.winningJobs(winners, params)
+	}
+	combinations := d.matrix.axes.first(mostCombinations)
 	var jobs []*Job
 	for _, combination := range combinations {
 		if job, excluded := d.job(combination, params, len(combinations) <= mostKeptPlans); !excluded {
@@ -74,10 +85,10 @@ func (d *document) jobs() []*Job {
 }
 
 // wrongJob returns one job with the mistakes of the document and of its combinations.
-func (d *document) wrongJob(combinations []combination, params []string) *Job {
+func (d *document) wrongJob(params []string) *Job {
 	all := slices.Clone(d.mistakes)
 	var tags []string
-	for _, combination := range combinations[:min(len(combinations), mostWrongCombinations)] {
+	for _, combination := range d.matrix.axes.first(mostWrongCombinations) {
 		job, _ := d.job(combination, params, false)
 		all.Add(job.Err)
 		tags = job.Tags

@@ -19,7 +19,10 @@ type Job struct {
 	Params []string // every name that --set may give; nil if the document is too wrong to tell
 	// Err is all the mistakes that show whatever the device, with their Source.
 	Err error
+	// Space is set under Options.Unexpanded. Such a job stands for the candidates, and is not itself to be played.
+	Space *Space
 
+	tuned       bool     // Options.Winners names its document
 	python      []string // see PythonModules
 	document    *document
 	combination combination

@@ -25,6 +25,7 @@ description: Every key.
 tags: [t]
 params: {N: {cpu: 4}}
 matrix: {M: [1, 2], case: [{K: 1}], exclude: M == 1}
+tune: [M]
 types: {pair: {a: f32, b: {type: i8, count: 2}}}
 requires: {device: [cpu], memory: 1GiB, warp_size: 32, features: [textures], devices: 1}
 seed: 1

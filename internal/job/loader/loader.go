@@ -16,6 +16,10 @@ const mostJobs = 100_000
 // Options changes the jobs that are loaded.
 type Options struct {
 	Set map[string]string // overrides params, in the jobs that have them
+	// Unexpanded gives one job, with a Space, for each combination of the params that are not tuned.
+	Unexpanded bool
+	// Winners, if it is not nil, leaves of each job that it names only the candidates that won.
+	Winners *Winners
 }
 
 // File is a loaded job file.
@@ -50,7 +54,7 @@ func load(path string, source *yamldoc.File, options Options) *File {
 		if parsed.Root.Is(yamldoc.Mapping) && len(parsed.Root.Entries) == 0 && len(parsed.Mistakes) == 0 {
 			continue // a home for anchors
 		}
-		d := &document{source: source, path: path, root: parsed.Root, mistakes: parsed.Mistakes, set: options.Set}
+		d := &document{source: source, path: path, root: parsed.Root, mistakes: parsed.Mistakes, options: options}
 		jobs := d.jobs()
 		refuseRepeatedNames(jobs, named)
 		file.Jobs = append(file.Jobs, jobs...)

@@ -9,7 +9,10 @@ import (
 	"github.com/gpujob/gpujob/internal/job/yamldoc"
 )
 
-const mostCombinations = 10_000
+const (
+	mostCombinations = 10_000    // that are all made into jobs
+	mostCandidates   = 1_000_000 // of a Space
+)
 
 // combination is params with their values, in the order written.
 type combination []yamldoc.Entry
@@ -40,8 +43,9 @@ func (c combination) String() string {
 
 // matrix is a document's matrix, with --set worked in.
 type matrix struct {
-	axes    [][]combination // the values of each key
-	names   []string        // of the params that it sets
+	axes    axes
+	tuned   []bool   // for each axis
+	names   []string // of the params that it sets
 	exclude *yamldoc.Node
 	picked  bool // --set gave one of its params
 	broken  bool
@@ -51,7 +55,7 @@ func (d *document) readMatrix() matrix {
 	node := d.root.Find("matrix")
 	m := matrix{exclude: node.Value.Get("exclude"), broken: node.Value != nil && node.Value.Kind != yamldoc.Mapping}
 	keys := map[string]*yamldoc.Node{}
-	count := 1
+	axisOf := map[string]int{} // by its key, and by each of its params
 	for _, entry := range node.Value.Pairs() {
 		if entry.Key.Text == "exclude" {
 			continue
@@ -66,20 +70,56 @@ func (d *document) readMatrix() matrix {
 				d.report(diag.At(key.Pos(), "the matrix sets %q twice: it is on line %d already", key.Text, first.Pos().Line))
 			}
 			keys[key.Text], m.names = key, append(m.names, key.Text)
+			axisOf[key.Text] = len(m.axes)
 			if value, isSet := d.setting(key.Text); isSet {
 				axis, m.picked = pick(axis, yamldoc.Entry{Key: key, Value: value}), true
 			}
 		}
-		count = min(count*len(axis), mostCombinations+1)
-		if count > mostCombinations {
-			axis = axis[:1]
+		if _, isParam := keys[entry.Key.Text]; !isParam {
+			axisOf[entry.Key.Text] = len(m.axes)
 		}
 		m.axes = append(m.axes, axis)
 	}
-	if count > mostCombinations {
-		d.report(diag.At(node.Key.Pos(), "the matrix has more than the limit of 10,000 combinations"))
-	}
+	m.tuned = d.readTune(&m, axisOf)
 	return m
+}
+
+// readTune says which axes `tune` names. Without it, all are tuned.
+func (d *document) readTune(m *matrix, axisOf map[string]int) []bool {
+	tune := d.root.Get("tune")
+	tuned := slices.Repeat([]bool{tune == nil}, len(m.axes))
+	for _, name := range tune.Elements() {
+		switch axis, found := axisOf[name.Text]; {
+		case !name.Is(yamldoc.Scalar):
+		case found:
+			tuned[axis] = true
+		case m.broken || d.doubtful[name.Text]:
+		case len(m.names) == 0 || d.root.Get("params").Get(name.Text) != nil:
+			d.report(diag.At(name.Pos(), "cannot tune %q: it is not in `matrix`", name.Text).
+				WithHint("list the values to try there, as in matrix: {%s: [32, 64, 128]}", name.Text))
+		default:
+			d.report(diag.At(name.Pos(), "cannot tune %q: it is not in `matrix`", name.Text).
+				WithHint("%s", diag.Suggest(name.Text, "params of the matrix", m.names)))
+		}
+	}
+	return tuned
+}
+
+// checkSize holds the matrix to its limits, which are wider if its tuned axes are not to be expanded.
+func (d *document) checkSize(unexpanded bool) {
+	key := d.root.Find("matrix").Key
+	switch tuned, others := d.matrix.split(); {
+	case !unexpanded && d.matrix.axes.count() > mostCombinations:
+		mistake := diag.At(key.Pos(), "the matrix has more than the limit of 10,000 combinations")
+		if tuned.count() <= mostCandidates && others.count() <= mostCombinations {
+			mistake.Hint = "`gpujob tune --budget` can search it, and --tuned then plays only the winners"
+		}
+		d.report(mistake)
+	case tuned.count() > mostCandidates:
+		d.report(diag.At(key.Pos(), "the tuned params have more than the limit of 1,000,000 combinations"))
+	case others.count() > mostCombinations:
+		d.report(diag.At(key.Pos(), "the params that are not tuned have more than the limit of 10,000 combinations"))
+	}
 }
 
 func (d *document) report(mistake *diag.Error) {
@@ -90,7 +130,7 @@ func (d *document) report(mistake *diag.Error) {
 
 // setting returns the value that --set gives a param.
 func (d *document) setting(name string) (*yamldoc.Node, bool) {
-	text, isSet := d.set[name]
+	text, isSet := d.options.Set[name]
 	if !isSet {
 		return nil, false
 	}
@@ -178,19 +218,54 @@ func sameValue(a, b string) bool {
 	return a == b || errX == nil && errY == nil && x == y && strings.ContainsAny(a, ".e") && strings.ContainsAny(b, ".e")
 }
 
-// combinations lists them in the order written, the last key fastest.
-func (m *matrix) combinations() []combination {
+// axes has the values of each key of a matrix. Its combinations are numbered in the order written, the last key fastest.
+type axes [][]combination
+
+// count is the number of combinations, or some number beyond every limit.
+func (a axes) count() int {
 	count := 1
-	for _, axis := range m.axes {
-		count *= len(axis)
+	for _, axis := range a {
+		count = min(count*len(axis), mostCandidates+1)
 	}
-	all := make([]combination, count)
+	return count
+}
+
+// values returns the value of each axis in combination n.
+func (a axes) values(n int) []combination {
+	values := make([]combination, len(a))
+	for at, axis := range slices.Backward(a) {
+		values[at], n = axis[n%len(axis)], n/len(axis)
+	}
+	return values
+}
+
+func (a axes) first(most int) []combination {
+	all := make([]combination, min(a.count(), most))
 	for n := range all {
-		stride := count
-		for _, axis := range m.axes {
-			stride /= len(axis)
-			all[n] = append(all[n], axis[n/stride%len(axis)]...)
-		}
+		all[n] = slices.Concat(a.values(n)...)
 	}
 	return all
+}
+
+func (m *matrix) split() (tuned, others axes) {
+	for n, axis := range m.axes {
+		if m.tuned[n] {
+			tuned = append(tuned, axis)
+		} else {
+			others = append(others, axis)
+		}
+	}
+	return tuned, others
+}
+
+// join is the reverse of split, for one value of each axis.
+func (m *matrix) join(tuned, others []combination) (c combination) {
+	for _, isTuned := range m.tuned {
+		if isTuned {
+			c, tuned = append(c, tuned[0]...), tuned[1:]
+		} else {
+			c, others = append(c, others[0]...), others[1:]
+		}
+	}
+	return c
 }

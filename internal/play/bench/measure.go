@@ -41,8 +41,12 @@ func Measure(sample func() (time.Duration, error), budget time.Duration) (result
 			break
 		}
 	}
+	return summarise(seconds), nil
+}
+
+func summarise(seconds []float64) result.Bench {
 	times := sorted(seconds)
-	return result.Bench{Samples: seconds, MedianSeconds: times.quantile(0.5), Spread: times.spread()}, nil
+	return result.Bench{Samples: seconds, MedianSeconds: times.quantile(0.5), Spread: times.spread()}
 }
 
 // Rate works out bandwidth and FLOP/s from the work of one sample. A figure that is not known is 0, and gives 0.

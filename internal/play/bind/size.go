@@ -7,6 +7,7 @@ import (
 	"github.com/gpujob/gpujob/internal/array/fill"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/result"
 )
 
 const axes = "xyz"
@@ -45,7 +46,7 @@ func (l *Launch) size(launch *device.Launch, resources *device.Resources, in *fi
 	}
 	if blocks := float64(launch.Grid[0]) * float64(launch.Grid[1]) * float64(launch.Grid[2]); l.written.Cooperative && launch.Kernel != nil && blocks > float64(resident) {
 		return in, diag.At(l.grid[0].written.Pos, "a cooperative launch has all its blocks at once: these are %.0f, and %s holds %d", blocks, l.target.ID, resident).
-			WithHint("write `grid: resident`, or min(resident, ...), and let the kernel stride over its work")
+			WithCode(result.CodeTooLarge).WithHint("write `grid: resident`, or min(resident, ...), and let the kernel stride over its work")
 	}
 	return in, nil
 }
@@ -87,6 +88,15 @@ func extents(numbers []*number, least int64, in *fill.Inputs) (all device.Dim3, 
 	return all, nil
 }
 
+// outOfRange is the mistake of a size that is too large for the device, unless it is too small for any.
+func outOfRange(tooLarge bool, pos diag.Pos, format string, args ...any) *diag.Error {
+	mistake := diag.At(pos, format, args...)
+	if tooLarge {
+		mistake.Code = result.CodeTooLarge
+	}
+	return mistake
+}
+
 func (l *Launch) sharedSize(resources *device.Resources, in *fill.Inputs) (int64, error) {
 	const mostStaticOnNVIDIA = 48 << 10
 	if l.written.Unchecked {
@@ -95,11 +105,11 @@ func (l *Launch) sharedSize(resources *device.Resources, in *fill.Inputs) (int64
 	}
 	if l.target.IsPortable && resources.SharedBytes > mostStaticOnNVIDIA {
 		return 0, diag.At(l.written.Kernel.Pos, "%s has %d bytes of static shared memory, and %s takes NVIDIA's limit of %d",
-			l.written.Kernel.Text, resources.SharedBytes, l.target.ID, mostStaticOnNVIDIA).WithHint("more must be dynamic shared memory")
+			l.written.Kernel.Text, resources.SharedBytes, l.target.ID, mostStaticOnNVIDIA).WithCode(result.CodeTooLarge).WithHint("more must be dynamic shared memory")
 	}
 	bytes, err := l.shared.whole(in)
 	if static := max(resources.SharedBytes, 0); err == nil && bytes != 0 && (bytes < 0 || bytes > l.target.MaxShared-static) {
-		err = diag.At(l.written.Shared.Pos, "shared is %d bytes beside the kernel's own %d, and %s has %d for a block",
+		err = outOfRange(bytes > 0, l.written.Shared.Pos, "shared is %d bytes beside the kernel's own %d, and %s has %d for a block",
 			bytes, static, l.target.ID, l.target.MaxShared)
 	}
 	return bytes, err
@@ -115,17 +125,17 @@ func (l *Launch) blockSize(resources *device.Resources, in *fill.Inputs) (block 
 			return block, err
 		}
 		if block[axis] < 1 || block[axis] > l.target.MaxBlock[axis] {
-			return block, diag.At(n.written.Pos, "the block has %d threads along %c, and %s takes 1 to %d",
+			return block, outOfRange(block[axis] > 0, n.written.Pos, "the block has %d threads along %c, and %s takes 1 to %d",
 				block[axis], axes[axis], l.target.ID, l.target.MaxBlock[axis])
 		}
 	}
 	switch threads := device.Volume(block); {
 	case threads > l.target.MaxThreads:
 		err = diag.At(l.block[0].written.Pos, "the block has %d threads, and %s takes at most %d",
-			threads, l.target.ID, l.target.MaxThreads)
+			threads, l.target.ID, l.target.MaxThreads).WithCode(result.CodeTooLarge)
 	case resources.MaxThreads > 0 && threads > resources.MaxThreads:
 		err = diag.At(l.block[0].written.Pos, "the block has %d threads, and %s takes at most %d",
-			threads, l.written.Kernel.Text, resources.MaxThreads).
+			threads, l.written.Kernel.Text, resources.MaxThreads).WithCode(result.CodeTooLarge).
 			WithHint("its __launch_bounds__, or the registers that it uses, set this limit")
 	}
 	return block, err
@@ -147,7 +157,7 @@ func (l *Launch) gridSize(block, unit device.Dim3, in *fill.Inputs) (grid device
 			most = min(most, math.MaxUint32/block[axis])
 		}
 		if most /= unit[axis]; grid[axis] < 0 || grid[axis] > most {
-			return grid, diag.At(n.written.Pos, "the grid has %d blocks along %c, and %s takes 0 to %d",
+			return grid, outOfRange(grid[axis] > 0, n.written.Pos, "the grid has %d blocks along %c, and %s takes 0 to %d",
 				grid[axis], axes[axis], l.target.ID, most)
 		}
 	}

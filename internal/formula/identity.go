@@ -74,7 +74,7 @@ func digestExpr(to io.Writer, e *Expr, scope *Scope, in *Inputs) {
 func describe(to io.Writer, array *ArrayType) {
 	fmt.Fprintln(to, " array", array.Type.Kind, array.Type.Size, []int64(array.Shape), array.Strides)
 	for _, leaf := range array.Type.Leaves() {
-		fmt.Fprintln(to, leaf.Path, leaf.Kind, leaf.Offset)
+		fmt.Fprintln(to, leaf.Path(), leaf.Kind, leaf.Offset)
 	}
 }
 

@@ -132,15 +132,15 @@ func (e *element) movesTo(want *dtype.Type) ([]move, error) {
 	e.flatten(stored, "", 0)
 	var moves []move
 	for _, leaf := range want.Leaves() {
-		from, ok := stored[leaf.Path]
+		from, ok := stored[leaf.Path()]
 		if !ok {
-			from, ok = stored[asSubscript(leaf.Path)]
+			from, ok = stored[asSubscript(leaf.Path())]
 		}
 		if !ok {
-			return nil, fmt.Errorf("it holds %s, which lack the %s of %s", e, leaf.Path, want.Name)
+			return nil, fmt.Errorf("it holds %s, which lack the %s of %s", e, leaf.Path(), want.Name)
 		}
 		if !from.standsFor(leaf.Kind) {
-			return nil, fmt.Errorf("its %s holds %s, and that of %s is %s", leaf.Path, from.element, want.Name, leaf.Kind)
+			return nil, fmt.Errorf("its %s holds %s, and that of %s is %s", leaf.Path(), from.element, want.Name, leaf.Kind)
 		}
 		moves = append(moves, move{from.offset, leaf.Offset, from.size, from.bigEndian && from.size > 1})
 	}

@@ -2,6 +2,7 @@ package dtype_test
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -56,10 +57,12 @@ func TestStructLayout(t *testing.T) {
 		{Name: "alive", Type: dtype.Bool.Type()}, {Name: "pos", Type: named(t, "float2")}, {Name: "trail", Type: dtype.I16.Type(), Count: 2},
 	}
 	body := dtype.NewStruct("body", fields)
-	want := []dtype.Leaf{
-		{".alive", dtype.Bool, 0}, {".pos.x", dtype.F32, 8}, {".pos.y", dtype.F32, 12}, {".trail[0]", dtype.I16, 16}, {".trail[1]", dtype.I16, 18},
+	want := []string{".alive bool 0", ".pos.x f32 8", ".pos.y f32 12", ".trail[0] i16 16", ".trail[1] i16 18"}
+	var got []string
+	for _, leaf := range body.Leaves() {
+		got = append(got, fmt.Sprint(leaf.Path(), " ", leaf.Kind, " ", leaf.Offset))
 	}
-	if got := body.Leaves(); body.Size != 24 || body.Align != 8 || !slices.Equal(got, want) {
+	if body.Size != 24 || body.Align != 8 || !slices.Equal(got, want) {
 		t.Errorf("size %d, alignment %d, leaves %v", body.Size, body.Align, got)
 	}
 	if !body.Equal(dtype.NewStruct("other", fields)) || body.Equal(dtype.NewStruct("body", fields[:2])) || named(t, "int2").Equal(named(t, "float2")) {
@@ -76,7 +79,7 @@ func TestPoison(t *testing.T) {
 		for rest := mixed.Poison(); len(rest) > 0; rest = rest[mixed.Size:] {
 			for _, leaf := range mixed.Leaves()[1:] {
 				if !math.IsNaN(kind.Load(rest[leaf.Offset:]).Float()) {
-					t.Errorf("%s%s is poisoned with a number", kind, leaf.Path)
+					t.Errorf("%s%s is poisoned with a number", kind, leaf.Path())
 				}
 			}
 		}

@@ -2,7 +2,6 @@ package dtype
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 )
 
@@ -20,13 +19,6 @@ type Field struct {
 	Name   string
 	Type   *Type
 	Count  int // the length of an array field; 0 for a plain one
-	Offset int
-}
-
-// Leaf is one scalar inside an element.
-type Leaf struct {
-	Path   string // ".pos.x", ".trail[2]"; empty for a scalar element
-	Kind   Kind
 	Offset int
 }
 
@@ -72,32 +64,17 @@ func (t *Type) FieldNames() []string {
 	return names
 }
 
-// Leaves lists the scalars of one element, in memory order.
-func (t *Type) Leaves() []Leaf { return t.appendLeaves(nil, "", 0) }
-
-func (t *Type) appendLeaves(leaves []Leaf, path string, offset int) []Leaf {
-	if t.Kind != Struct {
-		return append(leaves, Leaf{path, t.Kind, offset})
-	}
-	for _, field := range t.Fields {
-		if field.Count == 0 {
-			leaves = field.Type.appendLeaves(leaves, path+"."+field.Name, offset+field.Offset)
-		}
-		for n := range field.Count {
-			member := fmt.Sprintf("%s.%s[%d]", path, field.Name, n)
-			leaves = field.Type.appendLeaves(leaves, member, offset+field.Offset+n*field.Type.Size)
-		}
-	}
-	return leaves
-}
-
 // Poison returns the bytes that an unwritten array of this type repeats from its start: a whole number of elements.
 // They are one element, or two where its size is odd.
 func (t *Type) Poison() []byte {
 	elements := 1 + t.Size%2
 	poison := bytes.Repeat([]byte{0xF5, 0x7F}, elements*t.Size/2)
+	isByteFloat := func(k Kind) bool { return k.IsFloat() && k.Size() == 1 }
+	if !t.Contains(isByteFloat) {
+		return poison
+	}
 	for _, leaf := range t.Leaves() {
-		if leaf.Kind.IsFloat() && leaf.Kind.Size() == 1 {
+		if isByteFloat(leaf.Kind) {
 			for n := range elements {
 				poison[n*t.Size+leaf.Offset] = byte(floatFormats[leaf.Kind].poison)
 			}

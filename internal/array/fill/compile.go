@@ -19,6 +19,8 @@ type compiler struct {
 
 	allLeaves []dtype.Leaf
 	named     []int // the offsets within the element of the scalars that have a value
+	elements  int   // how many have been compiled
+	itemUses  int   // how many formulas have read `item`
 
 	// One formula may serve many scalars in a row.
 	lastFormula *plan.Formula
@@ -31,6 +33,9 @@ func (c *compiler) refuse(problem *diag.Error) {
 	}
 }
 
+// NamesAll reports whether the values name every scalar of every element.
+func (r *Recipe) NamesAll() bool { return r.leaves == nil }
+
 func (c *compiler) element(values *plan.Values, offset int64) {
 	r := c.recipe
 	c.named = c.named[:0]
@@ -38,8 +43,12 @@ func (c *compiler) element(values *plan.Values, offset int64) {
 	if r.over.Type.Kind != dtype.Struct {
 		return
 	}
-	if c.allLeaves == nil {
+	if c.elements++; r.leaves == nil && len(c.named) == r.over.Type.LeafCount() {
+		return
+	}
+	if r.leaves == nil {
 		c.allLeaves = r.over.Type.Leaves()
+		r.leaves = slices.Repeat([][]dtype.Leaf{c.allLeaves}, c.elements-1)
 	}
 	slices.Sort(c.named)
 	var leaves []dtype.Leaf
@@ -146,8 +155,12 @@ func (c *compiler) field(values *plan.Values, field dtype.Field, offset int64) {
 		c.refuse(diag.At(values.Pos, "the list has %d values, and the field %s has %d", len(values.List), field.Name, field.Count))
 		return
 	}
-	outer := c.scope.Item
+	outer, named, cells, itemUses := c.scope.Item, len(c.named), len(c.recipe.cells), c.itemUses
 	for n := range max(field.Count, 1) {
+		if n == 1 && !isList && len(c.recipe.cells) == cells && c.itemUses == itemUses {
+			c.repeatFirst(field, offset, named)
+			break
+		}
 		member := values
 		if isList {
 			member = values.List[n]
@@ -158,6 +171,21 @@ func (c *compiler) field(values *plan.Values, field dtype.Field, offset int64) {
 		c.value(member, field.Type, offset+int64(field.Offset+n*field.Type.Size))
 	}
 	c.scope.Item = outer
+}
+
+// repeatFirst gives all the members of an array field the constants of the first, which c.named lists from that place on.
+func (c *compiler) repeatFirst(field dtype.Field, offset int64, named int) {
+	size, first := field.Type.Size, c.named[named:]
+	members := c.recipe.constants[offset+int64(field.Offset):][:field.Count*size]
+	for done := size; done < len(members); done *= 2 {
+		copy(members[done:], members[:done])
+	}
+	c.named = slices.Grow(c.named, (field.Count-1)*len(first))
+	for n := 1; n < field.Count; n++ {
+		for _, at := range first {
+			c.named = append(c.named, at+n*size)
+		}
+	}
 }
 
 // copyField takes the parts of something that is copied whole. In them, `item` keeps the meaning that it had there.
@@ -179,6 +207,9 @@ func (c *compiler) program(f *plan.Formula) *formula.Program {
 			c.recipe.addReads(program.Reads())
 		}
 		c.lastFormula, c.lastProgram = f, program
+	}
+	if c.lastProgram != nil && c.lastProgram.UsesItem() {
+		c.itemUses++
 	}
 	return c.lastProgram
 }

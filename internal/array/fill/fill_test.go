@@ -142,7 +142,7 @@ func TestReadsAndLeaves(t *testing.T) {
 	for element, want := range []string{".alive.trail[0].trail[1]", ".pos.y", ""} {
 		var got string
 		for _, leaf := range recipe.Leaves(int64(element)) {
-			got += leaf.Path
+			got += leaf.Path()
 		}
 		if got != want {
 			t.Errorf("item %d names %q, want %q", element, got, want)

@@ -170,7 +170,7 @@ func (c *Call) checkIntegers(numbers []byte, kind dtype.Kind, leaves []dtype.Lea
 	for n, leaf := range leaves {
 		for at := n * kind.Size(); at < len(numbers) && !leaf.Kind.IsFloat() && leaf.Kind != kind; at += stride {
 			if value := kind.Load(numbers[at:]); !leaf.Kind.Holds(value) {
-				return diag.New(diag.Job, "%s returned %s for element %d%s, which is no %s", Name(c.Python), value, first+int64(at/stride), leaf.Path, leaf.Kind).
+				return diag.New(diag.Job, "%s returned %s for element %d%s, which is no %s", Name(c.Python), value, first+int64(at/stride), leaf.Path(), leaf.Kind).
 					WithHint("round or wrap it in the function, as the kernel does")
 			}
 		}

@@ -2,7 +2,7 @@ package verify
 
 import (
 	"cmp"
-	"slices"
+	"sort"
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/array/fill"
@@ -24,7 +24,7 @@ type Check struct {
 	equals           *fill.Recipe
 	equalsVaries     bool        // from element to element
 	compared         *dtype.Type // the array's type, or with `of` a 64-bit one
-	leaves           []leaf      // of compared, that the rule names
+	leaves           []leaf      // of compared, that the rule names; see listLeaves
 	numbers          []number
 }
 
@@ -84,7 +84,7 @@ func (c *compiler) checkKeys() {
 		c.problems.Add(diag.At(rule.Array.Pos, "`bits` and `unordered` need `equals` or `file`, and do nothing for `holds`"))
 	case rule.Unrounded && (rule.Equals == nil || rule.Bits || rule.Unordered || rule.Golden() != nil):
 		c.problems.Add(diag.At(rule.Array.Pos, "`round: false` needs expected values, and cannot go with `bits`, `unordered` or `golden`"))
-	case rule.Unrounded && rule.Of == nil && !slices.ContainsFunc(c.over.Type.Leaves(), func(l dtype.Leaf) bool { return l.Kind.IsFloat() }):
+	case rule.Unrounded && rule.Of == nil && !c.over.Type.Contains(dtype.Kind.IsFloat):
 		c.problems.Add(diag.At(rule.Array.Pos, "`round: false` is for floats, and %s holds %s", rule.Array.Text, c.over.Type.Name).
 			WithHint("`of: f64(actual[i])` compares an integer with a fraction"))
 	case rule.Of != nil && rule.Equals.Form == plan.FromFile && rule.Equals.File.Golden:
@@ -171,39 +171,57 @@ func (c *compiler) compileWide(scope formula.Scope) (err error) {
 	return err
 }
 
+// listLeaves lists all the compared scalars, unless some are listed. A check that is only compiled seldom needs them.
+func (c *Check) listLeaves() {
+	if c.leaves != nil || c.equals == nil {
+		return
+	}
+	c.leaves = leavesOf(c.compared)
+	if c.unrounded != nil {
+		for n, l := range c.unrounded.Leaves() {
+			c.leaves[n].given = l.Offset
+		}
+	}
+}
+
 // nameLeaves keeps the scalars of an element that the expected values name.
 func (c *compiler) nameLeaves() {
-	c.leaves = leavesOf(c.compared)
-	for n, l := range c.ExpectedType().Leaves() {
-		c.leaves[n].given = l.Offset
-	}
 	values, count := c.rule.Equals, c.over.Shape.Count()
-	if c.compared.Kind != dtype.Struct || values.IsWhole() || count == 0 {
+	if c.equals.NamesAll() || count == 0 {
 		return
 	}
 	if values.Form != plan.FromList {
 		count = 1 // every element names the same
 	}
-	named := map[int][]bool{}
-	for element := range count {
-		for _, l := range c.equals.Leaves(element) {
-			if named[l.Offset] == nil {
-				named[l.Offset] = make([]bool, count)
+	c.listLeaves()
+	eachNamed := func(visit func(n int, element int64)) {
+		for element := range count {
+			for _, named := range c.equals.Leaves(element) {
+				n, _ := sort.Find(len(c.leaves), func(n int) int { return cmp.Compare(named.Offset, c.leaves[n].given) })
+				visit(n, element)
 			}
-			named[l.Offset][element] = true
 		}
 	}
-	c.leaves = slices.DeleteFunc(c.leaves, func(l leaf) bool { return named[l.given] == nil })
+	namers := make([]int64, len(c.leaves))
+	eachNamed(func(n int, _ int64) { namers[n]++ })
+	eachNamed(func(n int, element int64) {
+		if l := &c.leaves[n]; namers[n] < count {
+			if l.named == nil {
+				l.named = make([]bool, count)
+			}
+			l.named[element] = true
+		}
+	})
+	kept := c.leaves[:0]
 	for n, l := range c.leaves {
-		if !slices.Contains(named[l.given], false) {
-			continue
+		if namers[n] > 0 {
+			kept = append(kept, l)
 		}
-		c.leaves[n].named = named[l.given]
-		if c.rule.Unordered {
-			c.problems.Add(diag.At(values.Pos, "with `unordered`, every item must name the same fields, and only some name %s", l.Path))
+		if l.named != nil && c.rule.Unordered {
+			c.problems.Add(diag.At(values.Pos, "with `unordered`, every item must name the same fields, and only some name %s", l.Path()))
 		}
 	}
-	if len(c.leaves) == 0 {
+	if c.leaves = kept; len(kept) == 0 {
 		c.problems.Add(diag.At(values.Pos, "`equals` names no field, so it checks nothing"))
 	}
 }

@@ -1,9 +1,7 @@
 package verify
 
 import (
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/gpujob/gpujob/internal/array/contents"
 	"github.com/gpujob/gpujob/internal/array/dtype"
@@ -19,8 +17,6 @@ type cover struct {
 	reduced     bool // the formula takes in every element, as sum(actual) does, whatever `where` selects
 }
 
-var subscripts = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\d+\]`) })
-
 // coverOf covers the fields of `actual` that a formula reads.
 func (r *run) coverOf(e *formula.Expr) *cover {
 	all := leavesOf(r.over.Type)
@@ -30,7 +26,7 @@ func (r *run) coverOf(e *formula.Expr) *cover {
 	}
 	read := map[string]bool{}
 	addFieldsRead(read, e, "")
-	some := slices.DeleteFunc(slices.Clone(all), func(l leaf) bool { return !read[subscripts().ReplaceAllString(l.Path, "")] })
+	some := slices.DeleteFunc(slices.Clone(all), func(l leaf) bool { return !read[l.FieldPath()] })
 	if len(some) > 0 {
 		c.leaves = some
 	}

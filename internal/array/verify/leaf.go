@@ -11,10 +11,10 @@ import (
 // a float's bit pattern.
 type leaf struct {
 	dtype.Leaf
-	given   int    // its offset in the type that the expected values are given in
-	poison  int64  // the code of an unwritten one; that of a one-byte integer depends on its place
-	pattern []byte // what an unwritten array repeats
-	named   []bool // for each element, where a list of structs names this leaf in only some
+	given   int     // its offset in the type that the expected values are given in
+	poison  int64   // the code of an unwritten one; that of a one-byte integer depends on its place
+	pattern *[]byte // what an unwritten array repeats
+	named   []bool  // for each element, where a list of structs names this leaf in only some
 }
 
 // noPoison is the code of no one-byte float.
@@ -22,9 +22,9 @@ const noPoison = -1
 
 func leavesOf(t *dtype.Type) []leaf {
 	pattern := t.Poison()
-	var leaves []leaf
+	leaves := make([]leaf, 0, t.LeafCount())
 	for _, l := range t.Leaves() {
-		leaves = append(leaves, leaf{Leaf: l, poison: int64(codeAt(l.Kind, pattern[l.Offset:])), pattern: pattern})
+		leaves = append(leaves, leaf{Leaf: l, given: l.Offset, poison: int64(codeAt(l.Kind, pattern[l.Offset:])), pattern: &pattern})
 	}
 	return leaves
 }
@@ -50,9 +50,9 @@ func (l *leaf) looksUnwritten(b *block, elements []byte, k int, code int64, init
 	case size == 2:
 		return code == l.poison
 	}
-	stride := len(elements) / b.n
+	stride, pattern := len(elements)/b.n, *l.pattern
 	isPoison := func(at int) bool {
-		return at >= 0 && at < len(elements) && elements[at] == l.pattern[(int(b.first&1)*stride+at)%len(l.pattern)]
+		return at >= 0 && at < len(elements) && elements[at] == pattern[(int(b.first&1)*stride+at)%len(pattern)]
 	}
 	at := k*stride + l.Offset
 	return isPoison(at) && (l.Kind == dtype.Bool || isPoison(at-1) || isPoison(at+1))

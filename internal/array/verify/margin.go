@@ -37,7 +37,7 @@ func (r *run) measureMargin(t *trial, sum *tally, check *result.Check) {
 	}
 	check.ToleranceUsed = max(check.ToleranceUsed, c.share)
 	check.Worst = &result.WorstElement{
-		Index: c.index, Field: c.leaf.Path, Actual: format(c.actualCode), Expected: format(c.expectedCode),
+		Index: c.index, Field: c.leaf.Path(), Actual: format(c.actualCode), Expected: format(c.expectedCode),
 		Absolute: min(c.distance, math.MaxFloat64), ULP: min(c.ulps, math.MaxFloat64),
 	}
 	if r.unrounded != nil && c.leaf.Kind.IsFloat() {

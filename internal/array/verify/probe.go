@@ -36,7 +36,7 @@ type inquiry struct {
 
 func (r *run) valueCause(t *trial, sum *tally) string {
 	q := &inquiry{run: r, trial: t, sum: sum, leaf: &t.comparison.leaves[0]}
-	if n := slices.IndexFunc(t.comparison.leaves, func(l leaf) bool { return l.Path == sum.lowest[0].Field }); n >= 0 {
+	if n := slices.IndexFunc(t.comparison.leaves, func(l leaf) bool { return l.Path() == sum.lowest[0].Field }); n >= 0 {
 		q.leaf = &t.comparison.leaves[n]
 	}
 	if !q.takeProbes() {

@@ -183,7 +183,7 @@ func (s *sitting) describe(k int) result.Mismatch {
 		if s.unrounded != nil && blamed.Kind.IsFloat() {
 			m.Expected, m.ExpectedBits = dtype.F64.Format(s.unrounded[k*s.comparison.givenSize+blamed.given:]), ""
 		}
-		m.Field = blamed.Path
+		m.Field = blamed.Path()
 		return m
 	case s.cover == nil:
 		m.Actual, m.Expected = "false", s.conditionText
@@ -201,7 +201,7 @@ func (s *sitting) describe(k int) result.Mismatch {
 		blamed = &s.cover.leaves[0]
 	}
 	m.Actual, m.ActualBits = blamed.format(s.coverBytes[k*s.cover.array.Type.Size:])
-	m.Field = blamed.Path
+	m.Field = blamed.Path()
 	return m
 }
 

@@ -49,6 +49,7 @@ type run struct {
 }
 
 func (c *Check) start(in *Inputs) (*run, error) {
+	c.listLeaves()
 	r := &run{Check: c, in: in}
 	var err error
 	if r.settings, err = c.settle(&in.Inputs.Inputs); err != nil {

@@ -20,8 +20,8 @@ type formReader struct {
 
 	declared     map[string]declaration
 	refusedNames []string
-	resolving    []string // the definitions being worked out, outermost first
-	deviceUses   int      // how often the target has been consulted
+	resolving    []definition // those being worked out, outermost first
+	deviceUses   int          // how often the target has been consulted
 }
 
 // Reported is a mistake that has been reported, and can still be given a hint.

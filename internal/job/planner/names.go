@@ -90,8 +90,11 @@ func (r *formReader) inDoubt(name string) bool {
 	return r.doubtful[name] && r.declared[name].what == "" || slices.Contains(r.refusedNames, name)
 }
 
-// longestChain is how many definitions may lead through one another before the first is known.
+// longestChain is how many definitions may lead through one another.
 const longestChain = 1000
+
+// definition is a lazy value of any type.
+type definition interface{ definedName() string }
 
 // lazy is a definition that is worked out when first needed, since definitions may use one another in any order.
 type lazy[T any] struct {
@@ -100,24 +103,44 @@ type lazy[T any] struct {
 	value       T // the zero value if the definition is wrong
 	open, known bool
 	deviceUses  int
+	below       int // the longest chain of definitions of its own kind that it leads through
 }
 
+func (l *lazy[T]) definedName() string { return l.name }
+
 // get returns the value. at is the place that asks for it.
-func (l *lazy[T]) get(r *formReader, at diag.Pos) T {
+func (l *lazy[T]) get(r *formReader, at diag.Pos) (value T) {
+	tooLong := func() {
+		r.Fail(at, "%q lies at the end of a chain of definitions longer than the limit of %d", l.name, longestChain)
+	}
 	switch {
 	case l.known:
 		r.deviceUses += l.deviceUses
 	case l.open:
-		cycle := append(slices.Clone(r.resolving[max(slices.Index(r.resolving, l.name), 0):]), l.name)
-		r.Fail(at, "%q is defined in terms of itself, in a cycle: %s", l.name, strings.Join(cycle, " -> "))
-	case len(r.resolving) == longestChain:
-		r.Fail(at, "%q lies at the end of a chain of definitions longer than the limit of %d", l.name, longestChain)
+		var cycle []string
+		for _, open := range r.resolving[slices.Index(r.resolving, definition(l)):] {
+			cycle = append(cycle, open.definedName())
+		}
+		r.Fail(at, "%q is defined in terms of itself, in a cycle: %s -> %[1]s", l.name, strings.Join(cycle, " -> "))
+		return value
+	case len(r.resolving) == 2*longestChain: // this bounds the stack, which may hold several kinds
+		tooLong()
+		return value
 	default:
 		uses := r.deviceUses
-		l.open, r.resolving = true, append(r.resolving, l.name)
+		l.open, r.resolving = true, append(r.resolving, l)
 		l.value = l.work()
 		l.known, r.resolving = true, r.resolving[:len(r.resolving)-1]
 		l.deviceUses = min(r.deviceUses-uses, 1)
+	}
+	// Lengths are counted on the way back, since a chain that is written from its start is never open all at once.
+	if len(r.resolving) > 0 {
+		if asker, isAlike := r.resolving[len(r.resolving)-1].(*lazy[T]); isAlike && l.below+1 == longestChain {
+			tooLong()
+			return value
+		} else if isAlike {
+			asker.below = max(asker.below, l.below+1)
+		}
 	}
 	return l.value
 }

@@ -33,9 +33,11 @@ func guardBytes(t *dtype.Type, ordinal, side int) []byte {
 		period[n] = byte(2 + (ordinal+side*101+n*67)%guardAlphabet)
 	}
 	repeatStart(period, guardAlphabet)
-	for _, leaf := range t.Leaves() {
-		for at := leaf.Offset; at < len(period) && leaf.Kind.IsFloat(); at += t.Size {
-			makeSignalling(period[at:], leaf.Kind)
+	if t.Contains(dtype.Kind.IsFloat) {
+		for _, leaf := range t.Leaves() {
+			for at := leaf.Offset; at < len(period) && leaf.Kind.IsFloat(); at += t.Size {
+				makeSignalling(period[at:], leaf.Kind)
+			}
 		}
 	}
 	repeatStart(band, len(period))
@@ -97,33 +99,28 @@ func makeSignalling(float []byte, kind dtype.Kind) {
 	}
 }
 
-// checkGuards fails the step for each damaged band, and mends it so that later steps are judged on their own.
-func (r *run) checkGuards(s *Step, report *result.Step) error {
-	for _, written := range r.job.Arrays {
-		a := r.arrays[written.Name]
-		if a.module != nil {
-			continue
-		}
-		if a.gaps != nil {
-			if err := a.checkGaps(s, report); err != nil {
-				return err
-			}
-		}
-		found, err := a.readGuards(&a.on.guardRoom)
-		if err != nil {
-			return err
-		}
-		for side, g := range a.guards {
-			if bytes.Equal(found[side], g.bytes) {
-				continue
-			}
-			record(report, &diag.Error{Class: diag.UnderTest, Code: result.CodeOutOfBounds, Pos: s.Pos, Message: describeDamage(a, side, found[side])})
-			if err := a.on.queue.CopyIn(g.start, g.bytes); err != nil {
-				return err
-			}
+// checkGuards returns a problem for each damaged band or gap of a buffer, and mends it so that later steps are judged on their own.
+func (a *array) checkGuards() (damage diag.List, _ error) {
+	if a.gaps != nil {
+		inGaps, err := a.checkGaps()
+		if damage = inGaps; err != nil {
+			return damage, err
 		}
 	}
-	return nil
+	found, err := a.readGuards(&a.on.guardRoom)
+	if err != nil {
+		return damage, err
+	}
+	for side, g := range a.guards {
+		if bytes.Equal(found[side], g.bytes) {
+			continue
+		}
+		damage = append(damage, &diag.Error{Class: diag.UnderTest, Code: result.CodeOutOfBounds, Message: describeDamage(a, side, found[side])})
+		if err := a.on.queue.CopyIn(g.start, g.bytes); err != nil {
+			return damage, err
+		}
+	}
+	return damage, nil
 }
 
 func describeDamage(a *array, side int, found []byte) string {

@@ -50,7 +50,8 @@ type Options struct {
 	Bench       bool
 	Glance      bench.Glance // if set, steps are timed briefly, and not held to the limits of their bench
 	NoGuards    bool         // a checker outside is to see overruns
-	Stepwise    bool         // wait for every launch in a loop
+	Stepwise    bool         // wait for every launch in a loop, and read every guard band after each step
+	Suspects    []string     // read these buffers' bands after each step, at least
 }
 
 // Event is news of a job: one of its fields is set. Steps come in order, and those after an End were not played.
@@ -65,6 +66,7 @@ type End struct {
 	Problems []result.Problem // those that belong to no step
 	Warnings diag.List
 	Updated  []string // golden files
+	Suspects []string // buffers whose bands may have been damaged by an earlier step than the one that failed for it
 
 	Checked       bool // the job made a check, a call or a save
 	Empty         bool // all of its checks were of empty arrays
@@ -126,6 +128,7 @@ type run struct {
 	loopDeadline time.Time // of the enclosing loop that must end first; zero outside loops
 	clock        clock
 	batch        batch
+	patrol       patrol
 	prover       prover
 	timer        timer
 	goldens      []golden
@@ -172,7 +175,9 @@ func (r *run) playJob(emit func(Event)) error {
 	if reportMistakes(r.job, mistakes, emit) {
 		return nil
 	}
-	for _, s := range r.newSteps(r.job.Steps, 0) {
+	steps := r.newSteps(r.job.Steps, 0)
+	r.patrol = newPatrol(r.job, steps, &r.options)
+	for _, s := range steps {
 		report, err := r.playReported(s)
 		emit(Event{Step: report})
 		if err != nil {

@@ -108,9 +108,8 @@ func (r *run) playReported(s *Step) (*result.Step, error) {
 	if s.For == nil {
 		report.Launch = s.describeLaunch()
 	}
-	if err == nil && r.generation != generation {
-		r.begin(Checking)
-		err = r.checkGuards(s, report)
+	if err == nil {
+		err = r.patrolAfter(s, r.generation != generation, report)
 	}
 	if err == nil {
 		r.concludeProof(s, report)

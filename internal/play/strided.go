@@ -71,17 +71,17 @@ func (a *array) scatter(start device.Pointer, from *contents.Array) error {
 }
 
 // checkGaps is checkGuards for the gaps of one buffer.
-func (a *array) checkGaps(s *Step, report *result.Step) error {
+func (a *array) checkGaps() (diag.List, error) {
 	found, err := a.withGaps(a.start)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	sound := a.untouched()
 	for offset, length := range a.runs() {
 		copy(sound[offset:], found[offset:][:length])
 	}
 	if bytes.Equal(found, sound) {
-		return nil
+		return nil, nil
 	}
 	first := 0
 	for found[first] == sound[first] {
@@ -97,8 +97,8 @@ func (a *array) checkGaps(s *Step, report *result.Step) error {
 	for axis := len(a.shape) - 1; axis >= 0; axis-- {
 		place, before = fmt.Sprintf("[%d]%s", before%a.shape[axis], place), before/a.shape[axis]
 	}
-	record(report, &diag.Error{Class: diag.UnderTest, Code: result.CodeOutOfBounds, Pos: s.Pos,
+	damage := &diag.Error{Class: diag.UnderTest, Code: result.CodeOutOfBounds,
 		Message: fmt.Sprintf("out-of-bounds write in a gap of %s: its guard band changed after %[1]s%s, %d elements from its start", a.Name, place, first/a.Type.Size),
-		Hint:    fmt.Sprintf("does the kernel keep inside each row, and step by the strides %v?", a.Strides)})
-	return a.on.queue.CopyIn(a.start, sound)
+		Hint:    fmt.Sprintf("does the kernel keep inside each row, and step by the strides %v?", a.Strides)}
+	return diag.List{damage}, a.on.queue.CopyIn(a.start, sound)
 }

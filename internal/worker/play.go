@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/gpujob/gpujob/internal/device"
@@ -46,12 +47,28 @@ func (c *Client) playUntilCertain(ctx context.Context, job *plan.Job, options pl
 	if outcome.neverBegan {
 		outcome = c.attempt(ctx, job, options)
 	}
+	if outcome.Suspects != nil && !outcome.PassUncertain && !outcome.Interrupted {
+		c.log.Debug("playing the job again, to find the step that damaged a guard band", "job", job.Name)
+		options.Suspects = outcome.Suspects
+		if again := c.attempt(ctx, job, options); blamesOneStep(again) {
+			return again
+		}
+	}
 	if !outcome.PassUncertain {
 		return outcome
 	}
 	c.log.Debug("playing the job again, a launch at a time, to find the one at fault", "job", job.Name)
 	options.Stepwise = true
 	return reconcile(outcome, c.attempt(ctx, job, options))
+}
+
+// blamesOneStep reports whether a job failed for a write out of bounds, with no doubt of the step.
+func blamesOneStep(outcome Outcome) bool {
+	isOverrun := func(p result.Problem) bool { return p.Code == result.CodeOutOfBounds }
+	return outcome.Suspects == nil && !outcome.Interrupted && !outcome.PassUncertain &&
+		slices.ContainsFunc(outcome.Steps, func(s result.Step) bool {
+			return s.Status == result.Failed && slices.ContainsFunc(s.Problems, isOverrun)
+		})
 }
 
 // reconcile chooses between an attempt that ended in a batch of launches and the one that waited for each. A failure

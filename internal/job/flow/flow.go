@@ -8,14 +8,25 @@ import (
 
 // storage is the memory behind an array.
 type storage struct {
-	written bool       // some step could have written it
-	given   bool       // code on the device may know its address
-	targets []*storage // what its pointers may point to
+	written bool              // some step could have written it
+	given   bool              // code that has run may know its address
+	targets map[*storage]bool // what its pointers may point to
+	merged  *storage          // what stands for it, once a swap has made the two impossible to tell apart
+}
+
+// current follows merges.
+func (s *storage) current() *storage {
+	if s.merged == nil {
+		return s
+	}
+	s.merged = s.merged.current()
+	return s.merged
 }
 
 // analysis is what can be known, at a point among the steps, of what has happened to the arrays.
 type analysis struct {
 	storage  map[string]*storage // by the name that it has now; names that may have been swapped share one
+	reached  []*storage          // what code can reach now and could not when it last ran, so that a step need not go through the rest
 	ranCode  bool
 	mistakes diag.List
 
@@ -29,7 +40,10 @@ func Check(job *plan.Job) diag.List {
 	a := analysis{storage: map[string]*storage{}}
 	for _, array := range job.Arrays {
 		isGlobal := array.Module != ""
-		a.storage[array.Name] = &storage{written: isGlobal || array.Init != nil || array.Incomplete, given: isGlobal}
+		a.storage[array.Name] = &storage{written: isGlobal || array.Init != nil || array.Incomplete}
+		if isGlobal {
+			a.reach(a.storage[array.Name])
+		}
 	}
 	for _, array := range job.Arrays {
 		a.read(array.Reads)
@@ -56,7 +70,7 @@ func (a *analysis) of(name string) *storage {
 	if a.storage[name] == nil {
 		a.storage[name] = &storage{written: true}
 	}
-	return a.storage[name]
+	return a.storage[name].current()
 }
 
 func (a *analysis) step(step *plan.Step) {
@@ -71,7 +85,7 @@ func (a *analysis) step(step *plan.Step) {
 	}
 	if step.Incomplete {
 		for _, s := range a.storage {
-			s.written = true
+			s.current().written = true
 		}
 	}
 }
@@ -103,8 +117,8 @@ func (a *analysis) act(effects plan.Effects, runs plan.Certainty) {
 	for _, write := range effects.Writes {
 		a.of(write.Array.Text).written = true
 		a.notePointers(a.of(write.Array.Text), write.Values)
-		if to := a.of(write.Array.Text); write.From != "" {
-			to.targets = append(to.targets, a.of(write.From).targets...)
+		if write.From != "" {
+			a.copyPointers(a.of(write.Array.Text), a.of(write.From))
 		}
 	}
 	for _, pair := range effects.Swaps {
@@ -127,7 +141,7 @@ func (a *analysis) notePointers(s *storage, values *plan.Values) {
 		return
 	}
 	if values.Pointer != nil && values.Pointer.Array != "" {
-		s.targets = append(s.targets, a.of(values.Pointer.Array))
+		a.point(s, a.of(values.Pointer.Array))
 	}
 	for _, item := range values.List {
 		a.notePointers(s, item)
@@ -137,14 +151,32 @@ func (a *analysis) notePointers(s *storage, values *plan.Values) {
 	}
 }
 
+func (a *analysis) point(from, to *storage) {
+	if from.targets == nil {
+		from.targets = map[*storage]bool{}
+	}
+	from.targets[to] = true
+	if from.given {
+		a.reach(to)
+	}
+}
+
+func (a *analysis) copyPointers(to, from *storage) {
+	for target := range from.targets {
+		a.point(to, target)
+	}
+}
+
+func (a *analysis) reach(s *storage) { a.reached = append(a.reached, s) }
+
 func (a *analysis) give(args []*plan.Argument) {
 	for _, arg := range args {
 		if arg.Pointer != nil && arg.Pointer.Array != "" {
-			a.of(arg.Pointer.Array).given = true
+			a.reach(a.of(arg.Pointer.Array))
 		}
 		if arg.HeldIn != "" {
-			for _, target := range a.of(arg.HeldIn).targets {
-				target.given = true
+			for target := range a.of(arg.HeldIn).targets {
+				a.reach(target)
 			}
 		}
 		a.give(arg.Members)
@@ -154,21 +186,15 @@ func (a *analysis) give(args []*plan.Argument) {
 // runCode takes as written all that code has ever been able to reach.
 func (a *analysis) runCode() {
 	a.ranCode = true
-	reached := map[*storage]bool{}
-	var reach func(*storage)
-	reach = func(s *storage) {
-		if !reached[s] {
-			reached[s], s.given, s.written = true, true, true
-			for _, target := range s.targets {
-				reach(target)
+	for n := 0; n < len(a.reached); n++ {
+		if s := a.reached[n].current(); !s.given {
+			s.given, s.written = true, true
+			for target := range s.targets {
+				a.reach(target)
 			}
 		}
 	}
-	for _, s := range a.storage {
-		if s.given {
-			reach(s)
-		}
-	}
+	a.reached = a.reached[:0]
 }
 
 // merge stops telling the storage of two names apart.
@@ -177,13 +203,11 @@ func (a *analysis) merge(pair plan.Swap) {
 	if kept == merged {
 		return
 	}
-	kept.written, kept.given = kept.written || merged.written, kept.given || merged.given
-	kept.targets, merged.targets = append(kept.targets, merged.targets...), []*storage{kept}
-	for name, s := range a.storage {
-		if s == merged {
-			a.storage[name] = kept
-		}
+	if merged.given {
+		a.reach(kept)
 	}
+	kept.written, merged.merged = kept.written || merged.written, kept
+	a.copyPointers(kept, merged)
 }
 
 // loop follows the first pass, and then allows for any number of others.

@@ -45,6 +45,7 @@ func (c *compiler) fetchRuntime() ([]byte, error) {
 	files, _ := fs.Glob(sources, "runtime/*") // the pattern is sound
 	flags := strings.Fields(commonFlags + " -O2 -shared -s -fvisibility=hidden -fno-exceptions -static-libgcc -pthread " +
 		"-Wl,-z,now,--as-needed,-soname,libgpujob-cpu-" + ABI() + ".so")
+	flags = append(flags, processorFlags()...)
 	key := cache.Key(hashOf(c.identity+strings.Join(flags, " "), append(files, abiHeader)...))
 	defer store.Lock(key)()
 	if image := store.Get(key); image != nil {

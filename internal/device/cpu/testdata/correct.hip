@@ -216,6 +216,28 @@ KERNEL(privateMemory) {
   free(heap);
 }
 
+// Each level keeps its words on the stack across a wait.
+template <int words, class Wait>
+__attribute__((noinline)) __device__ int keepAcross(int depth, Wait wait) {
+  volatile int kept[words];
+  for (int n = 0; n < words; ++n) kept[n] = T * 1000 + depth + n;
+  int lost = depth > 0 ? keepAcross<words>(depth - 1, wait) : wait();
+  for (int n = 0; n < words; ++n) lost += kept[n] != T * 1000 + depth + n;
+  return lost;
+}
+// Neighbours' stacks are of one size, then of different sizes, and then have gaps between them where threads have returned.
+KERNEL(unevenStacks) {
+  const auto barrier = [] { return __syncthreads(), 0; };
+  const auto shuffle = [] { return __shfl_xor_sync(everyone, T, 1) - (T ^ 1); };
+  int lost = 0;
+  for (int depth = 0; depth < 3; ++depth) {
+    lost += keepAcross<1>(depth, barrier) + keepAcross<5>(depth, barrier) + keepAcross<9>(depth, shuffle);
+    lost += keepAcross<13>((T + depth) % 3, barrier) + keepAcross<200>(T / 2 % 4, shuffle);
+  }
+  out[I] = lost + 1;
+  for (int left = T % 5; left > 0; --left) out[I] += keepAcross<5>(T % 2, barrier);
+}
+
 KERNEL(clocks) {
   const long long start = clock64();
   while (clock64() - start < 2000000) {}

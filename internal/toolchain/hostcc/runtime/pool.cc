@@ -112,9 +112,11 @@ class Watchdog {
     bool all_stuck = true;
     for (Core* core : pool.busy) {
       // A thread that spins on plain memory gives no sign of it. The sanitizer sees its reads, and needs no help.
-      const u64 steps = peek(core->steps);
-      if (steps == core->seen_steps && !grid.module->sanitized) preempt(core->owner);
-      core->seen_steps = steps;
+      const u64 runs = peek(core->runs);
+      Fiber* thread = peek(core->current);
+      if (runs == core->seen_runs && thread == core->seen_thread && !grid.module->sanitized) preempt(core->owner);
+      core->seen_runs = runs;
+      core->seen_thread = thread;
       progress += peek(core->blocks_done);
       all_stuck &= peek(core->stuck);
     }

@@ -7,6 +7,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +30,9 @@ struct Coordinates {
 #define EXPORT extern "C" __attribute__((visibility("default")))
 // A Fault is large, and must not swell a frame that is copied each time its thread waits.
 #define FAILURE [[noreturn]] __attribute__((noinline, cold))
+#define INLINE inline __attribute__((always_inline))
+#define SELDOM __attribute__((noinline))
+#define CALLED_FROM_ASSEMBLY extern "C" __attribute__((used))
 #define CALLER (reinterpret_cast<gpujob::u64>(__builtin_return_address(0)))
 
 namespace gpujob {
@@ -143,10 +147,16 @@ struct Fiber {
   char* stack;
   unsigned size, capacity;  // size is 0 until it first stops
   Coordinates index;
-  int source;
+  unsigned short rank, lane;
+  u64 furthest;  // the highest code address that it has passed since it last met its warp
+};
+
+// What a thread waits for in its warp.
+struct Lane {
+  u64 mask, pc;
   Meeting meeting;
   WarpOp op;
-  u64 mask, pc, furthest;
+  int source;
   WarpResult result;  // its value is the lane's offer until the meeting
 };
 
@@ -155,18 +165,33 @@ struct Warp {
 };
 
 struct Barrier {
+  static constexpr u64 unused = ~0ull;
+
   u64 site, pc;
   int first;
-  BarrierResult count, result;
+  BarrierResult count, result;  // of a barrier that counts
+
+  bool in_use() const { return site != unused; }
+};
+
+struct Shape {
+  Coordinates block;
+  int lanes;
+};
+
+struct Call {
+  Entry function;
+  const void* argument;
 };
 
 struct BlockHistory;
 
 // What one system thread needs to run blocks.
 struct Core {
+  char* stack_top;
+  Call start;  // runs a row of threads
   Grid* grid;
   u64 block;
-  char* stack_top;
   char* shared;  // the module's shared memory
   char* area;
   u64 area_bytes;
@@ -174,8 +199,14 @@ struct Core {
 
   // A block is a plain loop until one of its threads has to wait. Then it is scheduled.
   bool scheduled;
-  int current, warp, streak;
+  bool sanitized;
+  int lane_bits, warp_count;
+  Warp* warp;  // the running one
+  // Ready threads are taken from their warp in runs of neighbours, so that the next is found with one comparison.
+  Fiber *current, *last_of_run;
   int place;  // of the running warp in warp_order
+  int streak;
+  Fiber* leaving;
   unsigned char warp_order[max_warps];
   Barrier barrier;
   Warp warps[max_warps];
@@ -184,7 +215,8 @@ struct Core {
 
   // For the watchdog.
   pthread_t owner;
-  u64 steps, seen_steps, blocks_done;
+  u64 runs, seen_runs, blocks_done;
+  Fiber* seen_thread;
   bool stuck;
 
   // For a sanitized grid.
@@ -193,7 +225,9 @@ struct Core {
   bool has_read_poison;  // from a shuffle or from shared memory, in this block
   BlockHistory* history;
 
+  Shape indexed;  // what the fibers' indices are for
   Fiber fibers[max_threads];
+  Lane lanes[max_threads];
 };
 
 // Set while this system thread runs a block.
@@ -204,16 +238,22 @@ extern GPUJOB_PER_CORE char* shared_area;
 inline int thread_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
 
 // switch.cc
+extern "C" {
 // Saves the registers, calls choose on another stack (or on this one, given null) and resumes what it returns.
-extern "C" void gpujob_switch(void* (*choose)(void* sp), void* stack);
-void* fresh_frame(char* stack_top, void (*start)());
+void gpujob_switch(void* (*choose)(void* sp), void* stack);
+// Sets the running thread aside, and starts or resumes another. If the first has no room, gpujob_hand_over_slowly does so.
+void gpujob_hand_over(Core&, Fiber& from, const Fiber& to);
+// Makes a core's starting call, and then each that gpujob_next_call returns.
+void gpujob_run_threads();
+// Resumes a Fiber, as such a call.
+void gpujob_resume(const void* fiber);
+}
+void* fresh_frame(const Core&);
 
 // block.cc
 void run_block(Core&);
 void pause_thread(bool polling);
 void poll_at(u64 pc);
-void wait_in_warp(Core&);
-Fiber& current_fiber(Core&);
 [[noreturn]] void abandon_block();
 
 // warp.cc

@@ -1,5 +1,5 @@
 // Shuffles, votes and the like. Lanes wait in a meeting until it is known who takes part; then each gets its result.
-#include "runtime.h"
+#include "schedule.h"
 
 namespace gpujob {
 namespace {
@@ -15,12 +15,12 @@ u64 combine(WarpOp op, u64 a, u64 b) {
   }
 }
 
-void exchange(Core& core, Fiber* fibers, u64 group) {
+void exchange(Core& core, Lane* lanes, u64 group) {
   const int first = __builtin_ctzll(group);
-  const WarpOp op = fibers[first].op;
+  const WarpOp op = lanes[first].op;
   u64 offers[max_lanes];
   FOR_LANES(lane, group) {
-    const u64 offer = fibers[lane].result.value;
+    const u64 offer = lanes[lane].result.value;
     offers[lane] = op == WarpOp::ballot ? u64(offer != 0) << lane : offer;
   }
   u64 total = offers[first];
@@ -28,59 +28,60 @@ void exchange(Core& core, Fiber* fibers, u64 group) {
     FOR_LANES(lane, group & (group - 1)) total = combine(op, total, offers[lane]);
   }
   FOR_LANES(lane, group) {
-    Fiber& fiber = fibers[lane];
-    fiber.result = {total, group};
-    fiber.furthest = 0;
+    Lane& own = lanes[lane];
+    own.result = {total, group};
     if (op == WarpOp::shuffle) {
       // What a lane that takes no part gives is undefined on a GPU, so nothing may depend on it.
-      const bool present = group >> fiber.source & 1;
-      fiber.result.value = present ? offers[fiber.source] : poison;
+      const bool present = group >> own.source & 1;
+      own.result.value = present ? offers[own.source] : poison;
       if (!present) core.has_read_poison = true;
     } else if (op == WarpOp::match) {
-      fiber.result.value = 0;
-      FOR_LANES(peer, group) fiber.result.value |= u64(offers[peer] == offers[lane]) << peer;
+      own.result.value = 0;
+      FOR_LANES(peer, group) own.result.value |= u64(offers[peer] == offers[lane]) << peer;
     }
   }
 }
 
-bool same_meeting(const Fiber& a, const Fiber& b) {
+bool same_meeting(const Lane& a, const Lane& b) {
   return a.meeting == b.meeting && a.op == b.op && a.mask == b.mask && (a.meeting != Meeting::converged || a.pc == b.pc);
 }
 
 // A GPU runs first the lanes that are furthest behind, so that they catch up with the others. A lane that has gone
 // round a loop again has passed the loop's end, and so is ahead of those still in its body.
-bool is_behind(const Fiber& a, const Fiber& b) { return a.furthest != b.furthest ? a.furthest < b.furthest : a.pc < b.pc; }
+bool is_behind(const Lane* lanes, const Fiber* fibers, int a, int b) {
+  return fibers[a].furthest != fibers[b].furthest ? fibers[a].furthest < fibers[b].furthest : lanes[a].pc < lanes[b].pc;
+}
 
-u64 group_of(const Fiber* fibers, u64 among, const Fiber& member) {
+u64 group_of(const Lane* lanes, u64 among, const Lane& member) {
   u64 group = 0;
-  FOR_LANES(lane, among) group |= u64(same_meeting(fibers[lane], member)) << lane;
+  FOR_LANES(lane, among) group |= u64(same_meeting(lanes[lane], member)) << lane;
   return group;
 }
 
 // Returns the lanes of a meeting that has no one else to wait for, or 0.
-u64 complete_meeting(const Warp& warp, const Fiber* fibers) {
+u64 complete_meeting(const Warp& warp, const Lane* lanes, const Fiber* fibers) {
   u64 converged = 0, open = 0;
   for (u64 left = warp.meeting; left;) {
-    const Fiber& first = fibers[__builtin_ctzll(left)];
-    const u64 group = group_of(fibers, left, first);
+    const Lane& first = lanes[__builtin_ctzll(left)];
+    const u64 group = group_of(lanes, left, first);
     if (group == (first.mask & warp.alive)) return group;
     if (first.meeting == Meeting::converged) converged |= group;
     if (first.meeting == Meeting::whoever_comes) open |= group;
     left &= ~group;
   }
   if (!converged) return warp.paused ? 0 : open;
-  const Fiber* last = &fibers[__builtin_ctzll(converged)];
+  int last = __builtin_ctzll(converged);
   FOR_LANES(lane, converged) {
-    if (is_behind(fibers[lane], *last)) last = &fibers[lane];
+    if (is_behind(lanes, fibers, lane, last)) last = lane;
   }
   FOR_LANES(lane, warp.paused) {
-    if (fibers[lane].furthest <= last->furthest) return 0;
+    if (fibers[lane].furthest <= fibers[last].furthest) return 0;
   }
-  return group_of(fibers, converged, *last);
+  return group_of(lanes, converged, lanes[last]);
 }
 
 // CUDA's masked shuffles and votes order none, nor does __activemask. Those without a mask are for warps that run in lockstep.
-bool orders_memory(const Fiber& member) {
+bool orders_memory(const Lane& member) {
   return member.op == WarpOp::sync || (member.meeting != Meeting::masked && member.op != WarpOp::census);
 }
 
@@ -93,25 +94,37 @@ FAILURE void fail_outside_mask(u64 mask, u64 pc) {
 // The first shuffle from a lane that took no part. Its value is often discarded, so it can only explain a failure.
 Fault clue;
 
-__attribute__((noinline, cold)) void note_absent_lane(int lane, u64 pc) {
-  clue = with_callers(fault_here(FaultKind::absent_lane, pc));
-  clue.module = running->grid->module->base;
-  clue.value = lane;
+SELDOM WarpResult look_for_clue(const Lane& lane) {
+  if (lane.op == WarpOp::shuffle && !(lane.result.lanes >> lane.source & 1) && clue.kind == FaultKind::none) {
+    clue = with_callers(fault_here(FaultKind::absent_lane, lane.pc));
+    clue.module = running->grid->module->base;
+    clue.value = lane.source;
+  }
+  return lane.result;
 }
 
-inline WarpResult meet(Meeting meeting, WarpOp op, u64 value, int source, u64 mask, u64 pc) {
-  Core& core = *running;
-  Fiber& fiber = current_fiber(core);
-  fiber.meeting = meeting;
-  fiber.op = op;
-  fiber.source = source;
-  fiber.mask = mask;
-  fiber.pc = pc;
-  fiber.result.value = value;
-  wait_in_warp(core);
-  const bool is_absent = op == WarpOp::shuffle && !(fiber.result.lanes >> source & 1);
-  if (is_absent && core.grid->module->sanitized && clue.kind == FaultKind::none) note_absent_lane(source, pc);
-  return fiber.result;
+INLINE void join(Core& core, WarpOp op, u64 value, int source, u64 mask, Meeting meeting, u64 pc) {
+  if (!(mask >> core.current->lane & 1)) fail_outside_mask(mask, pc);
+  Lane& lane = core.lanes[core.current->rank];
+  lane.meeting = meeting;
+  lane.op = op;
+  lane.source = source;
+  lane.mask = mask;
+  lane.pc = pc;
+  lane.result.value = value;
+  core.warp->meeting |= current_bit(core);
+  give_way(core);
+}
+
+// Apart from meet, which then need keep nothing across a call.
+SELDOM void join_as_first_to_wait(WarpOp op, u64 value, int source, u64 mask, Meeting meeting, u64 pc) {
+  start_scheduling(*running);
+  join(*running, op, value, source, mask, meeting, pc);
+}
+
+INLINE void meet(Meeting meeting, WarpOp op, u64 value, int source, u64 mask, u64 pc) {
+  if (running->scheduled) join(*running, op, value, source, mask, meeting, pc);
+  else join_as_first_to_wait(op, value, source, mask, meeting, pc);
 }
 
 }  // namespace
@@ -119,23 +132,26 @@ inline WarpResult meet(Meeting meeting, WarpOp op, u64 value, int source, u64 ma
 // Holds a meeting in a warp none of whose lanes is ready, if one can be held.
 bool hold_meeting(Core& core, int index) {
   Warp& warp = core.warps[index];
-  Fiber* fibers = core.fibers + index * core.grid->module->warp_size;
-  const u64 group = complete_meeting(warp, fibers);
+  Lane* lanes = core.lanes + (index << core.lane_bits);
+  Fiber* fibers = core.fibers + (index << core.lane_bits);
+  const u64 group = complete_meeting(warp, lanes, fibers);
   if (!group) return false;
-  exchange(core, fibers, group);
+  exchange(core, lanes, group);
+  FOR_LANES(lane, group) fibers[lane].furthest = 0;
   warp.meeting &= ~group;
   warp.ready = group;
-  if (core.grid->module->sanitized) sanitizer::lanes_met(core, index, group, orders_memory(fibers[__builtin_ctzll(group)]));
+  if (core.sanitized) sanitizer::lanes_met(core, index, group, orders_memory(lanes[__builtin_ctzll(group)]));
   return true;
 }
 
-EXPORT WarpResult gpujob_warp_masked(WarpOp op, u64 value, int source, u64 mask) noexcept {
-  if (!(mask >> (thread_rank() & (running->grid->module->warp_size - 1)) & 1)) fail_outside_mask(mask, CALLER);
-  return meet(Meeting::masked, op, value, source, mask, CALLER);
-}
+EXPORT void gpujob_warp_masked(WarpOp op, u64 value, int source, u64 mask) noexcept { meet(Meeting::masked, op, value, source, mask, CALLER); }
 
-EXPORT WarpResult gpujob_warp_converged(WarpOp op, u64 value, int source) noexcept {
-  return meet(Meeting::converged, op, value, source, ~0ull, CALLER);
+EXPORT void gpujob_warp_converged(WarpOp op, u64 value, int source) noexcept { meet(Meeting::converged, op, value, source, ~0ull, CALLER); }
+
+EXPORT WarpResult gpujob_warp_result() noexcept {
+  const Lane& lane = running->lanes[running->current->rank];
+  if (running->sanitized) return look_for_clue(lane);
+  return lane.result;
 }
 
 EXPORT void gpujob_take_clue(Fault* taken) {

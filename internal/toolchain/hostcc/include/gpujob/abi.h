@@ -105,11 +105,14 @@ extern "C" {
 extern GPUJOB_PER_CORE unsigned gpujob_row_end;
 
 // The low half of site is the barrier's line.
-GPUJOB_MEETING gpujob::BarrierResult gpujob_barrier(gpujob::u64 site, int predicate) noexcept;
+GPUJOB_MEETING void gpujob_barrier(gpujob::u64 site) noexcept;
+GPUJOB_MEETING gpujob::BarrierResult gpujob_counting_barrier(gpujob::u64 site, bool predicate) noexcept;
 // Meets the lanes of mask. The lane argument is a shuffle's source.
-GPUJOB_MEETING gpujob::WarpResult gpujob_warp_masked(gpujob::WarpOp, gpujob::u64 value, int lane, gpujob::u64 mask) noexcept;
+GPUJOB_MEETING void gpujob_warp_masked(gpujob::WarpOp, gpujob::u64 value, int lane, gpujob::u64 mask) noexcept;
 // Meets the lanes that a GPU would be running this instruction for.
-GPUJOB_MEETING gpujob::WarpResult gpujob_warp_converged(gpujob::WarpOp, gpujob::u64 value, int lane) noexcept;
+GPUJOB_MEETING void gpujob_warp_converged(gpujob::WarpOp, gpujob::u64 value, int lane) noexcept;
+// What the thread got from the last of those. It is a call of its own, so that they return straight to the kernel.
+GPUJOB_MEETING gpujob::WarpResult gpujob_warp_result() noexcept;
 // Meets every lane that can still come.
 void gpujob_warp_sync() noexcept;
 // Tells that an atomic left memory as it was: the thread may be waiting for another.

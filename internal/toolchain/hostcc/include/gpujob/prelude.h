@@ -38,7 +38,7 @@
 #define GPUJOB_DEVICE GPUJOB_INLINE
 #define GPUJOB_BUILT_IN(index) (::index)
 #define GPUJOB_CALLERS_LINE __builtin_LINE()
-#define GPUJOB_BLOCK_BARRIER(line) gpujob_barrier(line, 0)
+#define GPUJOB_BLOCK_BARRIER(line) gpujob_barrier(line)
 #define GPUJOB_NARROW_MATHS(function, x) ::function(double(x))
 #define GPUJOB_TO_INTEGER(T, x) gpujob::to_integer<gpujob::Rounding::rz, T>(x)
 #include <gpujob/base.h>

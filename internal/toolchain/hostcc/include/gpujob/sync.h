@@ -11,13 +11,17 @@ GPUJOB_INLINE int lane() { return thread_rank() % warpSize; }
 // The lanes that a GPU would have running this instruction together.
 struct Converged {};
 
-GPUJOB_INLINE WarpResult meet(Converged, WarpOp op, u64 value, int source = 0) { return gpujob_warp_converged(op, value, source); }
+GPUJOB_INLINE WarpResult meet(Converged, WarpOp op, u64 value, int source = 0) {
+  gpujob_warp_converged(op, value, source);
+  return gpujob_warp_result();
+}
 
 template <class Mask>
 GPUJOB_INLINE WarpResult meet(Mask mask, WarpOp op, u64 value, int source = 0) {
   // A mask written for 32 lanes says nothing about 64, and AMD's GPUs need none.
-  if constexpr (sizeof mask * 8 < warpSize) return gpujob_warp_converged(op, value, source);
-  else return gpujob_warp_masked(op, value, source, mask & all_lanes);
+  if constexpr (sizeof mask * 8 < warpSize) gpujob_warp_converged(op, value, source);
+  else gpujob_warp_masked(op, value, source, mask & all_lanes);
+  return gpujob_warp_result();
 }
 
 template <class Mask, class T>
@@ -61,15 +65,14 @@ using LaneMask = MaskOf<warpSize == 64>::type;
 }  // namespace gpujob
 
 // The counter tells apart two barriers on one line.
-#define GPUJOB_BARRIER(predicate) gpujob_barrier(gpujob::u64(__COUNTER__ + 1) << 32 | __LINE__, predicate)
-#define __syncthreads() gpujob::ignore(GPUJOB_BARRIER(0))
-#define __syncthreads_count(...) gpujob::count_of(GPUJOB_BARRIER(bool(__VA_ARGS__)))
-#define __syncthreads_or(...) gpujob::any_of(GPUJOB_BARRIER(bool(__VA_ARGS__)))
-#define __syncthreads_and(...) gpujob::all_of(GPUJOB_BARRIER(bool(__VA_ARGS__)))
+#define GPUJOB_SITE (gpujob::u64(__COUNTER__ + 1) << 32 | __LINE__)
+#define __syncthreads() gpujob_barrier(GPUJOB_SITE)
+#define __syncthreads_count(...) gpujob::count_of(gpujob_counting_barrier(GPUJOB_SITE, bool(__VA_ARGS__)))
+#define __syncthreads_or(...) gpujob::any_of(gpujob_counting_barrier(GPUJOB_SITE, bool(__VA_ARGS__)))
+#define __syncthreads_and(...) gpujob::all_of(gpujob_counting_barrier(GPUJOB_SITE, bool(__VA_ARGS__)))
 #define __builtin_amdgcn_s_barrier() __syncthreads()
 
 namespace gpujob {
-GPUJOB_INLINE void ignore(BarrierResult) {}
 GPUJOB_INLINE int count_of(BarrierResult result) { return result.agreed; }
 GPUJOB_INLINE int any_of(BarrierResult result) { return result.agreed != 0; }
 GPUJOB_INLINE int all_of(BarrierResult result) { return result.agreed == result.arrived; }
@@ -77,9 +80,9 @@ GPUJOB_INLINE int all_of(BarrierResult result) { return result.agreed == result.
 
 inline namespace gpujob_builtins {
 
-GPUJOB_FUNCTION int syncthreads_count(bool predicate, unsigned line = __builtin_LINE()) { return gpujob::count_of(gpujob_barrier(line, predicate)); }
-GPUJOB_FUNCTION bool syncthreads_or(bool predicate, unsigned line = __builtin_LINE()) { return gpujob::any_of(gpujob_barrier(line, predicate)); }
-GPUJOB_FUNCTION bool syncthreads_and(bool predicate, unsigned line = __builtin_LINE()) { return gpujob::all_of(gpujob_barrier(line, predicate)); }
+GPUJOB_FUNCTION int syncthreads_count(bool predicate, unsigned line = __builtin_LINE()) { return gpujob::count_of(gpujob_counting_barrier(line, predicate)); }
+GPUJOB_FUNCTION bool syncthreads_or(bool predicate, unsigned line = __builtin_LINE()) { return gpujob::any_of(gpujob_counting_barrier(line, predicate)); }
+GPUJOB_FUNCTION bool syncthreads_and(bool predicate, unsigned line = __builtin_LINE()) { return gpujob::all_of(gpujob_counting_barrier(line, predicate)); }
 
 #define GPUJOB_SHUFFLE(name, Operand, source)                                                             \
   template <class T, class... Unused>                                                                     \
@@ -111,7 +114,7 @@ GPUJOB_FUNCTION unsigned long long __ballot(int predicate) { return __ballot_syn
 GPUJOB_FUNCTION unsigned long long __ballot64(int predicate) { return __ballot(predicate); }
 GPUJOB_FUNCTION int __any(int predicate) { return __any_sync(gpujob::Converged(), predicate); }
 GPUJOB_FUNCTION int __all(int predicate) { return __all_sync(gpujob::Converged(), predicate); }
-GPUJOB_FUNCTION gpujob::LaneMask __activemask() { return gpujob_warp_converged(gpujob::WarpOp::census, 0, 0).lanes; }
+GPUJOB_FUNCTION gpujob::LaneMask __activemask() { return gpujob::meet(gpujob::Converged(), gpujob::WarpOp::census, 0).lanes; }
 
 template <class Mask, class T, class = gpujob::operand::shuffled<T>>
 GPUJOB_INLINE gpujob::LaneMask __match_any_sync(Mask mask, T value) { return gpujob::match(mask, value).value; }

@@ -43,7 +43,7 @@ const (
 	CodeOtherCompiler  Code = "other_compiler"  // the run-time compiler failed, and hipcc or nvcc built the module
 	CodeExpectsNaN     Code = "expects_nan"     // every expected value is NaN
 	CodeWideTolerance  Code = "wide_tolerance"  // all zeros would pass
-	CodeNothingChecked Code = "nothing_checked" // every checked array of the run is empty
+	CodeNothingChecked Code = "nothing_checked" // every checked array of the run is empty, or a tuned job has no check
 	CodeChangedInput   Code = "changed_input"   // expected values come from an input that an unchecked launch changed
 	CodeRestrictAlias  Code = "restrict_alias"  // one buffer goes to two __restrict__ parameters, and is written
 	CodeAbovePeak      Code = "above_peak"      // a benchmark's bandwidth is more than the device has

@@ -103,10 +103,17 @@ func (c *checker) checkAll(ctx context.Context, jobs *suite.Suite) error {
 }
 
 func (c *checker) check(ctx context.Context, entry suite.Entry) diag.List {
+	var problems diag.List
+	if sample := entry.Sample(); sample != nil {
+		fmt.Fprintln(c.stdout, diag.PrintableLine(fmt.Sprintf("%s has too many candidates to go through, so %d are checked", entry.Name, len(sample))))
+		for _, job := range sample {
+			problems = append(problems, c.check(ctx, suite.Entry{Job: job})...)
+		}
+		return problems
+	}
 	if entry.Err != nil {
 		return diag.All(entry.Err)
 	}
-	var problems diag.List
 	foundFor := map[diag.Error][]string{}
 	for _, target := range c.targets {
 		task := runner.Prepare(entry.Job, target)

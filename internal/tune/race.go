@@ -13,9 +13,11 @@ const (
 	fewestRounds  = 3   // for finalists that are close
 	mostRounds    = 8
 
-	closeEnough  = 0.01 // a difference that is not worth further rounds
-	firstDoubted = 0.05 // one that a first timing may be off by, however well it agrees with the others
+	firstDoubted = 0.05 // how far off a first timing may be, however well it agrees with the others
 )
+
+// CloseEnough is a difference in time, as a fraction, that is not worth further rounds.
+const CloseEnough = 0.01
 
 // Race times the finalists in turn, round after round, until it is known which are the fastest. They are compared only
 // within a round, so that a machine that drifts favours none.
@@ -55,7 +57,7 @@ func (r *Race) Left() []int { return slices.Clone(r.left) }
 // Next lists the finalists to time, in order, or none if the race is over. Every other round is played backwards.
 func (r *Race) Next() []int {
 	count := len(r.rounds)
-	if count > 0 && len(r.left) < 2 || count >= mostRounds || count >= fewestRounds && 2*standardError(r.rounds, r.left) < closeEnough {
+	if count > 0 && len(r.left) < 2 || count >= mostRounds || count >= fewestRounds && 2*standardError(r.rounds, r.left) < CloseEnough {
 		return nil
 	}
 	order := r.Left()
@@ -72,7 +74,7 @@ func (r *Race) Record(seconds map[int]float64) {
 	if len(r.left) < 2 {
 		return
 	}
-	rounds, least := r.rounds, closeEnough/2
+	rounds, least := r.rounds, CloseEnough/2
 	if len(rounds) == 1 { // which alone tells nothing of the noise
 		rounds, least = []round{r.first, rounds[0]}, firstDoubted
 	}

@@ -1,6 +1,8 @@
 package loader
 
 import (
+	"cmp"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,20 +91,29 @@ func (d *document) readTune(m *matrix, axisOf map[string]int) []bool {
 	tune := d.root.Get("tune")
 	tuned := slices.Repeat([]bool{tune == nil}, len(m.axes))
 	for _, name := range tune.Elements() {
-		switch axis, found := axisOf[name.Text]; {
-		case !name.Is(yamldoc.Scalar):
-		case found:
+		text := os.Expand(name.Text, d.plainParam)
+		if axis, found := axisOf[text]; found {
 			tuned[axis] = true
-		case m.broken || d.doubtful[name.Text]:
-		case len(m.names) == 0 || d.root.Get("params").Get(name.Text) != nil:
-			d.report(diag.At(name.Pos(), "cannot tune %q: it is not in `matrix`", name.Text).
-				WithHint("list the values to try there, as in matrix: {%s: [32, 64, 128]}", name.Text))
-		default:
-			d.report(diag.At(name.Pos(), "cannot tune %q: it is not in `matrix`", name.Text).
-				WithHint("%s", diag.Suggest(name.Text, "params of the matrix", m.names)))
+			continue
+		}
+		hint := diag.Suggest(text, "params of the matrix", m.names)
+		if len(m.names) == 0 || d.root.Get("params").Get(text) != nil {
+			hint = "list the values to try there, as in matrix: {" + text + ": [32, 64, 128]}"
+		}
+		if name.Is(yamldoc.Scalar) && !m.broken && !d.doubtful[text] {
+			d.report(diag.At(name.Pos(), "cannot tune %q: it is not in `matrix`", text).WithHint("%s", hint))
 		}
 	}
 	return tuned
+}
+
+// plainParam is what $NAME stands for before there is a combination or a device.
+func (d *document) plainParam(name string) string {
+	value := d.root.Get("params").Get(name)
+	if !value.Is(yamldoc.Scalar) {
+		return "$" + name
+	}
+	return cmp.Or(d.options.Set[name], value.Text)
 }
 
 // checkSize holds the matrix to its limits, which are wider if its tuned axes are not to be expanded.

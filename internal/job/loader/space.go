@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strconv"
 
@@ -27,6 +28,27 @@ func (d *document) spaces(params []string) []*Job {
 		job.Name, job.Matrix, job.Err, job.Space = job.Family+fixed.String(), fixed.names(), nil, space
 		job.anyDevice = nil // it may have mistakes
 		jobs[n] = job
+	}
+	return jobs
+}
+
+// Sample returns some candidates from all over a matrix that has `tune`, if the job's one mistake is that they are too many to load.
+func (j *Job) Sample() (jobs []*Job) {
+	const size = 50
+	d := *j.document
+	if d.mistakes = nil; len(j.document.mistakes) != 1 || d.root.Get("tune") == nil || d.matrix.axes.count() <= mostCombinations {
+		return nil
+	}
+	if d.checkSize(true); d.mistakes != nil || d.options.Winners != nil && d.options.Winners.of(&d) != nil {
+		return nil
+	}
+	tuned, others := d.matrix.split()
+	random := rand.New(rand.NewPCG(0, 0))
+	for n := 0; n < mostCombinations && len(jobs) < size; n++ {
+		c := d.matrix.join(tuned.values(random.IntN(tuned.count())), others.values(n))
+		if job, excluded := d.job(c, d.paramNames(), false); !excluded {
+			jobs = append(jobs, job)
+		}
 	}
 	return jobs
 }

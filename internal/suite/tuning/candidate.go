@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/gpujob/gpujob/internal/job/loader"
+	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play/bench"
+	"github.com/gpujob/gpujob/internal/suite/runner"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -14,11 +16,24 @@ type candidate struct {
 	number    int // in its space
 	job       *loader.Job
 	hasLimits bool
+	isChecked bool
 
 	trial  int
 	first  float64    // its first timing
 	rounds int        // of the finals
 	result result.Job // its first, with the samples of the finals; or the one in which it went wrong
+}
+
+func newCandidate(number int, task runner.Task) *candidate {
+	return &candidate{
+		number: number, job: task.Job,
+		hasLimits: hasStep(task, func(step *plan.Step) bool { return step.Bench != nil && step.Bench.HasLimit() }),
+		isChecked: hasStep(task, func(step *plan.Step) bool { return len(step.Verify) > 0 || step.Prints != nil }),
+	}
+}
+
+func hasStep(task runner.Task, wanted func(*plan.Step) bool) bool {
+	return task.Err == nil && slices.ContainsFunc(slices.Collect(plan.Walk(task.Plan.Steps)), wanted)
 }
 
 func (c *candidate) isTimed() bool { return c.seconds() > 0 }

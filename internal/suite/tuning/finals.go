@@ -22,7 +22,7 @@ func (s *search) playFinals(ctx context.Context) error {
 	for races := 0; ctx.Err() == nil && (s.winner == nil || races < mostRaces && !s.isLate()); races++ {
 		first := map[int]float64{}
 		for _, c := range s.tried {
-			if c.isTimed() && (s.winner == nil || c.rounds == 0 && c.seconds() < s.winner.seconds()) {
+			if c.isTimed() && (s.winner == nil || c.rounds == 0 && c.seconds()*(1+tune.CloseEnough) < s.winner.seconds()) {
 				first[c.number] = c.first
 			}
 		}

@@ -20,6 +20,11 @@ func (s *search) report(r *result.Report, cutShort bool) {
 		r.Jobs = append(r.Jobs, runner.Task{Job: s.entry.Job}.Unplayed(s.Device, why))
 		return
 	}
+	if w := s.winner; w != nil && !w.isChecked {
+		doubt := diag.At(s.entry.Pos, "nothing checks what the winner computes").WithCode(result.CodeNothingChecked).
+			WithHint("add `verify`, or a candidate may win by leaving work out")
+		w.result.Warnings = append(w.result.Warnings, diag.Warnings(diag.List{doubt})...)
+	}
 	slices.SortFunc(s.tried, func(a, b *candidate) int { return cmp.Compare(a.number, b.number) })
 	for _, c := range s.tried {
 		r.Jobs = append(r.Jobs, c.result)

@@ -9,7 +9,6 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/gpujob/gpujob/internal/job/loader"
-	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play/bench"
 	"github.com/gpujob/gpujob/internal/suite"
 	"github.com/gpujob/gpujob/internal/suite/runner"
@@ -87,7 +86,7 @@ func (s *search) propose() (batch []*candidate) {
 			s.refusal = task.Plan.Skip
 			return false
 		}
-		batch = append(batch, &candidate{number: number, job: job, hasLimits: task.Err == nil && hasBench(task.Plan, (*plan.Bench).HasLimit)})
+		batch = append(batch, newCandidate(number, task))
 		return true
 	}
 	if !s.hasBudget() || s.Time == 0 && s.Candidates >= s.space.Size() {

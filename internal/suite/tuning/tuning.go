@@ -4,7 +4,6 @@ package tuning
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -114,12 +113,8 @@ func (s *search) timesNothing() bool {
 	for n := range min(s.space.Size(), 100) {
 		job, _ := s.space.Candidate(n)
 		if task := runner.Prepare(job, s.Info); task.Err == nil && task.Plan.Skip == "" {
-			return !hasBench(task.Plan, func(*plan.Bench) bool { return true })
+			return !hasStep(task, func(step *plan.Step) bool { return step.Bench != nil })
 		}
 	}
 	return false
-}
-
-func hasBench(job *plan.Job, wanted func(*plan.Bench) bool) bool {
-	return slices.ContainsFunc(slices.Collect(plan.Walk(job.Steps)), func(step *plan.Step) bool { return step.Bench != nil && wanted(step.Bench) })
 }

@@ -19,7 +19,7 @@ type Budget struct {
 
 // TuneProgress is told after each candidate that Tune has played.
 type TuneProgress struct {
-	Job   *result.Job // its result, if that was its first time; otherwise nil
+	Job   *result.Job // its result, if that was its first time, or that of a job with nothing to try; otherwise nil
 	Share float64     // of the work that is done, from 0 to 1
 	Best  float64     // the shortest time so far in the present search, in seconds; 0 for none
 }

@@ -130,5 +130,5 @@ func (t *Text) tuning(tuning *result.Tuning) {
 	} else {
 		t.line("  ", "no winner")
 	}
-	t.buffer.WriteString("\n")
+	t.line("", "")
 }

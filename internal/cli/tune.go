@@ -114,12 +114,15 @@ func (t *tuner) search(ctx context.Context, batch *executor.Batch, budget execut
 	defer progress.close()
 	interim := p.startInterim()
 	defer interim.stop()
-	explained := 0
+	failures := 0
 	return batch.Tune(ctx, budget, func(now executor.TuneProgress) {
 		if job := now.Job; job != nil {
 			interim.add(job)
-			if job.ExitStatus != result.ExitPassed && (explained < failuresInFull || t.verbose) {
-				explained++
+			if job.ExitStatus != result.ExitPassed {
+				failures++
+			}
+			isUnsearched := job.Status == result.Skipped && len(job.Steps) == 0
+			if isUnsearched || job.ExitStatus != result.ExitPassed && (failures <= failuresInFull || t.verbose) {
 				progress.close()
 				p.job(job)
 			}

@@ -2,8 +2,11 @@ package tuning
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/suite/runner"
@@ -16,8 +19,12 @@ func (s *search) report(r *result.Report, cutShort bool) {
 		why := s.refusal
 		if cutShort {
 			why = "not run: the run was cut short"
+		} else if left := s.proposer.Left(); left > 0 {
+			why = fmt.Sprintf("none of %s candidates drawn at random could be played; of the last: %s", humanize.Comma(int64(s.space.Size()-left)), why)
 		}
-		r.Jobs = append(r.Jobs, runner.Task{Job: s.entry.Job}.Unplayed(s.Device, why))
+		job := runner.Task{Job: s.entry.Job}.Unplayed(s.Device, why)
+		s.Notify(Progress{Job: &job, Share: s.before + s.weight})
+		r.Jobs = append(r.Jobs, job)
 		return
 	}
 	if w := s.winner; w != nil && !w.isChecked {

@@ -28,7 +28,7 @@ type Batch struct {
 
 // Progress is the state of the whole run.
 type Progress struct {
-	Job   *result.Job // a candidate that has just been tried for the first time; nil during the finals
+	Job   *result.Job // a candidate that has just been tried for the first time, or a job that has none to try; nil during the finals
 	Share float64     // of the work, from 0 to 1
 	Best  float64     // the shortest time so far in the present search, in seconds; 0 for none
 }

@@ -1,6 +1,7 @@
 package executor_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,5 +52,37 @@ func TestCompilingAheadChangesNoResult(t *testing.T) {
 	}
 	if left, _ := filepath.Glob(temporary + "/*"); left != nil || testenv.Children(os.Getpid()) != nil {
 		t.Errorf("left are the files %v and the processes %v", left, testenv.Children(os.Getpid()))
+	}
+}
+
+func TestJobsWithTheSameCodeShareABuildAndKeepTheirLines(t *testing.T) {
+	const job = `name: j%d
+buffers: {y: {type: i32, count: 4}}
+modules:
+  m:
+    code: |
+      __global__ void k(int* y, int at) {
+        y[threadIdx.x] = 0x7fffffff + at;
+        y[at] = 1;
+      }
+steps: [{launch: {kernel: k, grid: 1, block: 1, args: [y, 4]}, verify: {y: 1}}]
+`
+	path := testenv.Write(t, t.TempDir(), "jobs.yaml", fmt.Sprintf(job+"---\n"+job, 1, 2))
+	jobs, err := pipeline.Find([]string{path}, pipeline.Options{}, pipeline.Selection{})
+	testenv.Must(t, err)
+	pool, err := executor.Start(executor.Options{Device: "cpu", Sanitize: true})
+	testenv.Must(t, err)
+	defer pool.Close()
+	ran := pool.Prepare(t.Context(), jobs, executor.Schedule{}).Run(t.Context(), nil).Jobs
+	for n, played := range ran {
+		if played.Modules[0].Hash != ran[0].Modules[0].Hash {
+			t.Errorf("%s has a build of its own", played.Name)
+		}
+		if place := fmt.Sprintf("at %s:%d ", path, 8+11*n); !strings.Contains(played.Message, place) {
+			t.Errorf("%q lacks %q", played.Message, place)
+		}
+		if w := played.Warnings; len(w) != 1 || w[0].File != path || w[0].Line != 7+11*n {
+			t.Errorf("%s has the warnings %+v", played.Name, w)
+		}
 	}
 }

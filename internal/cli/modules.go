@@ -141,7 +141,7 @@ func (a *app) inspectCommand() *cobra.Command {
 }
 
 func readBuilt(path string) (*codeobject.File, error) {
-	data, err := userfile.Read(path, codeobject.MostBytes)
+	data, _, err := userfile.Map(path, codeobject.MostBytes) // it is in use until the command ends
 	if err != nil {
 		return nil, diag.At(diag.Pos{File: path}, "cannot read the module: %v", err)
 	}

@@ -141,7 +141,8 @@ type run struct {
 }
 
 // Play plays a job. Its last event is an End.
-func (p *Player) Play(job *plan.Job, options Options, emit func(Event)) {
+func (p *Player) Play(job *plan.Job, options Options, hear func(Event)) {
+	emit := func(event Event) { hear(ownPlaces(job.Modules).inEvent(event)) }
 	options.Timeout = cmp.Or(job.Timeout, options.Timeout, DefaultTimeout)
 	options.HostTimeout = cmp.Or(options.HostTimeout, DefaultHostTimeout)
 	r := &run{Player: p, job: job, options: options, scope: bind.Scope(job)}

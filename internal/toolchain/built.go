@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"bytes"
 	"debug/elf"
 	"io"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 	"github.com/gpujob/gpujob/internal/toolchain/cache"
 	"github.com/gpujob/gpujob/internal/toolchain/codeobject"
+	"github.com/gpujob/gpujob/internal/toolchain/gpucc"
 	"github.com/gpujob/gpujob/internal/userfile"
 )
 
@@ -46,13 +48,14 @@ func loadBuilt(store *cache.Cache, request *backend.Request) (*device.Image, err
 	}
 	module, name := request.Module, request.Module.Files[0]
 	watch := cache.NewWatch(false)
-	data, err := readFile(module)
+	data, release, err := mapFile(name, codeobject.MostBytes)
 	if err != nil {
 		return nil, err
 	}
+	defer release()
 	file, err := codeobject.Parse(data)
 	if err != nil {
-		if module.Kind == plan.Library && !strings.HasPrefix(string(data), elf.ELFMAG) {
+		if module.Kind == plan.Library && !bytes.HasPrefix(data, []byte(elf.ELFMAG)) {
 			err = diag.New(diag.Job, "the file is not a shared library")
 		}
 		return nil, aboutFile(name, err)
@@ -87,6 +90,7 @@ func binaryImage(module *plan.Module, file *codeobject.File, target device.Info)
 	}
 	image, err := backend.ImageOf(module, object)
 	if err == nil {
+		image.Code = bytes.Clone(image.Code) // it outlives the file's mapping
 		image.Hash = hashOf(image.Code)
 	}
 	return image, err
@@ -112,14 +116,30 @@ func libraryImage(name plan.Name, file *codeobject.File, data []byte, target dev
 	return &device.Image{Path: path, Hash: hashOf(data)}, err
 }
 
-// readFile reads the code of a module that is not Source.
-func readFile(module *plan.Module) ([]byte, error) {
-	name := module.Files[0]
-	data, err := userfile.Read(name.Text, codeobject.MostBytes)
+func mapFile(name plan.Name, limit int64) (data []byte, release func(), _ error) {
+	data, release, err := userfile.Map(name.Text, limit)
 	if err != nil {
-		return nil, diag.At(name.Pos, "cannot read %s: %v", name.Text, err)
+		return nil, nil, diag.At(name.Pos, "cannot read %s: %v", name.Text, err)
 	}
-	return data, nil
+	return data, release, nil
+}
+
+// mostInputBytes bounds IR, assembly and a library's source, which are held in memory several times over.
+const mostInputBytes = 256 << 20
+
+// checkInput refuses, before a compiler gets it, a module's one file if that is unreadable, too large or plainly of another kind.
+func checkInput(module *plan.Module) error {
+	name := module.Files[0]
+	data, release, err := mapFile(name, mostInputBytes)
+	if err != nil {
+		return err
+	}
+	defer release()
+	const headBytes = 4096
+	if bytes.IndexByte(data[:min(len(data), headBytes)], 0) < 0 || module.Kind == plan.IR && gpucc.IsBitcode(data) {
+		return nil
+	}
+	return diag.At(name.Pos, "%s is not text", name.Text).WithHint("a code object goes under `binary`")
 }
 
 // aboutFile puts a file's name before the problems in it, and places them where the job names it.

@@ -318,3 +318,30 @@ func TestWhatAKilledProcessLeftIsSwept(t *testing.T) {
 		t.Errorf("the folder in use: %v; the abandoned one: %v", err, gone)
 	}
 }
+
+func TestInlineCodeIsSharedOnCPUDespiteItsTableOfLines(t *testing.T) {
+	for name, c := range map[string]struct {
+		header    string
+		options   Options
+		elsewhere bool
+	}{
+		"plain":               {"#define VALUE 1", Options{}, hits},
+		"a header's line":     {"#define VALUE __LINE__", Options{}, compiles},
+		"under a debugger":    {"#define VALUE 1", Options{LineTables: true}, compiles},
+		"with debugging data": {"#define VALUE 1", Options{Options: []string{"-g"}}, compiles},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.target, p.keepLines, p.options = cpu, true, c.options
+			p.write("jobs/value.h", c.header+"\n")
+			for line, wantCompile := range []bool{compiles, c.elsewhere} {
+				p.inline("#include \"value.h\"\n"+kernel, "jobs/one.yaml", 5+line)
+				p.module.Code.Alias = "alias"
+				code, err := os.ReadFile(p.build(p.process(), wantCompile).Path)
+				if p.must(err); strings.Contains(string(code), "one.yaml") != c.elsewhere {
+					t.Errorf("the code is %s", code)
+				}
+			}
+		})
+	}
+}

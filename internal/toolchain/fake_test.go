@@ -24,6 +24,7 @@ var (
 type fake struct {
 	read      []string
 	keepLines bool
+	refusal   error
 	meanwhile func() // runs once it has read its files
 	builds    atomic.Int64
 }
@@ -38,6 +39,9 @@ func (f *fake) Platform(*backend.Request) kernelsource.Platform {
 
 func (f *fake) Build(request *backend.Request) (*backend.Output, error) {
 	f.builds.Add(1)
+	if f.refusal != nil {
+		return nil, f.refusal
+	}
 	var code []byte
 	if request.Source != nil {
 		for line := range strings.Lines(request.Source.Text) {

@@ -1,7 +1,6 @@
 package toolchain
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"debug/elf"
 	"encoding/binary"
@@ -13,7 +12,6 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 	"github.com/gpujob/gpujob/internal/toolchain/cache"
@@ -75,7 +73,7 @@ func keysOf(request *backend.Request, identity string) []cache.Key {
 	if code == nil {
 		return []cache.Key{sha256.Sum256(key)}
 	}
-	key.add(code.Text)
+	key.add(code.Text, aliasFor(request))
 	if mayIncludeNeighbour(code) {
 		key.add(directory, filepath.Dir(code.Pos.File))
 	}
@@ -87,28 +85,6 @@ func keysOf(request *backend.Request, identity string) []cache.Key {
 // mayIncludeNeighbour reports whether code might name a header in the job's folder.
 func mayIncludeNeighbour(code *plan.Code) bool {
 	return strings.Count(code.Text, "include") > strings.Count(code.Text, "include <")+strings.Count(code.Text, "include<")
-}
-
-// dependsOnPlace reports whether a build might differ if the job's code stood in another file or at another line.
-func dependsOnPlace(request *backend.Request, image *device.Image) bool {
-	module := request.Module
-	if module.Code == nil {
-		return false
-	}
-	if len(image.Warnings) > 0 { // each has a position
-		return true
-	}
-	// Macros that the compiler itself reads from the user's files cannot be seen from here.
-	if module.Whole || module.Offline || slices.ContainsFunc(module.Options, func(o string) bool { return strings.Contains(o, "include") }) {
-		return true
-	}
-	text := strings.ReplaceAll(request.Source.Text, "static_assert", "") + strings.Join(module.Options, " ")
-	for _, word := range []string{"assert", "__LINE__", "__FILE", "__builtin_LINE", "__builtin_COLUMN", "__builtin_FILE", "source_location"} {
-		if strings.Contains(text, word) {
-			return true
-		}
-	}
-	return bytes.Contains(image.Code, []byte(filepath.Base(module.Code.Pos.File))) // a table of lines
 }
 
 // ownBuild identifies this program, which holds the headers and the rules that shape every module.

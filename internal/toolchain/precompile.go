@@ -1,12 +1,18 @@
 package toolchain
 
 import (
+	"crypto/sha256"
 	"os"
+	"slices"
+
+	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 	"github.com/gpujob/gpujob/internal/toolchain/cache"
+	"github.com/gpujob/gpujob/result"
 )
 
 // Order is a module that a job will need.
@@ -22,8 +28,8 @@ func (o Order) Key() cache.Key {
 	return keys[len(keys)-1]
 }
 
-// Precompile puts a module into the cache, for another process to find. It reports nothing: that process's own build meets
-// the same trouble. The toolchain must be in no other use meanwhile.
+// Precompile puts a module into the cache, for another process to find. It reports nothing: that process's own build finds
+// the compiler's refusal there, or meets the same trouble. The toolchain must be in no other use meanwhile.
 func (t *Toolchain) Precompile(order Order) {
 	for _, file := range order.Module.Files {
 		if info, err := os.Stat(file.Text); err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
@@ -33,8 +39,21 @@ func (t *Toolchain) Precompile(order Order) {
 	if isBuilt(order.Module) {
 		return
 	}
-	defer func(options Options) { t.options = options }(t.options)
-	t.options.Sanitize = t.options.Sanitize || order.Sanitize
+	defer func(options Options) { t.options, t.isAhead = options, false }(t.options)
+	t.options.Sanitize, t.isAhead = t.options.Sanitize || order.Sanitize, true
 	_, _ = t.Build(order.Module, order.Target)
 	t.Close()
+}
+
+// refusalKey is that of a module's errors. They have positions, so all of the module counts.
+func refusalKey(keys []cache.Key, module *plan.Module) cache.Key {
+	written, _ := msgpack.Marshal(module) // it is plain data
+	return sha256.Sum256(append(written, keys[len(keys)-1][:]...))
+}
+
+// isLasting reports whether a build would fail in the same way for as long as the files that extraction read stay the same.
+// A compiler that fails does not say what it read itself.
+func isLasting(request *backend.Request, err error) bool {
+	return request.Source != nil && !request.Module.Whole && !request.Source.AskedForTorch &&
+		!slices.ContainsFunc(diag.All(err), func(problem *diag.Error) bool { return problem.Code != result.CodeCompile })
 }

@@ -5,7 +5,9 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/toolchain/cache"
+	"github.com/gpujob/gpujob/result"
 )
 
 func TestWhatIsPrecompiledIsFoundEvenWithoutACache(t *testing.T) {
@@ -40,4 +42,27 @@ func TestAPipeIsLeftForTheJobToRead(t *testing.T) {
 	ahead := p.process()
 	ahead.Compiling = func() { t.Fatal("it began to compile") }
 	ahead.Precompile(Order{Module: p.module, Target: p.target})
+}
+
+func TestARefusalLastsForTheRunWhileItsFilesDo(t *testing.T) {
+	p := newProject(t)
+	cache.UseSpare(t.TempDir())
+	t.Cleanup(func() { cache.UseSpare("") })
+	p.module.Runtime, p.refusal = true, diag.At(diag.Pos{File: "k.hip", Line: 2}, "too large").WithCode(result.CodeCompile)
+	wantBuilds := func(when string, builds int64) {
+		t.Helper()
+		if _, err := p.process().Build(p.module, p.target); err == nil || err.Error() != p.refusal.Error() || p.builds.Load() != builds {
+			t.Fatalf("%s: %v after %d builds", when, err, p.builds.Load())
+		}
+	}
+	p.process().Precompile(Order{Module: p.module, Target: p.target})
+	wantBuilds("at first", 1)
+	p.module.Kernels[0].Pos.Line++
+	wantBuilds("in another job", 2)
+	p.module.Kernels[0].Pos.Line--
+	p.write("first/value.h", "#define VALUE 2\n")
+	wantBuilds("with another header", 3)
+	if kept := p.entries(); kept != nil {
+		t.Errorf("later runs would find %v", kept)
+	}
 }

@@ -37,6 +37,7 @@ type Toolchain struct {
 	compilers  map[device.Kind]backend.Backend
 	identities identities
 	torch      func() torch
+	isAhead    bool // during Precompile
 
 	mutex sync.Mutex
 	cache *cache.Cache // nil until it is needed
@@ -94,12 +95,20 @@ func (t *Toolchain) build(request *backend.Request) (*device.Image, error) {
 	if image := t.kept(store, keys); image != nil {
 		return image, nil
 	}
+	refusal := refusalKey(keys, module)
+	if refused := store.Get(refusal); refused != nil {
+		return nil, diag.Place(refused.Warnings, module.Pos)
+	}
 
 	if t.Compiling != nil {
 		t.Compiling()
 	}
-	entry, keep, err := t.compile(compiler, request)
+	entry, keep, err := t.compileShareably(compiler, request)
 	if err != nil {
+		if keep && t.isAhead {
+			entry.Image.Warnings = diag.All(err)
+			store.PutForThisRun(refusal, entry)
+		}
 		return nil, err
 	}
 	if after, err := t.identities.search(compiler, request); !keep || err != nil || after != identity {
@@ -125,7 +134,8 @@ func (t *Toolchain) kept(store *cache.Cache, keys []cache.Key) *device.Image {
 	return store.Get(t.torch().keys(keys)...)
 }
 
-// compile builds a module, and reports whether its files stayed the same meanwhile.
+// compile builds a module, and reports whether its files stayed the same meanwhile. With an error, keep says
+// that the entry's inputs are all that could mend it.
 func (t *Toolchain) compile(compiler backend.Backend, request *backend.Request) (entry *cache.Entry, keep bool, err error) {
 	watch := cache.NewWatch(true)
 	output, err := inScratch(request, func() (*backend.Output, error) {
@@ -137,7 +147,11 @@ func (t *Toolchain) compile(compiler backend.Backend, request *backend.Request) 
 		return compiler.Build(request)
 	})
 	if err != nil {
-		return nil, false, err
+		if !isLasting(request, err) {
+			return nil, false, err
+		}
+		inputs, keep := watch.Inputs()
+		return &cache.Entry{Inputs: inputs}, keep, err
 	}
 	watchOutput(watch, request, output)
 
@@ -157,8 +171,7 @@ func (t *Toolchain) compile(compiler backend.Backend, request *backend.Request) 
 func (t *Toolchain) prepare(request *backend.Request, all bool) (err error) {
 	takePreincludes(request)
 	if request.Module.Kind != plan.Source {
-		_, err = readFile(request.Module)
-		return err
+		return checkInput(request.Module)
 	}
 	request.Source, err = kernelsource.Prepare(request.Module, t.platform(request), all)
 	if errors.Is(err, kernelsource.ErrNewerStandard) {
@@ -212,6 +225,9 @@ func (t *Toolchain) request(module *plan.Module, target device.Info) *backend.Re
 	if option := map[device.Kind]string{device.CUDA: "-lineinfo", device.HIP: "-gline-tables-only"}[target.Kind]; t.options.LineTables && option != "" &&
 		(module.Kind == plan.Source || module.Kind == plan.Library) && !slices.ContainsFunc(whole.Options, asksForLines) {
 		whole.Options = append(whole.Options, option)
+	}
+	if t.options.LineTables && module.Code != nil {
+		whole.Code = &plan.Code{Text: module.Code.Text, Pos: module.Code.Pos} // a debugger knows no alias
 	}
 	whole.Include = slices.Concat(module.Include, t.options.Include, backend.UsersPathFolders())
 	return &backend.Request{

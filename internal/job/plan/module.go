@@ -83,12 +83,20 @@ type Field struct {
 	Path   string // as C++ names it: "gain", "at.x", "corners[1].x"
 }
 
+// AliasPrefix begins every Code's Alias.
+const AliasPrefix = "job-code-"
+
 // Code is source text written in the job.
 type Code struct {
 	Text string
 	// Pos is that of the text's first character. In a literal block (`|`) the following lines are the file's following
 	// lines, and begin in the same column.
 	Pos diag.Pos
+	// Alias is a file name that depends only on the text, and that none of the job's other code has. A build that records lines
+	// may use it in place of Pos, so that jobs can share that build. It is empty where there must be no such build.
+	Alias string
+	// Folder is where its quoted includes are first looked for, if that is not beside Pos.
+	Folder string
 }
 
 // Define is a macro.

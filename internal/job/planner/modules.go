@@ -2,6 +2,8 @@ package planner
 
 import (
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"maps"
 	"os"
@@ -19,6 +21,7 @@ import (
 type moduleReader struct {
 	arrayReader
 	modules map[string]*module
+	aliases map[uint32]int // how many pieces of code have each checksum
 }
 
 // module is a module being planned. Its Kind is empty if it has none for this device, or that could not be read.
@@ -106,7 +109,7 @@ func (r *moduleReader) moduleKind(m *module, keys *node) {
 		if strings.TrimSpace(code.Text) == "" {
 			r.Fail(code.Pos(), "`code` is empty").Hint("indent its lines further than the key")
 		}
-		m.Kind, m.Code = plan.Source, &plan.Code{Text: code.Text, Pos: code.TextPos()}
+		m.Kind, m.Code = plan.Source, &plan.Code{Text: code.Text, Pos: code.TextPos(), Alias: r.aliasOf(code.Text)}
 	}
 	given := slices.ContainsFunc(kindKeys, func(key string) bool { return len(keys.Get(key).Elements()) > 0 })
 	switch {
@@ -119,6 +122,15 @@ func (r *moduleReader) moduleKind(m *module, keys *node) {
 	if globals := keys.Find("globals"); m.Kind == plan.Library && len(globals.Value.Pairs()) > 0 {
 		r.Fail(globals.Key.Pos(), "a library has no `globals`: its variables are its own").Hint("reach them through a function that it exports")
 	}
+}
+
+func (r *moduleReader) aliasOf(code string) string {
+	sum := crc32.ChecksumIEEE([]byte(code))
+	if r.aliases == nil {
+		r.aliases = map[uint32]int{}
+	}
+	r.aliases[sum]++
+	return fmt.Sprintf("%s%08x-%d.inline", plan.AliasPrefix, sum, r.aliases[sum])
 }
 
 // checkModuleFile reports whether there is a file at path.

@@ -1,8 +1,8 @@
 // Package ahead compiles the modules of the jobs that are still to come, on all cores, while the devices work.
 //
 // It only fills the cache. A job still asks its own worker for each module, which finds it there, waits for the process that is
-// building it, or builds it. So an error, a crash or a time-out is met again by the job that it belongs to, and a file that
-// changes meanwhile is noticed as ever.
+// building it, or builds it. So a compiler's refusal, a crash or a time-out reaches the job that it belongs to, and a file
+// that changes meanwhile is noticed as ever.
 //
 // Each compile has a process to itself, since NVRTC and hipRTC both hold a lock for much of their work.
 package ahead

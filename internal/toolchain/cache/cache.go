@@ -139,6 +139,13 @@ func (c *Cache) Put(key Key, entry *Entry) (*device.Image, error) {
 	return c.Remember(key, entry)
 }
 
+// PutForThisRun keeps an entry in the spare folder alone, if there is one.
+func (c *Cache) PutForThisRun(key Key, entry *Entry) {
+	if last := len(c.disks) - 1; last >= 0 && c.disks[last].folder == spareFolder {
+		c.disks[last].write(key, entry)
+	}
+}
+
 // Remember is Put for an entry that is as quick to make again as to read from the disk.
 func (c *Cache) Remember(key Key, entry *Entry) (*device.Image, error) {
 	image, err := c.Deliver(entry)

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
+	"runtime/debug"
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
@@ -51,6 +52,7 @@ var le = binary.LittleEndian
 
 // Parse reads a file of any format. Its errors are the job's, and have no position. The result shares memory with data.
 func Parse(data []byte) (file *File, err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true)) // data may be mapped from a file that is cut short meanwhile
 	defer func() {
 		if recover() != nil { // debug/elf does not promise to survive malformed files
 			file, err = nil, damaged("file", "its structure cannot be read")

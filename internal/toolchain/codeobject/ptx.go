@@ -2,6 +2,7 @@ package codeobject
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 	"text/scanner"
@@ -23,10 +24,11 @@ type ptxReader struct {
 	err     error
 }
 
-func parsePTX(data []byte) (*Object, error) {
-	text, _, err := transform.Bytes(textunicode.BOMOverride(transform.Nop), data)
-	text = bytes.TrimRight(text, "\x00")
-	r := &ptxReader{object: &Object{Kind: device.CUDA, PTX: true, Code: append(text[:len(text):len(text)], 0)}}
+// mostPreamble is how far into a file the .version of PTX is looked for, so that another kind of file is refused from its start.
+const mostPreamble = 1 << 20
+
+func newPTXReader(text []byte) *ptxReader {
+	r := &ptxReader{}
 	r.scanner.Init(bytes.NewReader(text))
 	r.scanner.Mode = scanner.ScanIdents | scanner.ScanStrings | scanner.ScanComments | scanner.SkipComments
 	r.scanner.Error = func(*scanner.Scanner, string) {} // what is not a declaration is for the driver to judge
@@ -34,13 +36,35 @@ func parsePTX(data []byte) (*Object, error) {
 		return c == '_' || c == '$' || unicode.IsLetter(c) || unicode.IsDigit(c) || n == 0 && (c == '.' || c == '%')
 	}
 	r.next()
-	if err != nil || r.token != ".version" {
+	return r
+}
+
+// ptxText returns data as UTF-8 with no NUL, if it begins as PTX does.
+func ptxText(data []byte) ([]byte, error) {
+	head := data[:min(len(data), mostPreamble)]
+	text, _, err := transform.Bytes(textunicode.BOMOverride(transform.Nop), head)
+	isPTX := err == nil && newPTXReader(text).token == ".version"
+	if isPTX && !bytes.Equal(text, head) { // it has a byte-order mark
+		data, _, err = transform.Bytes(textunicode.BOMOverride(transform.Nop), data)
+	}
+	if !isPTX || err != nil {
 		return nil, diag.New(diag.Job, "the file is not built GPU code").
 			WithHint("gpujob reads AMD code objects, offload bundles, PTX, cubins and fatbins; `gpujob build` makes them from source")
 	}
-	if bytes.IndexByte(text, 0) >= 0 {
+	text, rest, _ := bytes.Cut(data, []byte{0})
+	if bytes.Count(rest, []byte{0}) != len(rest) {
 		return nil, damaged(FormatPTX, "it has a NUL in its text")
 	}
+	return text, nil
+}
+
+func parsePTX(data []byte) (*Object, error) {
+	text, err := ptxText(data)
+	if err != nil {
+		return nil, err
+	}
+	r := newPTXReader(text)
+	r.object = &Object{Kind: device.CUDA, PTX: true}
 	for r.token != "" {
 		r.statement()
 	}
@@ -50,6 +74,7 @@ func parsePTX(data []byte) (*Object, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
+	r.object.Code = append(slices.Clip(text), 0)
 	return r.object, nil
 }
 

@@ -28,7 +28,7 @@ func ReadIR(module *plan.Module, processor, triple string) (*CodeFile, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, diag.At(file.Pos, "%s is empty", file.Text)
 	}
-	file.IsBitcode = bytes.HasPrefix(data, []byte("BC\xc0\xde")) || bytes.HasPrefix(data, []byte("\xde\xc0\x17\x0b"))
+	file.IsBitcode = IsBitcode(data)
 	file.Data = data
 	// Bitcode packs its triple into bits, but repeats it as text in the symbol table that most writers add.
 	pattern := `((?:amdgcn|nvptx64|nvptx|x86_64|aarch64)-(?:amd-amdhsa|nvidia-cuda|(?:pc|unknown)-linux-gnu))`
@@ -41,6 +41,11 @@ func ReadIR(module *plan.Module, processor, triple string) (*CodeFile, error) {
 			WithHint("give the module a variant for each kind of device, such as {device: cuda, ir: FILE}")
 	}
 	return file, nil
+}
+
+// IsBitcode reports whether data begins as LLVM's bitcode does, bare or in its wrapper.
+func IsBitcode(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("BC\xc0\xde")) || bytes.HasPrefix(data, []byte("\xde\xc0\x17\x0b"))
 }
 
 // PlainText drops the byte-order mark and the carriage returns that some editors write.

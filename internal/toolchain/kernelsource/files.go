@@ -25,6 +25,7 @@ type file struct {
 	info      fs.FileInfo
 	guard     string // the macro that, once defined, leaves nothing of the file
 	isCode    bool   // written in the job
+	folder    string // searched first for its quoted includes, if that is not the one in its path
 	isTorch   bool
 	lineEnds  []int // built on first use
 }
@@ -140,7 +141,7 @@ func codeFile(code *plan.Code) *file {
 		indented.WriteString(gap)
 		indented.WriteString(text[t.start:t.end])
 	}
-	return &file{path: code.Pos.File, text: indented.String(), firstLine: max(code.Pos.Line, 1), isCode: true}
+	return &file{path: code.Pos.File, text: indented.String(), firstLine: max(code.Pos.Line, 1), isCode: true, folder: code.Folder}
 }
 
 func definesFile(defines []plan.Define) *file {

@@ -1,6 +1,7 @@
 package kernelsource
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -120,7 +121,7 @@ func (p *preprocessor) findHeader(h header, skip *file) (f *file, provided bool)
 		return search(""), false
 	}
 	if h.quoted {
-		f = search(filepath.Dir(p.in.file.path))
+		f = search(cmp.Or(p.in.file.folder, filepath.Dir(p.in.file.path)))
 	}
 	if f == nil && isRuntimeHeader(h.name) && provides() { // even where `include` names the toolkit's own folder
 		return nil, true

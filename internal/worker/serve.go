@@ -10,6 +10,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 	"golang.org/x/sys/unix"
 
+	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/array/python"
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
@@ -24,6 +25,7 @@ import (
 // Any program that imports this package can be its own worker, before its main function or its tests begin.
 func init() {
 	msgpack.Register(plan.Step{}, encodeStep, decodeStep)
+	msgpack.Register(dtype.Type{}, encodeType, decodeType)
 	if coveredProgram == "" {
 		ServeIfWorker()
 	}

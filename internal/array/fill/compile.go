@@ -17,10 +17,11 @@ type compiler struct {
 	scope    *formula.Scope
 	problems diag.List
 
-	allLeaves []dtype.Leaf
-	named     []int // the offsets within the element of the scalars that have a value
-	elements  int   // how many have been compiled
-	itemUses  int   // how many formulas have read `item`
+	leafCount int
+	allLeaves []dtype.Leaf // once an element has left some out
+	named     []int        // the offsets within the element of the scalars that have a value
+	elements  int          // how many have been compiled
+	itemUses  int          // how many formulas have read `item`
 
 	// One formula may serve many scalars in a row.
 	lastFormula *plan.Formula
@@ -43,7 +44,10 @@ func (c *compiler) element(values *plan.Values, offset int64) {
 	if r.over.Type.Kind != dtype.Struct {
 		return
 	}
-	if c.elements++; r.leaves == nil && len(c.named) == r.over.Type.LeafCount() {
+	if c.elements++; c.elements == 1 {
+		c.leafCount = r.over.Type.LeafCount()
+	}
+	if r.leaves == nil && len(c.named) == c.leafCount {
 		return
 	}
 	if r.leaves == nil {
@@ -108,7 +112,7 @@ func (c *compiler) structValue(values *plan.Values, t *dtype.Type, offset int64)
 		}
 	default:
 		var copied *dtype.Type
-		if values.Form == plan.FromFormula {
+		if values.Form == plan.FromFormula && values.Formula.Expr.Op != formula.Literal {
 			copied = formula.StructAt(values.Formula.Expr, c.scope)
 		}
 		for _, field := range t.Fields {
@@ -160,6 +164,9 @@ func (c *compiler) field(values *plan.Values, field dtype.Field, offset int64) {
 		if n == 1 && !isList && len(c.recipe.cells) == cells && c.itemUses == itemUses {
 			c.repeatFirst(field, offset, named)
 			break
+		}
+		if n == 1 {
+			c.recipe.cells = slices.Grow(c.recipe.cells, (field.Count-1)*(len(c.recipe.cells)-cells))
 		}
 		member := values
 		if isList {

@@ -32,7 +32,7 @@ func (q strayingQueue) CopyOut(to []byte, from device.Pointer) error {
 func (q strayingQueue) Launch(launch *device.Launch) error {
 	if q.on.launches++; q.on.launches == q.on.strayAt {
 		first := launch.Buffers[0]
-		if err := q.Queue.CopyIn(first.Start+device.Pointer(first.Bytes), []byte{0}); err != nil {
+		if err := q.CopyIn(first.Start+device.Pointer(first.Bytes), []byte{0}); err != nil {
 			return err
 		}
 	}

@@ -65,8 +65,8 @@ func (r *rig) Precompile(ctx context.Context, order toolchain.Order) {
 }
 
 // play plays a job that takes so long, and whose module may be missing.
-func (r *rig) play(job int, timesHost, misses bool, lasts time.Duration) {
-	defer r.Playing(0, job, timesHost)()
+func (r *rig) play(job int, misses bool, lasts time.Duration) {
+	defer r.Playing(0, job, false)()
 	if misses {
 		r.missed()
 	}
@@ -80,7 +80,7 @@ func TestAWarmSuiteCostsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, 4, 3000, own)
 		for job := range 3000 {
-			r.play(job, false, false, longJob/2)
+			r.play(job, false, longJob/2)
 		}
 		if r.started+r.looked != 0 {
 			t.Errorf("%d compilers started, and %d jobs were looked at", r.started, r.looked)
@@ -91,7 +91,7 @@ func TestAWarmSuiteCostsNothing(t *testing.T) {
 func TestAMissCompilesEachLaterModuleOnceOnAllCores(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, 4, 30, func(job int) int { return job % 9 })
-		r.play(0, false, true, 2*compileTime)
+		r.play(0, true, 2*compileTime)
 		if slices.Sort(r.compiled); fmt.Sprint(r.compiled) != "[1 2 3 4 5 6 7 8]" || r.most != 4 {
 			t.Errorf("%d at once compiled %v", r.most, r.compiled)
 		}
@@ -101,7 +101,7 @@ func TestAMissCompilesEachLaterModuleOnceOnAllCores(t *testing.T) {
 func TestJobsWithOneModuleStartNoCompiler(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, 4, 30, func(int) int { return 7 })
-		if r.play(0, false, true, 2*longJob); r.started != 0 {
+		if r.play(0, true, 2*longJob); r.started != 0 {
 			t.Errorf("%d compilers started", r.started)
 		}
 	})
@@ -110,7 +110,7 @@ func TestJobsWithOneModuleStartNoCompiler(t *testing.T) {
 func TestCompilersLookOnlySoFar(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, 2, 1000, own)
-		if r.play(0, false, true, time.Hour); len(r.compiled) != 2*jobsPerCompiler {
+		if r.play(0, true, time.Hour); len(r.compiled) != 2*jobsPerCompiler {
 			t.Errorf("%d modules were compiled", len(r.compiled))
 		}
 	})
@@ -121,7 +121,7 @@ func TestALongJobLooksAhead(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			r := newRig(t, 4, 6, own)
 			r.cold = cold
-			if r.play(0, false, false, 2*longJob); r.started != want || len(r.compiled) != 5 {
+			if r.play(0, false, 2*longJob); r.started != want || len(r.compiled) != 5 {
 				t.Errorf("cold %t: %d compilers compiled %v", cold, r.started, r.compiled)
 			}
 		})
@@ -153,7 +153,7 @@ func TestNothingCompilesWhileTheHostIsTimed(t *testing.T) {
 func TestStoppingWaitsForNoCompile(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, 4, 100, own)
-		r.play(0, false, true, compileTime/2)
+		r.play(0, true, compileTime/2)
 		began := time.Now()
 		r.Stop()
 		r.missed()

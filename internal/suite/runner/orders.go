@@ -24,7 +24,7 @@ func (r *Runner) Orders(t Task, options play.Options) (orders []toolchain.Order)
 	}
 	sanitizes := options.Strict && r.Info.Kind == device.CPU && t.Err == nil
 	if sanitizes {
-		for info, task := range r.sanitized(t) {
+		for info, task := range r.strictPlans(t) {
 			add(task, info, true)
 		}
 	}

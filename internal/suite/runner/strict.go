@@ -110,7 +110,7 @@ func (r *Runner) trials(ctx context.Context, t Task, options Options) ([]trial, 
 	places := []trial{{r, t, options}}
 	if r.Info.Kind == device.CPU {
 		places = nil
-		for info, task := range r.sanitized(t) {
+		for info, task := range r.strictPlans(t) {
 			sanitizing, err := r.Strict.get(ctx, info.WarpSize)
 			if err = cmp.Or(task.Err, err); err != nil {
 				return nil, err
@@ -135,8 +135,8 @@ func (r *Runner) trials(ctx context.Context, t Task, options Options) ([]trial, 
 	return all, nil
 }
 
-// sanitized plans a job for each warp size with which --strict plays it on cpu.
-func (r *Runner) sanitized(t Task) iter.Seq2[device.Info, Task] {
+// strictPlans plans a job for each warp size with which --strict plays it on cpu.
+func (r *Runner) strictPlans(t Task) iter.Seq2[device.Info, Task] {
 	return func(yield func(device.Info, Task) bool) {
 		for _, warpSize := range []int{32, 64} {
 			info := r.Info

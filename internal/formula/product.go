@@ -81,12 +81,12 @@ func (p *product) factorise(e *Expr, maySum bool) bool {
 	case maySum && isCall("sum") && e.isReduction():
 		u, ok := p.unroll(e.Args[0])
 		p.depth = append(p.depth, u.axis)
-		return ok && p.factorise(u.term, true) && p.onlyIf(u.inRange)
+		return ok && p.factoriseIf(u.inRange, u.term, true)
 	case e.Op == Conditional || e.Op == Call && e.Text == "select":
 		if isZero(e.Args[1]) {
-			return p.factorise(e.Args[2], maySum) && p.onlyIf(&Expr{Op: Unary, Text: "!", Args: e.Args[:1]})
+			return p.factoriseIf(&Expr{Op: Unary, Text: "!", Args: e.Args[:1]}, e.Args[2], maySum)
 		}
-		return isZero(e.Args[2]) && p.factorise(e.Args[1], maySum) && p.onlyIf(e.Args[0])
+		return isZero(e.Args[2]) && p.factoriseIf(e.Args[0], e.Args[1], maySum)
 	case isCall("f64") || isCall("double"):
 		return p.factorise(e.Args[0], maySum)
 	case (isCall("abs") || isCall("fabs")) && p.factorise(e.Args[0], false):
@@ -99,10 +99,10 @@ func (p *product) factorise(e *Expr, maySum bool) bool {
 	return false
 }
 
-// onlyIf puts a condition on each factor that already uses its axes, or else on the one that gains the fewest.
-func (p *product) onlyIf(condition *Expr) bool {
-	if condition == nil {
-		return true
+// factoriseIf puts any condition on each factor that already uses its axes, or else on the one that gains the fewest.
+func (p *product) factoriseIf(condition, e *Expr, maySum bool) bool {
+	if ok := p.factorise(e, maySum); !ok || condition == nil {
+		return ok
 	}
 	gained := func(f *factor) (count int) {
 		own := p.axesOf(f.expr)

@@ -37,6 +37,9 @@ func (p *Program) UsesActual() bool { return p.usesActual }
 // UsesItem reports whether the program holds only for its scope's Item.
 func (p *Program) UsesItem() bool { return p.usesItem }
 
+// IsRandom reports whether the program's values depend on the random key.
+func (p *Program) IsRandom() bool { return p.root.isRandom }
+
 // PerElement reports whether the value depends on the element: a position or a random function.
 func (p *Program) PerElement() bool { return p.perElement }
 

@@ -46,8 +46,12 @@ func (r *Recipe) Bind(in *Inputs) (*Source, error) {
 	inputs := in.Inputs
 	for n := range r.cells {
 		c := boundCell{cell: &r.cells[n]}
-		inputs.Random.Part = uint64(c.offset)
-		c.bound = c.program.Bind(&inputs)
+		if n > 0 && c.program == r.cells[n-1].program && !c.program.IsRandom() { // as for each member of an array field
+			c.bound = s.cells[n-1].bound
+		} else {
+			inputs.Random.Part = uint64(c.offset)
+			c.bound = c.program.Bind(&inputs)
+		}
 		if c.target != nil {
 			if in.Address == nil {
 				return nil, errors.New("a pointer has no value without a device")

@@ -32,6 +32,7 @@ type memory struct {
 
 	mutex       sync.RWMutex
 	allocations map[device.Pointer]region
+	starts      []device.Pointer // of the allocations, in order
 	globals     map[device.Pointer]region
 	marks       map[extent][]byte // what the sanitizer has seen written of each output
 	used        int64
@@ -55,6 +56,8 @@ func (m *memory) allocate(bytes int64) (device.Pointer, error) {
 		return 0, diag.New(diag.Machine, "out of memory: the system refuses %s more: %v", humanize.IBytes(uint64(bytes)), err).WithCode(result.CodeOutOfMemory)
 	}
 	m.allocations[device.Pointer(r.start)] = r
+	at, _ := slices.BinarySearch(m.starts, device.Pointer(r.start))
+	m.starts = slices.Insert(m.starts, at, device.Pointer(r.start))
 	m.used += bytes
 	return device.Pointer(r.start), nil
 }
@@ -89,6 +92,8 @@ func (m *memory) free(start device.Pointer) error {
 		return diag.New(diag.Machine, "cannot free %#x: it is not an allocation", uint64(start))
 	}
 	delete(m.allocations, start)
+	at, _ := slices.BinarySearch(m.starts, start)
+	m.starts = slices.Delete(m.starts, at, at+1)
 	maps.DeleteFunc(m.marks, func(e extent, _ []byte) bool { return r.start <= e.start && e.start < r.end })
 	m.used -= int64(r.end - r.start)
 	return unix.MunmapPtr(unsafe.Pointer(&dynlib.Bytes(uintptr(r.reachStart), 1)[0]), uintptr(r.reachEnd-r.reachStart))
@@ -122,11 +127,15 @@ func (m *memory) bytes(start device.Pointer, length int64) ([]byte, error) {
 	}
 	m.mutex.RLock()
 	defer m.mutex.RUnlock()
-	for _, regions := range []map[device.Pointer]region{m.allocations, m.globals} {
-		for _, r := range regions {
-			if at := uint64(start); r.start <= at && at < r.end && uint64(length) <= r.end-at {
-				return dynlib.Bytes(uintptr(start), int(length)), nil
-			}
+	holds := func(r region) bool {
+		return r.start <= uint64(start) && uint64(start) < r.end && uint64(length) <= r.end-uint64(start)
+	}
+	if after, _ := slices.BinarySearch(m.starts, start+1); after > 0 && holds(m.allocations[m.starts[after-1]]) {
+		return dynlib.Bytes(uintptr(start), int(length)), nil
+	}
+	for _, r := range m.globals {
+		if holds(r) {
+			return dynlib.Bytes(uintptr(start), int(length)), nil
 		}
 	}
 	return nil, diag.New(diag.Machine, "cannot copy %d bytes at %#x: they are not in one allocation", length, uint64(start))

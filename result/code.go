@@ -34,8 +34,19 @@ const (
 // What happened to the machine.
 const (
 	CodeOutOfMemory Code = "out_of_memory"
-	CodeHardware    Code = "hardware"   // the GPU itself had a fault, such as an uncorrected ECC error
-	CodeTerminated  Code = "terminated" // SIGTERM ended a process that the job needed
+	CodeHardware    Code = "hardware"     // the GPU itself had a fault, such as an uncorrected ECC error
+	CodeWrongResult Code = "wrong_result" // a job failed whose kernels are trusted
+	CodeTerminated  Code = "terminated"   // SIGTERM ended a process that the job needed
+)
+
+// What a GPU's telemetry showed.
+const (
+	CodeTooHot            Code = "too_hot"
+	CodeCorrectedErrors   Code = "corrected_errors" // more than the job allows
+	CodeUncorrectedErrors Code = "uncorrected_errors"
+	CodeThrottled         Code = "throttled" // also a Warning, on a benchmark
+	CodeDegradedLink      Code = "degraded_link"
+	CodeDeviceLost        Code = "device_lost" // the GPU has left the bus
 )
 
 // What a Warning is about.
@@ -47,5 +58,6 @@ const (
 	CodeChangedInput   Code = "changed_input"   // expected values come from an input that an unchecked launch changed
 	CodeRestrictAlias  Code = "restrict_alias"  // one buffer goes to two __restrict__ parameters, and is written
 	CodeAbovePeak      Code = "above_peak"      // a benchmark's bandwidth is more than the device has
+	CodeNotChecked     Code = "not_checked"     // a limit of `health` is on a figure that could not be read
 	CodeSignedOverflow Code = "signed_overflow" // found by the sanitizer
 )

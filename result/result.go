@@ -104,8 +104,9 @@ type Job struct {
 	Steps      []Step           `json:"steps"`
 	Empty      bool             `json:"empty,omitempty"` // all of its checks were of empty arrays
 	Warnings   []Warning        `json:"warnings,omitempty"`
-	Updated    []string         `json:"updated,omitempty"` // golden files that --update changed
-	Command    string           `json:"command,omitempty"` // for a shell: it repeats a job that did not pass
+	Telemetry  []Telemetry      `json:"telemetry,omitempty"` // of each device, for a job with `health` or a benchmark
+	Updated    []string         `json:"updated,omitempty"`   // golden files that --update changed
+	Command    string           `json:"command,omitempty"`   // for a shell: it repeats a job that did not pass
 }
 
 // AllProblems returns the job's own problems, then those of its steps.

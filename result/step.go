@@ -115,6 +115,8 @@ type Bench struct {
 	Flops         float64   `json:"flops,omitempty"`      // a second
 	Against       string    `json:"against,omitempty"`    // an earlier step
 	Speedup       float64   `json:"speedup,omitempty"`    // that step's median over this one's
+
+	Telemetry []Telemetry `json:"telemetry,omitempty"` // of each of the job's GPUs, while it was timed
 }
 
 // ErrorSize is how far actual values are from expected ones.

@@ -28,6 +28,7 @@ matrix: {M: [1, 2], case: [{K: 1}], exclude: M == 1}
 tune: [M]
 types: {pair: {a: f32, b: {type: i8, count: 2}}}
 requires: {device: [cpu], memory: 1GiB, warp_size: 32, features: [textures], devices: 1}
+health: {max_temperature: 90, max_corrected_errors: 1, throttled: false, full_link: true, wrong_result: machine}
 seed: 1
 timeout: 1s
 known_failure: {cpu: reason}

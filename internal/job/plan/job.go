@@ -23,6 +23,7 @@ type Job struct {
 	Timeout      time.Duration // 0: the default
 	KnownFailure string        // the reason, if the job is known to fail on this device
 	Skip         string        // the reason not to play it on this device; all that follows may then be empty
+	Health       *Health       // nil if it has none
 	Types        map[string]*dtype.Type
 	Arrays       []*Array // each after those that its Init reads
 	Views        []*View

@@ -81,6 +81,7 @@ func read(input Input, swaps swapsByStep) *Reader {
 	r.job.Skip = r.skipReason()
 	if r.job.Skip == "" {
 		r.settings()
+		r.job.Health = r.health(r.root.Find("health"))
 		r.planTypes()
 		r.planModules()
 		r.planArrays()

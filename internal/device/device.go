@@ -30,6 +30,8 @@ type Options struct {
 type Device interface {
 	// Info does not wait for the context, which is made in the background so that compiling can begin.
 	Info() Info
+	// FreeMemory is the bytes that nothing uses now.
+	FreeMemory() (int64, error)
 	// Allocate returns memory aligned to 256 bytes. Queues take every kind alike, and kernels every kind but HostMemory.
 	Allocate(bytes int64, kind Memory) (Pointer, error)
 	// Free may be called while the default queue still has work that uses the memory, but not while another queue has.

@@ -29,6 +29,7 @@ type Info struct {
 	WarpSize       int
 	ComputeUnits   int
 	Memory         int64
+	FreeMemory     int64 // 0 unless it has just been asked for
 	MaxShared      int64 // static and dynamic bytes for each block, after opting in
 	MaxThreads     int64 // in a block
 	MaxBlock       Dim3

@@ -27,7 +27,8 @@ func (r *run) playLoop(s *Step, bounds *bind.Numbers) error {
 		return err
 	}
 	outerDeadline, outerVariables := r.loopDeadline, r.scope.Variables
-	deadline := time.Now().Add(cmp.Or(s.Timeout, DefaultLoopTimeout))
+	began := time.Now()
+	deadline := began.Add(cmp.Or(s.Timeout, DefaultLoopTimeout+s.During()))
 	if outerDeadline.IsZero() || deadline.Before(outerDeadline) {
 		r.loopDeadline = deadline
 	}
@@ -53,6 +54,10 @@ func (r *run) playLoop(s *Step, bounds *bind.Numbers) error {
 			if done, err := r.isDone(s, &until); err != nil || done {
 				return err
 			}
+		}
+		// With no kernel to change anything, further passes would only wait.
+		if s.For.During > 0 && (r.prover.dryRun || time.Since(began) >= s.For.During) {
+			break
 		}
 	}
 	if s.For.Until != nil {

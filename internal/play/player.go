@@ -16,6 +16,7 @@ package play
 import (
 	"cmp"
 	"io"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -104,6 +105,19 @@ func New(devices []device.Device, build Builder, board Board) *Player {
 		p.targets = append(p.targets, &target{device: d, info: d.Info(), queue: d.Queue(), transfer: &transfer{device: d}})
 	}
 	return p
+}
+
+// FreeMemory is that of the device which has least.
+func (p *Player) FreeMemory() (int64, error) {
+	least := int64(math.MaxInt64)
+	for _, on := range p.targets {
+		free, err := on.device.FreeMemory()
+		if err != nil {
+			return 0, err
+		}
+		least = min(least, free)
+	}
+	return least, nil
 }
 
 // run is the state of one job.

@@ -1,6 +1,7 @@
 package play_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -168,5 +169,15 @@ steps:
 		if err == nil || strings.Contains(err.Error(), part) != wanted {
 			t.Errorf("%q should be there: %v; got %v", part, wanted, err)
 		}
+	}
+}
+
+func TestDuringEndsALoopAfterAWholePass(t *testing.T) {
+	const loop = "- {for: k in range(%s), during: %s, steps: [{write: {a: k}}, {verify: {a: k}}]}\n"
+	p := playSteps(t, play.Options{}, fmt.Sprintf(loop, "1 << 40", "1ns")+fmt.Sprintf(loop, "1 << 40", "20ms")+fmt.Sprintf(loop, "3", "1h")+
+		"- {for: k in range(1 << 40), during: 1ms, until: k < 0, steps: [{write: {a: k}}]}").want("passed", "passed", "passed", "failed: still false")
+	expect(t, "the passes", []int64{p.steps[0].Passes, p.steps[2].Passes}, []int64{1, 3})
+	if p.steps[1].Seconds < 0.02 {
+		t.Errorf("a loop of 20 ms ended after %g s", p.steps[1].Seconds)
 	}
 }

@@ -25,7 +25,9 @@ import (
 type inProcess struct{ device device.Device }
 
 func (w inProcess) Device(context.Context) (device.Info, error) { return w.device.Info(), nil }
-func (w inProcess) Close()                                      {}
+func (inProcess) FreeMemory(context.Context) (int64, error)     { return 1 << 20, nil }
+
+func (w inProcess) Close() {}
 
 func (w inProcess) Play(_ context.Context, job *plan.Job, options play.Options) (outcome worker.Outcome) {
 	play.New([]device.Device{w.device}, recorder.Build, make(play.Board, play.BoardSize)).Play(job, options, func(event play.Event) {

@@ -147,6 +147,12 @@ func (c *Client) List(ctx context.Context) ([]Family, error) {
 	return answer.Families, err
 }
 
+// FreeMemory asks how much the device has now; of several, the one that has least.
+func (c *Client) FreeMemory(ctx context.Context) (int64, error) {
+	answer, err := c.ask(ctx, &request{FreeMemory: true})
+	return answer.FreeMemory, err
+}
+
 // Check builds a job's modules for a target, and holds the job to them.
 func (c *Client) Check(ctx context.Context, job *plan.Job, target device.Info) (warnings diag.List, _ error) {
 	answer, err := c.ask(ctx, &request{Check: &checkRequest{job, target}})

@@ -59,6 +59,7 @@ type request struct {
 	Emit       *emitRequest
 	Precompile *toolchain.Order
 	List       bool
+	FreeMemory bool
 	Quit       bool // for a worker under a tool; any other is killed
 
 	Python *python.Answer // to the worker's own question
@@ -82,15 +83,16 @@ type emitRequest struct {
 
 // reply answers a request. A job gets one for each of its events.
 type reply struct {
-	Process   int
-	Problems  diag.List
-	Warnings  diag.List
-	Info      *device.Info
-	Event     play.Event
-	Bytes     []byte
-	Families  []Family
-	Python    *python.Request // a question from the worker, in the middle of a job
-	Compiling bool            // news for Config.Compiling, which answers no request and closes no output
+	Process    int
+	Problems   diag.List
+	Warnings   diag.List
+	Info       *device.Info
+	Event      play.Event
+	Bytes      []byte
+	Families   []Family
+	FreeMemory int64
+	Python     *python.Request // a question from the worker, in the middle of a job
+	Compiling  bool            // news for Config.Compiling, which answers no request and closes no output
 
 	output string // what was printed since the reply before
 }

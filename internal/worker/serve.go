@@ -192,6 +192,9 @@ func (s *server) answer(r *request) {
 		answer.Bytes, err = s.toolchain.Emit(r.Emit.Module, r.Emit.Targets, r.Emit.Product)
 	case r.Precompile != nil:
 		s.toolchain.Precompile(*r.Precompile)
+	case r.FreeMemory:
+		s.board.Begin(play.Opening, s.Config.HostTimeout)
+		answer.FreeMemory, err = s.player.FreeMemory()
 	case r.List:
 		s.board.Begin(play.Opening, s.Config.HostTimeout)
 		answer.Families = list(s.Config)

@@ -30,6 +30,11 @@ func (d *driver) Status(err error) int32 {
 	return int32(status)
 }
 
+func (d *driver) FreeMemory() (int64, error) {
+	free, _, err := d.runtime.MemoryInfo()
+	return free, err
+}
+
 func (d *driver) Malloc(bytes int64, kind device.Memory) (device.Pointer, func() error, error) {
 	allocate := d.runtime.Malloc
 	switch kind {

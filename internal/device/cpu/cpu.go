@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"runtime"
 	"strings"
@@ -89,6 +90,20 @@ func (h *host) Watch(buffers []device.Region) { h.buffers = inImages(buffers) }
 func resident(info device.Info) int64 { return max(64, int64(info.ComputeUnits)) }
 
 func (h *host) Info() device.Info { return h.info }
+
+// FreeMemory counts the caches that the system would give up, which only /proc tells.
+func (h *host) FreeMemory() (int64, error) {
+	var kibibytes int64
+	text, err := os.ReadFile("/proc/meminfo")
+	if err == nil {
+		_, rest, _ := strings.Cut(string(text), "MemAvailable:")
+		_, err = fmt.Sscan(rest, &kibibytes)
+	}
+	if err != nil {
+		return 0, diag.New(diag.Machine, "cannot tell how much memory is free: %v", err)
+	}
+	return kibibytes << 10, nil
+}
 
 // Allocate gives the same memory for every kind, since the host and the device are one.
 func (h *host) Allocate(bytes int64, _ device.Memory) (device.Pointer, error) {

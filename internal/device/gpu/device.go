@@ -39,6 +39,14 @@ func Open(info device.Info, driver Driver, options device.Options) device.Device
 func (g *gpu) Info() device.Info   { return g.info }
 func (g *gpu) Queue() device.Queue { return g.queue }
 
+func (g *gpu) FreeMemory() (int64, error) {
+	if err := g.ready(); err != nil {
+		return 0, err
+	}
+	free, err := g.driver.FreeMemory()
+	return free + g.pool.bytes, g.explain(err, "tell its free memory")
+}
+
 func (g *gpu) Allocate(bytes int64, kind device.Memory) (device.Pointer, error) {
 	if err := g.ready(); err != nil {
 		return 0, err

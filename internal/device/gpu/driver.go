@@ -16,6 +16,7 @@ type Driver interface {
 	// Status returns the vendor's number for an error, or 0 if it has none.
 	Status(error) int32
 
+	FreeMemory() (int64, error)
 	// Malloc returns memory of any kind but HostMemory and RegisteredMemory, for every stream, and the function that frees it.
 	Malloc(bytes int64, kind device.Memory) (address device.Pointer, free func() error, err error)
 	MallocHost(bytes int) (memory []byte, free func() error, err error)

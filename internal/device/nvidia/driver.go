@@ -29,6 +29,8 @@ func (d *driver) Status(err error) int32 {
 	return int32(status)
 }
 
+func (d *driver) FreeMemory() (int64, error) { return d.context.FreeMemory() }
+
 func (d *driver) Malloc(bytes int64, kind device.Memory) (device.Pointer, func() error, error) {
 	allocate := d.context.Malloc
 	switch kind {

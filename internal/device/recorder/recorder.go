@@ -117,6 +117,9 @@ func (d *Device) Handle() uint64 { return 0 }
 // Close does nothing.
 func (d *Device) Close() error { return nil }
 
+// FreeMemory is all of it.
+func (d *Device) FreeMemory() (int64, error) { return d.Info().Memory, nil }
+
 // CopyIn follows the queued work.
 func (d *Device) CopyIn(to device.Pointer, from []byte) error {
 	return d.finish(func() { copy(d.at(to)[:len(from)], from) })

@@ -32,6 +32,13 @@ func (c *Context) MallocManaged(bytes int64, to Attachment) (Pointer, error) {
 	return address, err
 }
 
+// FreeMemory returns the bytes of the device's memory that nothing uses.
+func (c *Context) FreeMemory() (int64, error) {
+	var free, total int64
+	err := c.call("cuMemGetInfo_v2", uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
+	return free, err
+}
+
 // Free releases what Malloc or MallocManaged returned.
 func (c *Context) Free(address Pointer) error { return c.call("cuMemFree_v2", uintptr(address)) }
 

@@ -94,6 +94,7 @@ steps:
   - unload: m
   - swap: [x, y]
   - save: {x: x.npy}
+  - {for: "k in [1]", during: 1s, steps: [{write: {g: k}}]}
   - for: k in range(2)
     until: k
     bench: {cache: warm, against: launch k, min_speedup: 2}

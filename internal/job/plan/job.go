@@ -31,6 +31,8 @@ type Job struct {
 	Python       []string `msgpack:"-"` // the module that each Python function takes its arrays from
 	Needs        []Need   // the features that it uses
 	Steps        []*Step
+
+	UsesFreeMemory bool // so it must be planned again just before it is played
 }
 
 // Need is a use of a feature that only some devices have.

@@ -114,6 +114,7 @@ type For struct {
 	Bounds   []*Formula // range's one to three arguments, or the values of a list
 	IsList   bool
 	Until    *Formula
+	During   time.Duration // 0 for as long as the range takes
 	Steps    []*Step
 
 	UntilReads []Read `msgpack:"-"`

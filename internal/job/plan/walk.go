@@ -2,6 +2,8 @@ package plan
 
 import (
 	"iter"
+	"math"
+	"time"
 )
 
 // Walk yields every step, a loop before those inside it.
@@ -16,6 +18,16 @@ func walk(steps []*Step, yield func(*Step) bool) bool {
 		}
 	}
 	return true
+}
+
+// During is how long the loops in a step, and the step itself, are told to last.
+func (s *Step) During() (total time.Duration) {
+	for step := range Walk([]*Step{s}) {
+		if step.For != nil {
+			total += min(step.For.During, math.MaxInt64/2-total)
+		}
+	}
+	return total
 }
 
 // Golden returns the file that --update writes for this rule, or nil.

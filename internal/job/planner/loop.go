@@ -11,6 +11,7 @@ import (
 func (r *Reader) loop(step *plan.Step, n *node) string {
 	header := n.Get("for")
 	step.For, step.Bench = &plan.For{}, r.readBench(n.Find("bench"))
+	step.For.During = r.duration(n.Find("during"))
 	text, locate, ok := r.substitute(header, asFormula)
 	if !ok {
 		r.Incomplete()
@@ -40,7 +41,19 @@ func (r *Reader) loop(step *plan.Step, n *node) string {
 		step.For.UntilReads = reads
 	}
 	r.stepScope = outer
+	r.checkDuring(step, n)
 	return strings.TrimSpace(text)
+}
+
+func (r *Reader) checkDuring(step *plan.Step, n *node) {
+	switch during := step.During(); {
+	case during == 0 || r.dormant:
+	case step.Bench != nil:
+		r.Fail(n.Find("bench").Key.Pos(), "a loop that ends by the clock cannot be timed: its passes vary").Hint("put `bench` on a step inside it")
+	case step.Timeout > 0 && step.Timeout <= step.For.During:
+		r.Fail(n.Get("timeout").Pos(), "`timeout` is %s, so the loop cannot last for its %s", step.Timeout, step.For.During).
+			Hint("leave it out: the default allows for `during`")
+	}
 }
 
 // loopBounds plans range's arguments, and returns the values of those that are known and sound.

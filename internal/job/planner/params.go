@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -137,14 +138,18 @@ func (r *paramReader) readsAsText(e *formula.Expr) bool {
 	return slices.ContainsFunc(e.Args, r.readsAsText)
 }
 
-var deviceFacts = []string{"device.warp_size", "device.compute_units", "device.memory", "device.max_shared"}
+var deviceFacts = []string{"device.warp_size", "device.compute_units", "device.memory", "device.max_shared", freeMemory}
+
+const freeMemory = "device.free_memory"
 
 // jobName gives the meaning of a param or a device fact, and nil for any other name. It is not ok if the name's own
 // mistake has been reported.
 func (r *paramReader) jobName(name string, at diag.Pos) (meaning *formula.Expr, ok bool, err error) {
 	if fact := slices.Index(deviceFacts, name); fact >= 0 {
 		info := r.device()
-		return literal(dtype.Int([]int64{int64(info.WarpSize), int64(info.ComputeUnits), info.Memory, info.MaxShared}[fact]), at), true, nil
+		r.job.UsesFreeMemory = r.job.UsesFreeMemory || name == freeMemory
+		facts := []int64{int64(info.WarpSize), int64(info.ComputeUnits), info.Memory, info.MaxShared, cmp.Or(info.FreeMemory, info.Memory)}
+		return literal(dtype.Int(facts[fact]), at), true, nil
 	}
 	if strings.HasPrefix(name, "device.") {
 		return nil, true, diag.At(at, "unknown device fact %q", name).WithHint("the facts are: %s", strings.Join(deviceFacts, ", "))

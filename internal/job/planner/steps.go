@@ -156,6 +156,7 @@ func (r *Reader) checkStepKeys(n *node, action yamldoc.Entry) {
 	r.onlyBeside(n, "for", "steps")
 	r.onlyBeside(n, "steps", "for")
 	r.onlyBeside(n, "until", "for")
+	r.onlyBeside(n, "during", "for")
 	r.onlyBeside(n, "via", "together")
 	if bench := n.Find("bench"); bench.Key != nil && n.Get("launch") != nil {
 		r.Fail(bench.Key.Pos(), "a launch's `bench` belongs inside `launch`").Hint("indent it to the depth of `kernel`")

@@ -20,6 +20,7 @@ import (
 // Worker is what plays jobs for a runner: a *worker.Client, outside tests.
 type Worker interface {
 	Device(context.Context) (device.Info, error)
+	FreeMemory(context.Context) (int64, error)
 	Play(context.Context, *plan.Job, play.Options) worker.Outcome
 	Close()
 }
@@ -132,7 +133,24 @@ func (r *Runner) Run(ctx context.Context, t Task, options Options) result.Job {
 	return r.runOnce(ctx, t, options)
 }
 
+// withFreeMemory plans a task again, for the memory that is free now.
+func (r *Runner) withFreeMemory(ctx context.Context, t Task) Task {
+	free, err := r.client.FreeMemory(ctx)
+	if ctx.Err() != nil { // which playing it will report
+		return t
+	} else if err != nil {
+		t.Err = err
+		return t
+	}
+	info := r.Info
+	info.FreeMemory = max(free, 1)
+	return Prepare(t.Job, info)
+}
+
 func (r *Runner) runOnce(ctx context.Context, t Task, options Options) result.Job {
+	if t.IsPlayable() && t.Plan.UsesFreeMemory {
+		t = r.withFreeMemory(ctx, t)
+	}
 	if t.Err != nil {
 		return t.Unplayed(r.Device, "")
 	}

@@ -18,6 +18,7 @@ import (
 type scripted worker.Outcome
 
 func (scripted) Device(context.Context) (device.Info, error) { return device.Assumed("sm_90") }
+func (scripted) FreeMemory(context.Context) (int64, error)   { return 1 << 20, nil }
 func (scripted) Close()                                      {}
 func (s scripted) Play(context.Context, *plan.Job, play.Options) worker.Outcome {
 	return worker.Outcome(s)
@@ -69,5 +70,12 @@ func TestAJobThatEndsEarly(t *testing.T) {
 	}
 	if first := job.Steps[0]; first.Benches != nil || !strings.HasPrefix(first.Problems[0].Source, "steps:") {
 		t.Errorf("the wrong step keeps its time, or lacks its line: %+v", first)
+	}
+}
+
+func TestFreeMemoryIsAskedForAsTheJobBegins(t *testing.T) {
+	job := run(t, "params: {HALF: device.free_memory / 2}", scripted{})
+	if got := job.Params["HALF"].Text; got != "524288" {
+		t.Errorf("half of 1 MiB is %s", got)
 	}
 }

@@ -35,6 +35,7 @@ type Executor struct {
 // Open starts a worker and waits for it to find the device. ctx bounds only that wait.
 func Open(ctx context.Context, options Options) (*Executor, error) {
 	config, err := options.worker()
+	named := config.Device
 	if err == nil {
 		config, err = config.Checked()
 	}
@@ -45,6 +46,7 @@ func Open(ctx context.Context, options Options) (*Executor, error) {
 	if err != nil {
 		return nil, public(ctx, err)
 	}
+	config.Device = named
 	opened.UseWorkersLike(config, options.logger())
 	return &Executor{
 		runner: opened, config: config, device: opened.Device, options: runner.Options{Seed: options.Seed, Options: options.play()},

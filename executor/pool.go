@@ -90,7 +90,7 @@ func (p *Pool) prepare(ctx context.Context, jobs *suite.Suite, schedule Schedule
 	options := suite.Options{
 		Options: how, Seed: p.options.Seed, Verb: "run", Flags: append(p.options.verdictFlags(), jobs.Flags...),
 		Repeats: schedule.Repeats, RepeatFor: schedule.RepeatFor, Spread: schedule.Spread, FailFast: schedule.FailFast,
-		Compilers: p.devices.Compilers,
+		Compilers: p.devices.Compilers, EveryPair: p.devices.IsAll,
 	}
 	if how.Bench {
 		options.Verb = "bench"

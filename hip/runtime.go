@@ -2,6 +2,7 @@ package hip
 
 import (
 	"fmt"
+	"runtime"
 	"sync"
 	"unsafe"
 
@@ -12,7 +13,8 @@ import (
 type Runtime struct {
 	path      string
 	functions *dynlib.Functions
-	lent      sync.Map // each loaded *Module, since the runtime goes on reading its image
+	device    *Device   // if it is set, each call is made with it as the thread's
+	lent      *sync.Map // each loaded *Module, since the runtime goes on reading its image
 }
 
 // Open loads the newest libamdhip64 in the first place that has one: ROCM_PATH, HIP_PATH, LD_LIBRARY_PATH,
@@ -31,7 +33,7 @@ func OpenPath(path string) (*Runtime, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNoRuntime, err)
 	}
-	r := &Runtime{path: path, functions: handle.Functions()}
+	r := &Runtime{path: path, functions: handle.Functions(), lent: new(sync.Map)}
 	if !r.Has("hipInit") {
 		return nil, fmt.Errorf("%w: %q has no hipInit", ErrNoRuntime, path)
 	}
@@ -87,6 +89,13 @@ func (r *Runtime) callFast(function string, args ...uintptr) error {
 func (r *Runtime) callRaw(function string, args ...uintptr) (uintptr, error) {
 	if r == nil { // a handle's zero value
 		return 0, fmt.Errorf("%s: %w", function, ErrInvalidHandle)
+	}
+	if r.device != nil {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		if err := r.device.SetCurrent(); err != nil {
+			return 0, err
+		}
 	}
 	result, found := r.functions.Call(function, args...)
 	if !found {

@@ -86,8 +86,8 @@ func tally(jobs []result.Job) string {
 		for _, step := range job.Steps {
 			steps[step.Status]++
 		}
-		if job.Device.ID != "" {
-			devices.add(job.Device.ID)
+		for id := range strings.FieldsFuncSeq(job.Device.ID, func(r rune) bool { return r == ',' }) {
+			devices.add(id)
 		}
 	}
 	text := english.Plural(steps[result.Passed], "step", "") + " passed"

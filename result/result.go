@@ -93,6 +93,7 @@ type Job struct {
 	Seed       uint64           `json:"seed"`
 	Repeat     int              `json:"repeat,omitempty"` // from 0
 	Device     Device           `json:"device"`
+	Peers      []Device         `json:"peers,omitempty"` // each GPU of a job that had several; Device is then the first, with all of their IDs
 	Status     Status           `json:"status"`
 	ExitStatus int              `json:"exit_status"`
 	Message    string           `json:"message"` // one line: why it did not pass

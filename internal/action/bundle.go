@@ -111,8 +111,11 @@ func (b *bundle) takeResults() []returned {
 func (b *bundle) run() (err error) {
 	p := &pass{bundle: b, seed: b.step.NextSeed(), moves: b.step.Moves()}
 	for n, evaluate := range b.evaluate {
-		it, err := evaluate()
-		if err != nil {
+		var it item
+		if err := b.step.On(b.Operations[n].Device, func() (err error) {
+			it, err = evaluate()
+			return err
+		}); err != nil {
 			return diag.Place(err, b.Operations[n].Pos)
 		}
 		for k := range it.series {
@@ -124,7 +127,7 @@ func (b *bundle) run() (err error) {
 	if !slices.ContainsFunc(p.items, func(it item) bool { return it.series != nil || it.call != nil }) {
 		return nil
 	}
-	if b.streams, err = b.step.Streams(b.Priorities, len(b.Operations)+b.Streams+1, b.Via != viaStreams); err != nil {
+	if b.streams, err = b.step.Streams(b.Streams, b.devices(), b.Via != viaStreams); err != nil {
 		return err
 	}
 	b.takeResults() // those of a benchmark's repeats
@@ -143,6 +146,13 @@ func (b *bundle) run() (err error) {
 		result.call.judge(result.value)
 	}
 	return nil
+}
+
+func (t *Together) devices() (devices []int) {
+	for _, o := range t.Operations {
+		devices = append(devices, o.Device)
+	}
+	return devices
 }
 
 // pass is the work of one pass.
@@ -170,7 +180,7 @@ func (p *pass) Do(queue device.Queue) (err error) {
 	if p.Via == viaStreams {
 		return p.enqueue(queue)
 	}
-	graph, origin := p.streams.Graph, p.streams.Queues[p.Streams]
+	graph, origin := p.streams.Graph, p.streams.Origin
 	switch {
 	case p.inGraph != nil && p.moves == p.inGraph.moves && slices.EqualFunc(p.items, p.inGraph.items, item.equal):
 	case p.Via == viaGraph:
@@ -205,8 +215,7 @@ func (a item) equal(b item) bool {
 
 // enqueue forks the streams from origin, and joins them to it again. That orders none of them before another.
 func (p *pass) enqueue(origin device.Queue) error {
-	queues, events := p.streams.Queues[:p.Streams], p.streams.Events
-	fork, joins := events[len(p.items)], events[len(p.items)+1:]
+	queues, fork, joins := p.streams.Queues, p.streams.Fork, p.streams.Joins
 	if err := origin.Record(fork); err != nil {
 		return err
 	}
@@ -234,7 +243,7 @@ func (p *pass) enqueue(origin device.Queue) error {
 func (p *pass) enqueueOne(n int, queue device.Queue) error {
 	o, it := p.Operations[n], p.items[n]
 	for _, earlier := range o.After {
-		if err := queue.After(p.streams.Events[earlier]); err != nil {
+		if err := queue.After(p.streams.Ends[earlier]); err != nil {
 			return err
 		}
 	}
@@ -246,7 +255,7 @@ func (p *pass) enqueueOne(n int, queue device.Queue) error {
 		return err
 	}
 	if slices.ContainsFunc(p.Operations[n+1:], func(later *Operation) bool { return slices.Contains(later.After, n) }) {
-		return queue.Record(p.streams.Events[n])
+		return queue.Record(p.streams.Ends[n])
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package action
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/gpujob/gpujob/internal/array/contents"
 	"github.com/gpujob/gpujob/internal/device"
@@ -20,6 +21,7 @@ type Parts struct {
 	Pos     diag.Pos
 	Regions []plan.Region
 	Extent  []*plan.Formula
+	Crosses bool // from one device to another
 }
 
 // read takes the keys of each array and of its region's start, and reports whether the arrays are known.
@@ -36,6 +38,7 @@ func (p *Parts) read(r *planner.Reader, entry yamldoc.Entry, keys ...[2]string) 
 		r.Incomplete()
 		return false
 	}
+	p.chooseDevice(r)
 	r.Hold(func(scope *formula.Scope) error {
 		regions, err := bind.CompileRegions(p.Pos, p.Regions, p.Extent, func(array string) bool { return r.ArrayOf(array).Image != nil }, scope)
 		if err != nil {
@@ -44,6 +47,23 @@ func (p *Parts) read(r *planner.Reader, entry yamldoc.Entry, keys ...[2]string) 
 		return regions.CheckConstants()
 	})
 	return true
+}
+
+// chooseDevice leaves the work to its device if that holds one of the arrays, and otherwise gives it to one that does.
+func (p *Parts) chooseDevice(r *planner.Reader) {
+	var holders []int
+	hasImage := false
+	for _, region := range p.Regions {
+		if a := r.ArrayOf(region.Array.Text); !a.Memory.IsHosts() {
+			holders, hasImage = append(holders, a.Device), hasImage || a.Image != nil
+		}
+	}
+	if holders != nil && !slices.Contains(holders, r.Device()) {
+		r.MoveTo(holders[0])
+	}
+	if p.Crosses = len(slices.Compact(holders)) > 1; p.Crosses && hasImage && !r.Unreachable() {
+		r.Fail(p.Pos, "a copy between devices cannot take `memory: array`").Hint("copy through a buffer on the same device")
+	}
 }
 
 // mostCalls bounds the series that stands for one copy or memset.

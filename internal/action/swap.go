@@ -31,7 +31,11 @@ func (w *Swap) Read(r *planner.Reader, entry yamldoc.Entry) string {
 		r.Incomplete()
 		return ""
 	}
-	if x, y := r.ArrayOf(a), r.ArrayOf(b); x != nil && y != nil && !r.Unreachable() && !liesAlike(x, y) {
+	switch x, y := r.ArrayOf(a), r.ArrayOf(b); {
+	case x == nil || y == nil || r.Unreachable():
+	case x.Device != y.Device:
+		r.Fail(entry.Value.Pos(), "%s is on device %d and %s on device %d, so they cannot be swapped", a, x.Device, b, y.Device).Hint("`copy` works between devices")
+	case !liesAlike(x, y):
 		r.Fail(entry.Value.Pos(), "%s and %s lie in different ways, so they cannot be swapped", a, b).
 			Hint("give them one `memory`; with gaps or `memory: array`, also one shape and the same strides")
 	}

@@ -18,8 +18,7 @@ import (
 // Together queues operations with no wait between them: on streams, or as a graph.
 type Together struct {
 	Operations []*Operation
-	Streams    int
-	Priorities []device.Priority // of each stream
+	Streams    []play.Stream
 	Via        string
 }
 
@@ -35,6 +34,7 @@ const (
 type Operation struct {
 	Name   string // the job's, or one made from its place and its action
 	Pos    diag.Pos
+	Device int
 	Stream int
 	After  []int
 
@@ -63,19 +63,28 @@ func (t *Together) Read(r *planner.Reader, entry yamldoc.Entry) string {
 	if !r.Is(entry.Value, yamldoc.List) {
 		r.Incomplete()
 	}
-	var streams, words []string
-	named := map[string]int{}
+	var streams, words []string // the names of t.Streams, and of the operations
+	named, last := map[string]int{}, map[string]int{}
 	for n, item := range entry.Value.Items {
-		o, what := t.readOperation(r, item)
+		var o *Operation
+		var what string
+		on := r.OnDevice(item.Get("device"), func() { o, what = t.readOperation(r, item) })
 		if o == nil {
 			r.Incomplete()
 			o = &Operation{Call: &Call{}}
 		}
+		o.Name, o.Device, o.After = fmt.Sprintf("operation %d (%s)", n+1, what), on, readAfter(r, item.Get("after"), named)
+		t.checkDevice(r, o)
+		// A queue belongs to one device, so a stream that moves on to another waits for its last operation.
 		stream, _ := r.Text(item.Get("stream"))
-		if !slices.Contains(streams, stream) {
-			streams, t.Priorities = append(streams, stream), append(t.Priorities, device.NormalPriority)
+		if earlier, found := last[stream]; found && t.Operations[earlier].Device != on {
+			o.After = append(o.After, earlier)
 		}
-		o.Name, o.Stream, o.After = fmt.Sprintf("operation %d (%s)", n+1, what), slices.Index(streams, stream), readAfter(r, item.Get("after"), named)
+		last[stream], stream = n, fmt.Sprint(on, " ", stream)
+		if !slices.Contains(streams, stream) {
+			streams, t.Streams = append(streams, stream), append(t.Streams, play.Stream{Device: on})
+		}
+		o.Stream = slices.Index(streams, stream)
 		t.readPriority(r, item.Find("priority"), o.Stream)
 		if name, ok := r.Name(item.Get("name")); ok {
 			if _, taken := named[name.Text]; taken {
@@ -86,10 +95,21 @@ func (t *Together) Read(r *planner.Reader, entry yamldoc.Entry) string {
 		t.Operations, words = append(t.Operations, o), append(words, what)
 	}
 	const mostWords = 3
-	if t.Streams = len(streams); len(words) > mostWords {
+	if len(words) > mostWords {
 		return fmt.Sprintf("%s and %d more", words[0], len(words)-1)
 	}
 	return strings.Join(words, ", ")
+}
+
+func (t *Together) checkDevice(r *planner.Reader, o *Operation) {
+	switch {
+	case t.Via == viaStreams || r.Unreachable():
+	case o.Copy != nil && o.Copy.Parts.Crosses:
+		r.Fail(o.Pos, "`via: %s` runs a graph, which cannot copy between devices", t.Via).Hint("leave out `via`")
+	case o.Device != r.Device():
+		r.Fail(o.Pos, "`via: %s` runs a graph on device %d, and this operation is for device %d", t.Via, r.Device(), o.Device).
+			Hint("leave out `via`; or, if all are for one device, put `device` beside `together`")
+	}
 }
 
 // readPriority gives a stream the priority that any of its operations names.
@@ -102,10 +122,10 @@ func (t *Together) readPriority(r *planner.Reader, entry yamldoc.Entry, stream i
 	case !ok || r.Unreachable() || priority == device.NormalPriority:
 	case t.Via != viaStreams:
 		r.Fail(entry.Key.Pos(), "`priority` belongs to a stream, and `via: %s` runs a graph", t.Via)
-	case t.Priorities[stream] != device.NormalPriority && t.Priorities[stream] != priority:
+	case t.Streams[stream].Priority != device.NormalPriority && t.Streams[stream].Priority != priority:
 		r.Fail(entry.Value.Pos(), "an earlier operation gives this stream another priority").Hint("put this one on a `stream` of its own")
 	default:
-		t.Priorities[stream] = priority
+		t.Streams[stream].Priority = priority
 	}
 }
 
@@ -199,7 +219,7 @@ func (t *Together) Precheck(known *play.Precheck) error {
 	var problems diag.List
 	for _, o := range t.Operations {
 		if o.Launch != nil {
-			problems.Add(o.Launch.Precheck(known))
+			problems.Add(o.Launch.Precheck(known.On(o.Device)))
 		}
 	}
 	return problems.Err()
@@ -209,7 +229,7 @@ func (t *Together) Precheck(known *play.Precheck) error {
 func (t *Together) Compile(s *play.Step) (play.Compiled, error) {
 	b := &bundle{Together: t, step: s}
 	for _, o := range t.Operations {
-		if err := b.add(o); err != nil {
+		if err := s.On(o.Device, func() error { return b.add(o) }); err != nil {
 			return play.Compiled{}, err
 		}
 	}

@@ -40,7 +40,7 @@ type Device interface {
 	AllocateHost(bytes int) ([]byte, error)
 	// Load makes a fresh instance of a module, with its own globals. Its kernels will be launched only in these ways.
 	Load(image *Image, vias []Via) (Module, error)
-	// OpenLibrary loads the shared library at image.Path. It sees this device as device 0.
+	// OpenLibrary loads the shared library at image.Path. This device is its current one, among those opened with it.
 	OpenLibrary(image *Image) (Library, error)
 
 	// Queue returns the default queue, which needs no closing. Its Wait waits for all of the device's work, that of
@@ -82,6 +82,11 @@ const (
 
 // IsManaged reports whether the kind needs the feature Managed.
 func (m Memory) IsManaged() bool { return m == ManagedMemory || m == ManagedHostMemory }
+
+// IsHosts reports whether the kind lies in the host's memory, whichever device it was allocated for.
+func (m Memory) IsHosts() bool {
+	return m == HostMemory || m == PinnedMemory || m == RegisteredMemory || m == NoncoherentMemory
+}
 
 // Priority says whose work a GPU starts first. It puts nothing in order.
 type Priority uint8

@@ -23,6 +23,10 @@ type Place struct {
 	Pitch  int64   // from rank 2, the bytes from one row to the next: at least the width
 	Rows   int64   // at rank 3, the rows from one slice to the next: at least the height
 
+	// Peer is the device that holds the memory, if that is not the queue's own. Then the other side of the copy is the
+	// queue's own linear memory, and no graph or capture has it.
+	Peer Device
+
 	Image ImageArray // the box then has the image's rank, in which layers count as an axis
 	At    Dim3       // in the image's elements, the fastest axis first; layers are on the last axis of its rank
 }

@@ -38,6 +38,14 @@ func (s *Step) Inputs() *fill.Inputs { return &s.actionInputs }
 // Target describes the step's device.
 func (s *Step) Target() *device.Info { return &s.on.info }
 
+// On makes another of the job's devices the step's, for the length of use.
+func (s *Step) On(number int, use func() error) error {
+	own := s.on
+	defer func() { s.on = own }()
+	s.on = s.run.targets[number]
+	return use()
+}
+
 // OutFolder is the folder for saved files.
 func (s *Step) OutFolder() string { return s.run.options.Out }
 
@@ -76,7 +84,11 @@ func (s *Step) Storage(array string, written bool) (bind.Storage, error) {
 	if written && !s.run.prover.dryRun {
 		a.given = nil
 	}
-	return bind.Storage{Memory: a.Memory, Start: device.Pointer(start), Image: a.image, ElementSize: int64(a.Type.Size)}, nil
+	storage := bind.Storage{Memory: a.Memory, Start: device.Pointer(start), Image: a.image, ElementSize: int64(a.Type.Size)}
+	if a.on.device != s.on.device && !a.Memory.IsHosts() {
+		storage.Peer = a.on.device
+	}
+	return storage, nil
 }
 
 // EntryPoint names the runtime's function for a copy or a fill.

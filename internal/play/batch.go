@@ -48,7 +48,7 @@ func (r *run) synchronise() error {
 	if b.queued == 0 {
 		return nil
 	}
-	if err := b.on.queue.Wait(); err != nil {
+	if err := r.waitForAll(); err != nil { // `together` may have given work to any device
 		return err
 	}
 	if err := r.clock.check(); err != nil {

@@ -147,7 +147,7 @@ func (r *run) checkTimed(s *Step, start *checkpoint) (err error) {
 // peakFor is 0 for a copy that may cross the bus, whose limit is not that of the device's memory.
 func (r *run) peakFor(s *Step) float64 {
 	isHosts := func(a *plan.Array) bool { return a.Memory == device.PinnedMemory || a.Memory == device.HostMemory }
-	if !s.effects.RunsCode && slices.ContainsFunc(r.job.Arrays, isHosts) {
+	if !s.effects.RunsCode && (r.job.Devices() > 1 || slices.ContainsFunc(r.job.Arrays, isHosts)) {
 		return 0
 	}
 	return s.on.info.PeakBandwidth
@@ -201,6 +201,11 @@ func (r *run) measure(s *Step, start *checkpoint, operations []operation) (resul
 		if err := r.restoreMemory(start); err != nil {
 			return 0, err
 		}
+		if r.job.Devices() > 1 { // the others' copies are in no order with this queue
+			if err := r.waitForAll(); err != nil {
+				return 0, err
+			}
+		}
 		if err := s.on.queue.Clear(flush, flushBytes); err != nil {
 			return 0, err
 		}
@@ -228,7 +233,7 @@ func replay(stopwatch *device.Stopwatch, queue device.Queue, operations []operat
 		alike := operations[:length]
 		operations = operations[length:]
 		if alike[0].timed {
-			took, err := stopwatch.Time(queue, func() error { return doAll(alike) })
+			took, err := stopwatch.Time(queue, func() error { return doAll(queue, alike) })
 			if err != nil {
 				return 0, err
 			}
@@ -238,18 +243,29 @@ func replay(stopwatch *device.Stopwatch, queue device.Queue, operations []operat
 		if err := queue.Wait(); err != nil {
 			return 0, err
 		}
-		if err := doAll(alike); err != nil {
+		if err := doAll(queue, alike); err != nil {
 			return 0, err
 		}
 	}
 	return total, nil
 }
 
-func doAll(operations []operation) error {
+// doAll waits wherever the work moves to another device, so that all of it lies between what comes before and after on queue.
+func doAll(queue device.Queue, operations []operation) error {
+	last := queue
 	for _, o := range operations {
+		if o.queue != last {
+			if err := last.Wait(); err != nil {
+				return err
+			}
+		}
 		if err := o.Do(o.queue); err != nil {
 			return err
 		}
+		last = o.queue
+	}
+	if last != queue {
+		return last.Wait()
 	}
 	return nil
 }

@@ -117,7 +117,7 @@ func (r *run) runCheck(s *Step, c *check) error {
 	}
 	r.begin(Checking)
 	in := &verify.Inputs{Inputs: s.checkInputs, Before: c.before, WarpSize: s.on.info.WarpSize, Initialised: !a.poisoned}
-	in.Actual, in.Outputs, in.Memo = actual, s.checkOutputs, &r.memo
+	in.Actual, in.Outputs, in.Memo = actual, s.checkOutputs, r.memo
 	if !r.prover.dryRun {
 		in.Evidence, a.given = c.evidence, nil
 	}

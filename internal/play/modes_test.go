@@ -105,7 +105,7 @@ func TestAJobCanUseTwoDevices(t *testing.T) {
 - for: n in range(50)
   steps: [{launch: {<<: *four, kernel: add, args: [a, 1]}}, {launch: {<<: *four, kernel: add, args: [b, 2]}}]
   verify: {a: i + 50, b: 200}`)
-	job.Array("b").Device, job.Steps[0].For.Steps[1].Device = 1, 1
+	job.Peers, job.Array("b").Device, job.Steps[0].For.Steps[1].Device = 1, 1, 1
 	if alone := playPlan(t, job, play.Options{}); len(alone.Problems) != 1 || len(alone.steps) > 0 {
 		t.Errorf("on one device it gave %v and %v", alone.Problems, alone.steps)
 	}

@@ -125,10 +125,10 @@ func (r *run) attach(a *array, global *device.Global) error {
 	return r.store(a, a.initial, true)
 }
 
-func (s *Step) module(name string) *module { return s.run.modules[s.Device].byName[name] }
+func (s *Step) module(name string) *module { return s.run.modules[s.on.number].byName[name] }
 
 // Image returns a built module.
-func (s *Step) Image(module string) *device.Image { return s.run.modules[s.Device].image(module) }
+func (s *Step) Image(module string) *device.Image { return s.run.modules[s.on.number].image(module) }
 
 // Build builds a module that is not among the job's.
 func (s *Step) Build(module *plan.Module) error {

@@ -38,7 +38,9 @@ func newPatrol(job *plan.Job, steps []*Step, options *Options) patrol {
 		if a.Module == "" {
 			p.places[a.Name] = n
 		}
-		forEachTarget(a.Init, watch)
+		for _, name := range a.Init.Targets() {
+			watch(name)
+		}
 	}
 	for _, name := range options.Suspects {
 		watch(name)
@@ -50,7 +52,9 @@ func newPatrol(job *plan.Job, steps []*Step, options *Options) patrol {
 			p.lastCode, readings = n, readings+len(p.places)
 		}
 		for _, write := range s.effects.Writes {
-			forEachTarget(write.Values, watch)
+			for _, name := range write.Values.Targets() {
+				watch(name)
+			}
 		}
 		swaps = append(swaps, s.effects.Swaps...)
 	}

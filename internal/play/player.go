@@ -86,11 +86,12 @@ type Player struct {
 	targets []*target
 	build   Builder
 	board   Board
-	memo    verify.Memo
+	memo    *verify.Memo
 }
 
 // target is one of a player's devices.
 type target struct {
+	number    int
 	device    device.Device
 	info      device.Info
 	queue     device.Queue
@@ -100,11 +101,15 @@ type target struct {
 
 // New returns a player that shows its progress on board. A job's device 0 is the first of these.
 func New(devices []device.Device, build Builder, board Board) *Player {
-	p := &Player{build: build, board: board}
+	p := &Player{build: build, board: board, memo: new(verify.Memo)}
 	for _, d := range devices {
-		p.targets = append(p.targets, &target{device: d, info: d.Info(), queue: d.Queue(), transfer: &transfer{device: d}})
+		p.add(d)
 	}
 	return p
+}
+
+func (p *Player) add(d device.Device) {
+	p.targets = append(p.targets, &target{number: len(p.targets), device: d, info: d.Info(), queue: d.Queue(), transfer: &transfer{device: d}})
 }
 
 // FreeMemory is that of the device which has least.
@@ -159,6 +164,9 @@ func (p *Player) Play(job *plan.Job, options Options, hear func(Event)) {
 	emit := func(event Event) { hear(ownPlaces(job.Modules).inEvent(event)) }
 	options.Timeout = cmp.Or(job.Timeout, options.Timeout, DefaultTimeout)
 	options.HostTimeout = cmp.Or(options.HostTimeout, DefaultHostTimeout)
+	for first := p.targets[0]; first.info.Kind == device.CPU && len(p.targets) < job.Devices(); {
+		p.add(first.device) // one model, so that its sanitizer sees races between the job's devices
+	}
 	r := &run{Player: p, job: job, options: options, scope: bind.Scope(job)}
 	if options.Strict && job.WarpSize != 64 { // which only AMD has
 		r.Player = p.withPortableLimits()

@@ -27,6 +27,13 @@ type Precheck struct {
 	NoRun bool
 
 	modules moduleSet
+	all     []moduleSet
+}
+
+// On returns the same for another of the job's devices.
+func (p Precheck) On(number int) *Precheck {
+	p.modules, p.Target = p.all[number], &p.all[number].on.info
+	return &p
 }
 
 // Image returns a built module.
@@ -124,8 +131,7 @@ func (c *prechecker) action(step *plan.Step, certain bool) {
 		c.problems.Add(bind.CheckWritable(write.Array, c.globals[write.Array.Text]))
 	}
 	if action, ok := step.Action.(Prechecker); ok {
-		modules := c.modules[step.Device]
-		known := &Precheck{Target: &modules.on.info, Certain: certain, NoRun: c.noRun && step.If == nil, modules: modules}
+		known := Precheck{Certain: certain, NoRun: c.noRun && step.If == nil, all: c.modules}.On(step.Device)
 		if !c.reshaped {
 			known.Scope = &c.scope
 		}

@@ -73,23 +73,9 @@ func (s *Step) classifyPointers(onlyConst map[string]bool) {
 		inner.classifyPointers(onlyConst)
 	}
 	for _, write := range s.effects.Writes {
-		forEachTarget(write.Values, func(name string) { onlyConst[name] = false })
-	}
-}
-
-// forEachTarget names the arrays that values point to.
-func forEachTarget(values *plan.Values, visit func(name string)) {
-	if values == nil {
-		return
-	}
-	if values.Pointer != nil && values.Pointer.Array != "" {
-		visit(values.Pointer.Array)
-	}
-	for _, item := range values.List {
-		forEachTarget(item, visit)
-	}
-	for _, field := range values.Fields {
-		forEachTarget(field.Values, visit)
+		for _, name := range write.Values.Targets() {
+			onlyConst[name] = false
+		}
 	}
 }
 

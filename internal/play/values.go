@@ -61,11 +61,11 @@ func (r *run) compute(v *Values, from *fill.Inputs) (*contents.Array, error) {
 		return nil, err
 	}
 	if hasPointers(a.Type) {
-		forEachTarget(v.written, func(name string) {
+		for _, name := range v.written.Targets() {
 			if target := r.arrays[name]; target.storage != nil {
 				target.pointedAt = true
 			}
-		})
+		}
 	}
 	return &contents.Array{Type: a.Type, Shape: r.scope.Arrays[a.Name].Shape, Source: source}, nil
 }

@@ -23,6 +23,8 @@ type Devices struct {
 	log     *slog.Logger
 	lister  *worker.Client // until `all` has been resolved
 	clients []*worker.Client
+	// IsAll says that the run is to try every GPU, and so every pair.
+	IsAll   bool
 	chooses bool // gpujob, not the user, picks the devices
 
 	Runners   []*runner.Runner
@@ -34,7 +36,7 @@ func StartDevices(list string, config worker.Config, log *slog.Logger) (*Devices
 	d := &Devices{config: config, log: log}
 	d.Compilers = ahead.New(&d.config, log)
 	if strings.EqualFold(list, AllDevices) {
-		d.config.Device, d.chooses = "", true
+		d.config.Device, d.chooses, d.IsAll = "", true, true
 		d.lister = worker.Start(d.config, log)
 		return d, nil
 	}
@@ -78,10 +80,22 @@ func (d *Devices) Await(ctx context.Context) error {
 			d.Runners = append(d.Runners, opened)
 		}
 	}
+	if d.IsAll || len(d.clients) > 1 {
+		for _, opened := range d.Runners {
+			opened.Peers.Usable = d.opened
+		}
+	}
 	if d.chooses && len(d.Runners) == 1 && d.Runners[0].Info.Kind == device.CPU {
 		d.log.Warn("this machine shows no GPU, so jobs run on cpu; --device gpu makes that an error")
 	}
 	return problems.Err()
+}
+
+func (d *Devices) opened(context.Context) (infos []device.Info, _ error) {
+	for _, opened := range d.Runners {
+		infos = append(infos, opened.Info)
+	}
+	return infos, nil
 }
 
 func (d *Devices) startAll(ctx context.Context) error {

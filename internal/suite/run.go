@@ -35,6 +35,7 @@ type Options struct {
 	RepeatFor time.Duration // in place of Repeats: begin new rounds for this long
 	Spread    bool
 	FailFast  bool
+	EveryPair bool // a job for two GPUs runs on each ordered pair, and not only on the first
 	Reports   []outputs.Report
 	Compilers *ahead.Compilers // nil compiles nothing ahead
 
@@ -52,6 +53,8 @@ type Run struct {
 	devices []*runner.Runner
 	options Options
 	tasks   [][]runner.Task // by device, then by entry
+	inTurns [][]bool        // likewise: those that are left to turns
+	turns   []turn
 
 	// Refused holds the reports that would destroy an input. The run must then not be played.
 	Refused map[outputs.Report]error
@@ -77,6 +80,7 @@ func (s *Suite) Prepare(devices []*runner.Runner, options Options) *Run {
 	for _, on := range devices {
 		r.tasks = append(r.tasks, s.Tasks(on.Info))
 	}
+	r.planTurns()
 	files := outputs.Options{Out: options.Out, Update: options.Update, Spread: options.Spread, Reports: options.Reports}
 	r.Refused = outputs.Check(&files, r.tasks...)
 	return r
@@ -102,11 +106,18 @@ func (r *Run) Size() int {
 	if r.options.RepeatFor > 0 {
 		return -1
 	}
-	size := len(r.suite.Entries) * max(r.options.Repeats, 1)
-	if !r.options.Spread {
-		size *= len(r.devices)
+	size := 0
+	for d, inTurns := range r.inTurns {
+		for _, isLeft := range inTurns {
+			if !isLeft && (d == 0 || !r.options.Spread) {
+				size++
+			}
+		}
 	}
-	return size
+	for _, t := range r.turns {
+		size += len(t.entries)
+	}
+	return size * max(r.options.Repeats, 1)
 }
 
 // Play runs the jobs, on all devices at once, and puts them into the report in order. It calls finished for each as it
@@ -124,9 +135,10 @@ func (r *Run) Play(ctx context.Context, report *result.Report, finished func(*re
 		}
 	}
 	position := func(job result.Job) int {
-		return slices.IndexFunc(r.devices, func(d *runner.Runner) bool { return d.Info.ID == job.Device.ID })
+		first, _, _ := strings.Cut(job.Device.ID, ",")
+		return slices.IndexFunc(r.devices, func(d *runner.Runner) bool { return d.Info.ID == first })
 	}
-	slices.SortFunc(r.jobs, func(a, b result.Job) int {
+	slices.SortStableFunc(r.jobs, func(a, b result.Job) int {
 		if order := cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(a.Repeat, b.Repeat)); order != 0 {
 			return order
 		}
@@ -182,18 +194,18 @@ func (r *Run) round(ctx context.Context, repeat int) bool {
 	for d := range r.devices {
 		devices.Go(func() {
 			for n, task := range r.tasks[d] {
-				if repeat > 0 && !task.IsPlayable() || r.options.Spread && (r.suitsAnother(d, n) || claimed[n].Swap(true)) {
+				if r.inTurns[d][n] || repeat > 0 && !task.IsPlayable() || r.options.Spread && (r.suitsAnother(d, n) || claimed[n].Swap(true)) {
 					continue
 				}
 				if task.IsPlayable() {
 					played.Store(true)
 				}
-				r.runOne(ctx, d, n, repeat)
+				r.runOne(ctx, d, n, repeat, nil)
 			}
 		})
 	}
 	devices.Wait()
-	return played.Load()
+	return r.playTurns(ctx, repeat) || played.Load()
 }
 
 // suitsAnother reports whether a job that device d cannot play can be left to one that can.
@@ -201,24 +213,29 @@ func (r *Run) suitsAnother(d, n int) bool {
 	return !r.tasks[d][n].IsPlayable() && slices.ContainsFunc(r.tasks, func(tasks []runner.Task) bool { return tasks[n].IsPlayable() })
 }
 
-func (r *Run) runOne(ctx context.Context, d, n, repeat int) {
+func (r *Run) runOne(ctx context.Context, d, n, repeat int, group runner.Group) (job result.Job) {
 	device, task, entry := r.devices[d], r.tasks[d][n], r.suite.Entries[n]
-	var job result.Job
+	on := device.Device
+	on.ID = cmp.Or(group.ID(), on.ID)
 	stopped := ctx.Err() != nil || r.stopped.Load()
 	switch {
 	case stopped && repeat > 0:
-		return
+		return job
 	case ctx.Err() != nil:
-		job = task.Unplayed(device.Device, "not run: the run was interrupted")
+		job = task.Unplayed(on, "not run: the run was interrupted")
 	case stopped:
-		job = task.Unplayed(device.Device, "not run: --fail-fast stopped the run")
+		job = task.Unplayed(on, "not run: --fail-fast stopped the run")
 	default:
 		options := runner.Options{Options: r.options.Options, Seed: r.options.Seed, Repeat: repeat}
 		if options.Dump != "" {
-			options.Dump = filepath.Join(options.Dump, dumpFolder(entry, device.Info.ID, repeat))
+			options.Dump = filepath.Join(options.Dump, dumpFolder(entry, on.ID, repeat))
 		}
 		done := r.ahead.Playing(d, n, device.TimesHost(task, options.Options))
-		job = device.Run(ctx, task, options)
+		if group != nil && task.Err == nil {
+			job = device.RunOn(ctx, group, task, options)
+		} else {
+			job = device.Run(ctx, task, options)
+		}
 		done()
 	}
 	job.Order, job.Repeat = entry.Order, repeat
@@ -229,6 +246,7 @@ func (r *Run) runOne(ctx context.Context, d, n, repeat int) {
 		}
 	}
 	r.keep(&job, !stopped)
+	return job
 }
 
 func (r *Run) keep(job *result.Job, announce bool) {

@@ -21,10 +21,10 @@ var vendors = []struct {
 	kind    device.Kind
 	present func() bool
 	list    func(device.Options) ([]device.Info, error)
-	open    func(int, device.Options) (device.Device, error)
+	open    func([]int, device.Options) ([]device.Device, error)
 }{
-	{device.HIP, amd.Present, amd.List, amd.Open},
-	{device.CUDA, nvidia.Present, nvidia.List, nvidia.Open},
+	{device.HIP, amd.Present, amd.List, amd.OpenGroup},
+	{device.CUDA, nvidia.Present, nvidia.List, nvidia.OpenGroup},
 }
 
 func (c Config) deviceOptions() device.Options {
@@ -62,28 +62,27 @@ func parseDevice(name string) (string, error) {
 		WithHint("a device is auto, gpu, hip, cuda or cpu, or one of several GPUs, such as hip:1")
 }
 
-func open(config Config) (device.Device, error) {
+func open(config Config) ([]device.Device, error) {
 	options := config.deviceOptions()
-	kind, index, _ := strings.Cut(config.Device, ":")
+	kind, _, _ := strings.Cut(config.Device, ":")
 	if kind == string(device.CPU) {
-		return cpu.Open(options)
+		return openCPU(options)
 	}
 	anyPresent := false
 	for _, vendor := range vendors {
 		if kind == string(vendor.kind) {
-			number, _ := strconv.Atoi(index) // Checked made the name
-			return vendor.open(number, options)
+			return vendor.open(config.indexes(), options)
 		}
 		anyPresent = anyPresent || vendor.present()
 	}
 	if kind == Auto && !anyPresent {
-		return cpu.Open(options)
+		return openCPU(options)
 	}
 	problems := diag.List{diag.New(diag.Machine, "no GPU can be used").
 		WithHint("`gpujob devices` tells what was found; --device cpu runs jobs without a GPU")}
 	for _, vendor := range vendors {
 		if vendor.present() || !anyPresent {
-			opened, err := vendor.open(0, options)
+			opened, err := vendor.open([]int{0}, options)
 			if err == nil {
 				return opened, nil
 			}
@@ -91,6 +90,21 @@ func open(config Config) (device.Device, error) {
 		}
 	}
 	return nil, problems
+}
+
+func openCPU(options device.Options) ([]device.Device, error) {
+	opened, err := cpu.Open(options)
+	return []device.Device{opened}, err
+}
+
+// indexes takes names in the usual form.
+func (c Config) indexes() (indexes []int) {
+	for _, name := range append([]string{c.Device}, c.Peers...) {
+		_, digits, _ := strings.Cut(name, ":")
+		index, _ := strconv.Atoi(digits)
+		indexes = append(indexes, index)
+	}
+	return indexes
 }
 
 func list(config Config) []Family {

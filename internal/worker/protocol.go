@@ -32,7 +32,7 @@ const (
 // Config is what stays the same for a worker's life.
 type Config struct {
 	Device                 string   // "auto", "gpu", "cpu", "hip:1"; empty for a worker that only compiles or lists
-	Peers                  []string // the further devices of a job that has several
+	Peers                  []string // the further GPUs of a job that has several, of the same kind as Device
 	WarpSize               int
 	Concurrent, ExactSizes bool // see device.Options
 	Toolchain              toolchain.Options

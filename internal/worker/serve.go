@@ -12,7 +12,6 @@ import (
 
 	"github.com/gpujob/gpujob/internal/array/dtype"
 	"github.com/gpujob/gpujob/internal/array/python"
-	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
 	"github.com/gpujob/gpujob/internal/job/plan"
@@ -149,15 +148,9 @@ func (s *server) start() (err error) {
 		return nil
 	}
 	s.board.Begin(play.Opening, s.Config.HostTimeout)
-	var devices []device.Device
-	for _, name := range append([]string{s.Config.Device}, s.Config.Peers...) {
-		config := s.Config
-		config.Device = name
-		opened, err := open(config)
-		if err != nil {
-			return err
-		}
-		devices = append(devices, opened)
+	devices, err := open(s.Config)
+	if err != nil {
+		return err
 	}
 	s.player = play.New(devices, s.toolchain.Build, s.board)
 	s.player.Python = s.askPython

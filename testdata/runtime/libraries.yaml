@@ -40,3 +40,20 @@ modules:
 steps:
   - call: {function: blend_rows, args: [rows, mean]}
     verify: {mean: i + 2}
+---
+name: a library on two devices
+tags: [library]
+requires: {devices: 2}
+buffers:
+  near: {type: i32, count: 8, init: i}
+  far: {type: i32, count: 8, init: 10 * i, device: 1}
+modules:
+  m: {library: host_calls.hip}
+steps:
+  - together:
+      - {stream: a, call: {function: launch_add, args: [near, i32(1), stream]}}
+      - {stream: b, device: 1, call: {function: launch_add, args: [far, i32(2), stream]}}
+    verify: {near: i + 1, far: 10 * i + 2}
+  - device: 1
+    call: {function: launch_add, args: [far, i32(3), stream]}
+    verify: {far: 10 * i + 5}

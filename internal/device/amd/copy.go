@@ -8,11 +8,12 @@ import (
 	"github.com/gpujob/gpujob/internal/device/gpu"
 )
 
-// The runtime's functions for more than one row.
+// The runtime's functions for more than one row, and between GPUs.
 const (
 	copy2D        = "hipMemcpy2DAsync"
 	copyToArray   = "hipMemcpy2DToArrayAsync"
 	copyFromArray = "hipMemcpy2DFromArrayAsync"
+	copyPeer      = "hipMemcpyPeerAsync"
 	copy3D        = "hipMemcpy3DAsync"
 )
 
@@ -22,6 +23,8 @@ func (*driver) CopyFunction(c *device.Copy) string { return copyFunction(c) }
 
 func copyFunction(c *device.Copy) string {
 	switch {
+	case gpu.Crosses(c):
+		return copyPeer
 	case c.Rank == 3 || c.To.Image != nil && c.From.Image != nil:
 		return copy3D
 	case c.To.Image != nil:
@@ -42,6 +45,8 @@ func (s stream) copyBox(c *device.Copy, captured bool) error {
 	switch function := copyFunction(c); {
 	case function == copy3D, captured && hasArray(c): // a capture takes the 2D calls' offset in bytes for one in texels
 		return s.Copy3D(boxOf(c))
+	case function == copyPeer:
+		return s.CopyPeer(to.Memory.Start, gpu.Holder(c.To, s.driver).device, from.Memory.Start, gpu.Holder(c.From, s.driver).device, c.Width)
 	case function == copyToArray:
 		return s.CopyToArray(to.Array, to.X*texelSize(c), to.Y, from.Memory.Start, from.Memory.Pitch, c.Width, c.Height)
 	case function == copyFromArray:

@@ -6,9 +6,10 @@ import (
 
 	"github.com/gpujob/gpujob/hip"
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/device/gpu"
 )
 
-// driver never sets a thread's device: only one is visible.
+// driver leaves a thread's device to its runtime: either only one is visible, or each call sets it.
 type driver struct {
 	runtime *hip.Runtime
 	device  hip.Device
@@ -28,6 +29,16 @@ func (d *driver) Stop() error { return d.device.ReleasePrimaryContext() }
 func (d *driver) Status(err error) int32 {
 	status, _ := errors.AsType[hip.Status](err)
 	return int32(status)
+}
+
+func (d *driver) MakeCurrent() error { return d.device.SetCurrent() }
+
+func (d *driver) CanReach(peer gpu.Driver) (bool, error) {
+	return d.device.CanAccessPeer(peer.(*driver).device)
+}
+
+func (d *driver) Reach(peer gpu.Driver) error {
+	return d.runtime.EnablePeerAccess(peer.(*driver).device)
 }
 
 func (d *driver) FreeMemory() (int64, error) {

@@ -44,26 +44,45 @@ func List(options device.Options) ([]device.Info, error) {
 	return infos, nil
 }
 
-// Open opens the GPU that List would put at index, and hides the others from this process. The runtime must not have
-// started yet. Every thread is then on that GPU from its start, and so is any library.
+// Open is OpenGroup for one GPU.
 func Open(index int, options device.Options) (device.Device, error) {
+	devices, err := OpenGroup([]int{index}, options)
+	if err != nil {
+		return nil, err
+	}
+	return devices[0], nil
+}
+
+// OpenGroup opens the GPUs that List would put at these indexes, and hides the others from this process. The runtime must not have
+// started yet. Every thread is then on the first from its start, and so is any library.
+func OpenGroup(indexes []int, options device.Options) ([]device.Device, error) {
 	settings := gpu.Settings(rocrVisible, hipVisible, cudaVisible)
 	prepareForFaults()
 	if options.Concurrent && os.Getenv(hardwareQueues) == "" {
 		gpu.Setenv(hardwareQueues, "8")
 	}
 	list, set := visible()
-	undo := gpu.Setenv(hipVisible, gpu.Pick(list, set, index))
-	runtime, devices, err := start(options, index, settings)
+	undo := gpu.Setenv(hipVisible, gpu.PickAll(list, set, indexes))
+	runtime, devices, err := start(options, indexes[0], settings)
+	if err == nil && len(devices) < len(indexes) {
+		err = gpu.NotSeen("the HIP runtime", gpu.ID(device.HIP, indexes[len(devices)]), settings, "`gpujob devices` lists those that it sees", gpu.ErrTooFew)
+	}
 	if err != nil {
 		undo()
 		return nil, err
 	}
-	info, err := describe(runtime, devices[0], index)
-	if err != nil {
-		return nil, err
+	infos, drivers := make([]device.Info, len(indexes)), make([]gpu.Driver, len(indexes))
+	for n, index := range indexes {
+		if infos[n], err = describe(runtime, devices[n], index); err != nil {
+			return nil, err
+		}
+		own := runtime
+		if len(indexes) > 1 {
+			own = devices[n].Runtime()
+		}
+		drivers[n] = &driver{own, devices[n], infos[n]}
 	}
-	return gpu.Open(info, &driver{runtime, devices[0], info}, options), nil
+	return gpu.OpenGroup(infos, drivers, options)
 }
 
 // visible returns the list by which HIP should filter the devices.

@@ -11,15 +11,15 @@ import (
 
 type stream struct {
 	hip.Stream
-	runtime *hip.Runtime
+	driver *driver
 }
 
-func (d *driver) DefaultStream() gpu.Stream { return stream{d.runtime.DefaultStream(), d.runtime} }
+func (d *driver) DefaultStream() gpu.Stream { return stream{d.runtime.DefaultStream(), d} }
 
 func (d *driver) NewStream(priority device.Priority) (gpu.Stream, error) {
 	if priority == device.NormalPriority {
 		made, err := d.runtime.NewStream(hip.StreamNonBlocking)
-		return stream{made, d.runtime}, err
+		return stream{made, d}, err
 	}
 	level, highest, err := d.runtime.StreamPriorities()
 	if err != nil {
@@ -29,12 +29,12 @@ func (d *driver) NewStream(priority device.Priority) (gpu.Stream, error) {
 		level = highest
 	}
 	made, err := d.runtime.NewStreamWithPriority(hip.StreamNonBlocking, level)
-	return stream{made, d.runtime}, err
+	return stream{made, d}, err
 }
 
 // beforeBlockingCopy puts a stream's work before a copy of Go's memory, which only the default stream can make.
 func (s stream) beforeBlockingCopy() error {
-	if s.Stream == s.runtime.DefaultStream() {
+	if s.Stream == s.driver.runtime.DefaultStream() {
 		return nil
 	}
 	return s.Synchronize()
@@ -44,14 +44,14 @@ func (s stream) CopyIn(to device.Pointer, from []byte) error {
 	if err := s.beforeBlockingCopy(); err != nil {
 		return err
 	}
-	return s.runtime.CopyToDevice(hip.DevicePtr(to), from)
+	return s.driver.runtime.CopyToDevice(hip.DevicePtr(to), from)
 }
 
 func (s stream) CopyOut(to []byte, from device.Pointer) error {
 	if err := s.beforeBlockingCopy(); err != nil {
 		return err
 	}
-	return s.runtime.CopyToHost(to, hip.DevicePtr(from))
+	return s.driver.runtime.CopyToHost(to, hip.DevicePtr(from))
 }
 
 func (s stream) Copy(to, from device.Pointer, bytes int64) error {

@@ -19,7 +19,8 @@ type gpu struct {
 	pool   pool
 	idle   []module // oldest first
 
-	capture *capture // the one in progress, if any
+	hasPeers bool     // so a thread's device may be any of them
+	capture  *capture // the one in progress, if any
 	// hostWrites is set while queued work may yet write pageable memory, in a host function or a graph.
 	hostWrites bool
 
@@ -27,8 +28,8 @@ type gpu struct {
 	hostMemory []func() error // frees each
 }
 
-// Open returns the device at once, and makes its context in the background.
-func Open(info device.Info, driver Driver, options device.Options) device.Device {
+// open returns the device at once, and makes its context in the background.
+func open(info device.Info, driver Driver, options device.Options) *gpu {
 	g := &gpu{info: info, driver: driver, pool: newPool(driver, options.ExactSizes)}
 	g.queue = &queue{gpu: g, stream: driver.DefaultStream()}
 	g.ready = sync.OnceValue(func() error { return g.explain(driver.Start(), "start") })

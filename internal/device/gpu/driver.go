@@ -16,6 +16,12 @@ type Driver interface {
 	// Status returns the vendor's number for an error, or 0 if it has none.
 	Status(error) int32
 
+	// MakeCurrent makes this GPU the calling thread's, for a library's own calls.
+	MakeCurrent() error
+	// CanReach and Reach ask for and allow this GPU's access to the memory of another. Both have started.
+	CanReach(peer Driver) (bool, error)
+	Reach(peer Driver) error
+
 	FreeMemory() (int64, error)
 	// Malloc returns memory of any kind but HostMemory and RegisteredMemory, for every stream, and the function that frees it.
 	Malloc(bytes int64, kind device.Memory) (address device.Pointer, free func() error, err error)

@@ -39,6 +39,11 @@ func (l library) Call(function string, args []device.Scalar) (int32, error) {
 func (l library) Start(function string, args []device.Scalar) (int32, error) {
 	runtime.LockOSThread() // the runtimes keep the last error for each thread
 	defer runtime.UnlockOSThread()
+	if l.gpu.hasPeers {
+		if err := l.gpu.driver.MakeCurrent(); err != nil {
+			return 0, l.gpu.explain(err, "become the library's device")
+		}
+	}
 	l.gpu.hostWrites = true
 	l.gpu.capture.noteCall(function)
 	l.takeLastError() // an earlier call's is not this function's fault

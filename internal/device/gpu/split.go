@@ -24,13 +24,7 @@ func (g *gpu) EntryPoint(operation *device.Operation) string {
 }
 
 // OnHost reports whether a place is in the host's memory, which decides a copy's direction.
-func OnHost(place device.Place) bool {
-	switch place.Memory {
-	case device.HostMemory, device.PinnedMemory, device.RegisteredMemory, device.NoncoherentMemory:
-		return place.Image == nil
-	}
-	return false
-}
+func OnHost(place device.Place) bool { return place.Memory.IsHosts() && place.Image == nil }
 
 func isPageable(place device.Place) bool {
 	return place.Image == nil && place.Memory == device.HostMemory
@@ -84,7 +78,7 @@ func splitFill(calls []Work, fill device.Fill, isOneCall func(*device.Fill) bool
 func splitCopy(calls []Work, c device.Copy) []Work {
 	// The layers of a one-dimensional array are on the runtimes' z axis, and the rows of a two-dimensional one are not.
 	axesDiffer := c.Rank == 2 && c.To.Image != nil && c.From.Image != nil && isLayered(c.To) != isLayered(c.From)
-	if c.Rank == 1 || !axesDiffer && max(c.To.Pitch, c.From.Pitch) <= widestPitch {
+	if c.Rank == 1 || !axesDiffer && !Crosses(&c) && max(c.To.Pitch, c.From.Pitch) <= widestPitch {
 		return append(calls, Work{Copy: asRuntimesTakeIt(c)})
 	}
 	part, count := lowered(c.Box)

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -31,6 +32,15 @@ func Pick(list string, set bool, index int) string {
 		return "-1"
 	}
 	return shown[index]
+}
+
+// PickAll is Pick for several devices, in this order.
+func PickAll(list string, set bool, indexes []int) string {
+	picked := make([]string, len(indexes))
+	for n, index := range indexes {
+		picked[n] = Pick(list, set, index)
+	}
+	return strings.Join(picked, ",")
 }
 
 // Setenv sets a variable, and returns what puts it back. A driver that fails to open must not leave it narrowed: the
@@ -65,6 +75,9 @@ func NotSeen(runtime, wanted, settings, hint string, cause error) error {
 	}
 	return diag.New(diag.Machine, "%s sees no %s (%v)", runtime, wanted, cause).WithHint("%s", hint)
 }
+
+// ErrTooFew is the cause for NotSeen where a runtime sees only the first of several devices.
+var ErrTooFew = errors.New("it sees fewer than were asked for")
 
 // Wanted names device index of a kind for NotSeen. If the first is missing, they all are.
 func Wanted(kind device.Kind, index int) string {

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ebitengine/purego"
 
@@ -50,7 +51,24 @@ func Open(path string) (*Library, error) {
 		}
 		return nil, diag.New(diag.Job, "the library cannot be loaded: %v", err)
 	}
+	countUsers(path, 1)
 	return &Library{path, handle, functions}, nil
+}
+
+// users counts how often each path is open: the devices of one job share a library.
+var users struct {
+	sync.Mutex
+	byPath map[string]int
+}
+
+func countUsers(path string, change int) int {
+	users.Lock()
+	defer users.Unlock()
+	if users.byPath == nil {
+		users.byPath = map[string]int{}
+	}
+	users.byPath[path] += change
+	return users.byPath[path]
 }
 
 // exported reads the functions that a library defines. It also refuses a truncated file, on which the loader crashes.
@@ -156,7 +174,7 @@ func (l *Library) Close() error {
 	if err != nil {
 		return diag.New(diag.Job, "the library cannot be unloaded: %v", err)
 	}
-	if dynlib.Loaded(l.path) {
+	if countUsers(l.path, -1) == 0 && dynlib.Loaded(l.path) {
 		return diag.New(diag.Job, "the library stays loaded after it is closed, so its next use would not start afresh").
 			WithHint("build it with -fno-gnu-unique and without -z nodelete; a thread_local object with a destructor,\n" +
 				"or another module that uses the same library, also keeps it loaded")

@@ -18,6 +18,8 @@ func rankOf(c *device.Copy) int {
 
 func (*driver) CopyFunction(c *device.Copy) string {
 	switch toHost, fromHost := gpu.OnHost(c.To), gpu.OnHost(c.From); {
+	case gpu.Crosses(c):
+		return "cuMemcpyPeerAsync"
 	case rankOf(c) > 1:
 		return fmt.Sprintf("cuMemcpy%dDAsync", rankOf(c))
 	case toHost && fromHost:
@@ -31,6 +33,9 @@ func (*driver) CopyFunction(c *device.Copy) string {
 }
 
 func (s *stream) copyBox(c *device.Copy) error {
+	if gpu.Crosses(c) {
+		return s.CopyPeer(cuda.Pointer(c.To.Start), gpu.Holder(c.To, s.driver).context, cuda.Pointer(c.From.Start), gpu.Holder(c.From, s.driver).context, c.Width)
+	}
 	switch rankOf(c) {
 	case 1:
 		return s.Copy1D(copyOf(c))

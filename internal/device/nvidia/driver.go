@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/gpujob/gpujob/internal/device"
+	"github.com/gpujob/gpujob/internal/device/gpu"
 	"github.com/gpujob/gpujob/internal/driver/cuda"
 )
 
@@ -18,7 +19,7 @@ type driver struct {
 
 func (d *driver) Start() (err error) {
 	d.context, err = d.device.RetainPrimaryContext()
-	d.queue.Stream = d.context.DefaultStream()
+	d.queue = stream{d.context.DefaultStream(), d}
 	return err
 }
 
@@ -27,6 +28,16 @@ func (d *driver) Stop() error { return d.context.Release() }
 func (d *driver) Status(err error) int32 {
 	status, _ := errors.AsType[cuda.Status](err)
 	return int32(status)
+}
+
+func (d *driver) MakeCurrent() error { return d.context.SetCurrent() }
+
+func (d *driver) CanReach(peer gpu.Driver) (bool, error) {
+	return d.device.CanAccessPeer(peer.(*driver).device)
+}
+
+func (d *driver) Reach(peer gpu.Driver) error {
+	return d.context.EnablePeerAccess(peer.(*driver).context)
 }
 
 func (d *driver) FreeMemory() (int64, error) { return d.context.FreeMemory() }

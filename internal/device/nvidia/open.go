@@ -46,25 +46,40 @@ func List(options device.Options) ([]device.Info, error) {
 	return infos, nil
 }
 
-// Open opens the GPU that List would put at index, and hides the others from this process. The driver must not have
-// started yet.
+// Open is OpenGroup for one GPU.
 func Open(index int, options device.Options) (device.Device, error) {
+	devices, err := OpenGroup([]int{index}, options)
+	if err != nil {
+		return nil, err
+	}
+	return devices[0], nil
+}
+
+// OpenGroup opens the GPUs that List would put at these indexes, and hides the others from this process. The driver must not have
+// started yet.
+func OpenGroup(indexes []int, options device.Options) ([]device.Device, error) {
 	settings := gpu.Settings(visible)
 	list, set := os.LookupEnv(visible)
-	undo := gpu.Setenv(visible, gpu.Pick(list, set, index))
+	undo := gpu.Setenv(visible, gpu.PickAll(list, set, indexes))
 	if os.Getenv(connections) == "" && !options.Concurrent {
 		gpu.Setenv(connections, "1") // one stream needs one hardware queue, and the other seven take 60 ms to make
 	}
-	library, devices, err := start(options, index, settings)
+	library, devices, err := start(options, indexes[0], settings)
+	if err == nil && len(devices) < len(indexes) {
+		err = gpu.NotSeen("NVIDIA's driver", gpu.ID(device.CUDA, indexes[len(devices)]), settings, "`gpujob devices` lists those that it sees", gpu.ErrTooFew)
+	}
 	if err != nil {
 		undo()
 		return nil, err
 	}
-	info, err := describe(library, devices[0], index)
-	if err != nil {
-		return nil, err
+	infos, drivers := make([]device.Info, len(indexes)), make([]gpu.Driver, len(indexes))
+	for n, index := range indexes {
+		if infos[n], err = describe(library, devices[n], index); err != nil {
+			return nil, err
+		}
+		drivers[n] = &driver{device: devices[n], multiprocessors: int64(infos[n].ComputeUnits)}
 	}
-	return gpu.Open(info, &driver{device: devices[0], multiprocessors: int64(info.ComputeUnits)}, options), nil
+	return gpu.OpenGroup(infos, drivers, options)
 }
 
 func start(options device.Options, index int, settings string) (*cuda.Driver, []cuda.Device, error) {

@@ -8,14 +8,17 @@ import (
 	"github.com/gpujob/gpujob/internal/driver/cuda"
 )
 
-type stream struct{ cuda.Stream }
+type stream struct {
+	cuda.Stream
+	driver *driver
+}
 
 func (d *driver) DefaultStream() gpu.Stream { return &d.queue }
 
 func (d *driver) NewStream(priority device.Priority) (gpu.Stream, error) {
 	if priority == device.NormalPriority {
 		made, err := d.context.NewStream()
-		return &stream{made}, err
+		return &stream{made, d}, err
 	}
 	level, highest, err := d.context.StreamPriorities()
 	if err != nil {
@@ -25,7 +28,7 @@ func (d *driver) NewStream(priority device.Priority) (gpu.Stream, error) {
 		level = highest
 	}
 	made, err := d.context.NewStreamWithPriority(level)
-	return &stream{made}, err
+	return &stream{made, d}, err
 }
 
 func (s *stream) CopyIn(to device.Pointer, from []byte) error {

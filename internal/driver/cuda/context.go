@@ -21,6 +21,7 @@ func (d Device) RetainPrimaryContext() (*Context, error) {
 	if err := d.driver.call("cuDevicePrimaryCtxRetain", uintptr(unsafe.Pointer(&c.handle)), uintptr(d.handle)); err != nil {
 		return nil, err
 	}
+	d.driver.contexts.Add(1)
 	return c, nil
 }
 
@@ -28,6 +29,9 @@ func (d Device) RetainPrimaryContext() (*Context, error) {
 func (c *Context) Release() error {
 	return c.device.driver.call("cuDevicePrimaryCtxRelease_v2", uintptr(c.device.handle))
 }
+
+// SetCurrent makes the context the calling thread's, for calls that others make.
+func (c *Context) SetCurrent() error { return c.device.driver.callFast("cuCtxSetCurrent", c.handle) }
 
 // Synchronize waits for all of the context's work.
 //
@@ -42,7 +46,7 @@ func (c *Context) call(function string, args ...uintptr) error { return c.callFa
 func (c *Context) callFast(function string, args ...uintptr) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	if err := c.device.driver.callFast("cuCtxSetCurrent", c.handle); err != nil {
+	if err := c.SetCurrent(); err != nil {
 		return err
 	}
 	return c.device.driver.callFast(function, args...)
@@ -50,8 +54,9 @@ func (c *Context) callFast(function string, args ...uintptr) error {
 
 // callHot is callFast for a function that does nothing when it fails. A thread nearly always has the context already,
 // so it is set only after a failure. A failure spoils a capture, which only the default stream is never in.
+// With a second context, the call might succeed in the wrong one.
 func (s Stream) callHot(function string, args ...uintptr) error {
-	if s.handle == 0 && s.context.device.driver.callFast(function, args...) == nil {
+	if driver := s.context.device.driver; s.handle == 0 && driver.contexts.Load() == 1 && driver.callFast(function, args...) == nil {
 		return nil
 	}
 	return s.context.callFast(function, args...)

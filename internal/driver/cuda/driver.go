@@ -7,6 +7,7 @@ package cuda
 import (
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
@@ -16,7 +17,10 @@ import (
 var ErrMissingSymbol = errors.New("this NVIDIA driver lacks the function")
 
 // Driver is a loaded libcuda.
-type Driver struct{ functions *dynlib.Functions }
+type Driver struct {
+	functions *dynlib.Functions
+	contexts  atomic.Int32 // how many have been made
+}
 
 // Open loads the driver from a path, or by a name that the system's loader finds.
 func Open(library string) (*Driver, error) {
@@ -24,7 +28,7 @@ func Open(library string) (*Driver, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Driver{handle.Functions()}, nil
+	return &Driver{functions: handle.Functions()}, nil
 }
 
 // Init starts the driver, which reads CUDA_VISIBLE_DEVICES now and never again.

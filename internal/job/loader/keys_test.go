@@ -27,7 +27,7 @@ params: {N: {cpu: 4}}
 matrix: {M: [1, 2], case: [{K: 1}], exclude: M == 1}
 tune: [M]
 types: {pair: {a: f32, b: {type: i8, count: 2}}}
-requires: {device: [cpu], memory: 1GiB, warp_size: 32, features: [textures], devices: 1}
+requires: {device: [cpu], memory: 1GiB, warp_size: 32, features: [textures], devices: 2}
 health: {max_temperature: 90, max_corrected_errors: 1, throttled: false, full_link: true, wrong_result: machine}
 seed: 1
 timeout: 1s
@@ -40,7 +40,7 @@ buffers:
   rows: {type: f32, shape: [2, 2], pitch: 16, init: 0}
   columns: {type: f32, shape: [2, 2], strides: [1, 2], init: 0}
   image: {type: u8, shape: [2, 2], memory: array, init: 0}
-  h: {type: f32, count: 1, memory: pinned, init: 0}
+  h: {type: f32, count: 1, device: 1, memory: pinned, init: 0}
   made: {type: f32, count: 4, python: "k.py:f", args: [1], as: torch}
 views:
   tiles: {tensor_map: made, box: [4], swizzle: 32}
@@ -66,6 +66,7 @@ modules:
 steps:
   - name: first
     timeout: 2s
+    device: 1
     if: x[0] == 0
     let: {n: 2}
     write: {x: n}
@@ -86,7 +87,7 @@ steps:
   - copy: {from: rows, to: y, from_at: [0, 1], to_at: [1, 0], extent: [1, 1]}
   - memset: {to: x, value: 1, at: 1}
   - together:
-      - {name: one, stream: s, priority: normal, launch: {kernel: k, module: m, block: 1, grid: 2, cooperative: true, cluster: 2}}
+      - {name: one, device: 0, stream: s, priority: normal, launch: {kernel: k, module: m, block: 1, grid: 2, cooperative: true, cluster: 2}}
       - {stream: s, after: [one], callback: {function: f, module: lib, args: [h]}}
     via: capture
     prints: {matches: text, count: 1}

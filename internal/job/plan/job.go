@@ -32,7 +32,9 @@ type Job struct {
 	Needs        []Need   // the features that it uses
 	Steps        []*Step
 
-	UsesFreeMemory bool // so it must be planned again just before it is played
+	Peers           int  // its devices beyond the first
+	NeedsPeerAccess bool // which only the devices together can tell
+	UsesFreeMemory  bool // so it must be planned again just before it is played
 }
 
 // Need is a use of a feature that only some devices have.
@@ -128,6 +130,23 @@ type Values struct {
 
 // IsWhole reports whether the values come from outside the job, all at once and with every field.
 func (v *Values) IsWhole() bool { return v.Form == FromFile || v.Form == FromPython }
+
+// Targets lists the arrays that the values point into. They may be nil.
+func (v *Values) Targets() (arrays []string) {
+	if v == nil {
+		return nil
+	}
+	if v.Pointer != nil && v.Pointer.Array != "" {
+		arrays = append(arrays, v.Pointer.Array)
+	}
+	for _, item := range v.List {
+		arrays = append(arrays, item.Targets()...)
+	}
+	for _, field := range v.Fields {
+		arrays = append(arrays, field.Values.Targets()...)
+	}
+	return arrays
+}
 
 // Python is a function that gives an array's values.
 type Python struct {

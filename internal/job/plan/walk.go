@@ -77,14 +77,5 @@ func (j *Job) Inputs() iter.Seq2[string, bool] {
 	}
 }
 
-// Devices is how many devices the job uses.
-func (j *Job) Devices() int {
-	last := 0
-	for _, array := range j.Arrays {
-		last = max(last, array.Device)
-	}
-	for step := range Walk(j.Steps) {
-		last = max(last, step.Device)
-	}
-	return last + 1
-}
+// Devices is how many devices the job is given.
+func (j *Job) Devices() int { return 1 + j.Peers }

@@ -64,6 +64,13 @@ func (r *Reader) simpleArgument(arg *plan.Argument, n *node, place argumentPlace
 	if f == nil {
 		return
 	}
+	defer func() {
+		if arg.Pointer != nil && (place != ofFunction || arg.Pointer.View != "") { // a library may choose its device
+			r.checkReach(arg.Pointer, arg.Pos)
+		} else if arg.HeldIn != "" {
+			r.checkReach(&plan.Pointer{Array: arg.HeldIn}, arg.Pos)
+		}
+	}()
 	if r.handle(arg, f.Expr, place) {
 		return
 	}

@@ -34,6 +34,7 @@ type stepScope struct {
 	conditional    bool                       // an `if` may keep it from running
 	guarded        bool                       // in a loop, its formulas may go unevaluated on the first pass
 	expectsRefusal bool
+	onDevice       int
 	extras         []string // built-in variables that follow the loops' own
 	checking       bool     // the `verify` after an action is being planned
 }

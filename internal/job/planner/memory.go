@@ -39,7 +39,7 @@ func (r *arrayReader) placement(keys *node, made *plan.Array) {
 	memory := keys.Find("memory")
 	kind, _ := r.Choice(memory, "device", "pinned", "host", "managed", "fine", "pool", "array",
 		"registered", "noncoherent", "managed_host", "mapped", "compressible")
-	made.Memory = memoryKinds[kind]
+	made.Memory, made.Device = memoryKinds[kind], r.deviceNumber(keys.Get("device"), 0)
 	switch gaps := r.AtMostOne(keys, "`pitch` is short for the strides of padded rows", "strides", "pitch"); {
 	case gaps.Key == nil:
 	case kind == "array":

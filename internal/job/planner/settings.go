@@ -85,16 +85,12 @@ func (r *Reader) skipReason() string {
 			return fmt.Sprintf("requires warps of %d, and the device's have %d", lanes, r.target.WarpSize)
 		}
 	}
-	if r.required = r.features(requires.Get("features")); r.required != 0 && r.required&^r.device().Has != 0 && !r.standIn {
+	if r.required = r.readPeers(requires.Get("devices"), r.features(requires.Get("features"))); r.required != 0 && r.required&^r.device().Has != 0 && !r.standIn {
 		lacker := r.target.Arch
 		if r.target.Kind == device.CPU {
 			lacker = string(device.CPU)
 		}
 		return fmt.Sprintf("requires %s, which %s lacks", r.required&^r.target.Has, lacker)
-	}
-	if count, ok := r.WholeConstant(requires.Get("devices"), "`devices`", 1); ok && count > 1 && !r.standIn {
-		r.deviceUses++
-		return fmt.Sprintf("requires %d devices, and a job is given one", count)
 	}
 	if least, ok := r.memory(requires.Get("memory")); ok && least > r.device().Memory && !r.standIn {
 		return fmt.Sprintf("requires %s of memory, and the device has %s", humanize.IBytes(uint64(least)), humanize.IBytes(uint64(r.target.Memory)))

@@ -90,7 +90,7 @@ func (r *Reader) step(n *node) *plan.Step {
 	r.current, r.keys = step, n
 	r.let(n.Get("let"))
 	step.If = r.condition(n.Get("if"))
-	step.Runs = r.certainty()
+	step.Runs, r.onDevice = r.certainty(), r.deviceNumber(n.Get("device"), r.onDevice)
 	step.Fails, step.Prints = r.fails(n.Find("fails")), r.prints(n.Find("prints"))
 	r.expectsRefusal = r.expectsRefusal || step.Fails != nil && step.Fails.Cause == result.CodeRefused
 	action := r.AtMostOne(n, "a step has one action; begin the next with a dash", ActionKeys(r.input.Kinds)...)
@@ -111,7 +111,7 @@ func (r *Reader) step(n *node) *plan.Step {
 			r.Bench(bench)
 		}
 	}
-	step.Reads = append(step.Reads, r.takeReads()...)
+	step.Reads, step.Device = append(step.Reads, r.takeReads()...), r.onDevice
 	r.checkExpectations(step)
 	if name, ok := r.Text(n.Get("name")); ok {
 		step.Name = name

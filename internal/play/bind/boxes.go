@@ -12,6 +12,7 @@ type Storage struct {
 	Memory      device.Memory
 	Start       device.Pointer
 	Image       device.ImageArray
+	Peer        device.Device // see device.Place
 	ElementSize int64
 }
 
@@ -67,7 +68,7 @@ func (r Region) regularAxes() int {
 }
 
 func (r Region) place(in Storage, index []int64, inner int, box device.Box) device.Place {
-	place, last := device.Place{Memory: in.Memory, Image: in.Image}, len(index)-1
+	place, last := device.Place{Memory: in.Memory, Image: in.Image, Peer: in.Peer}, len(index)-1
 	if in.Image != nil {
 		for axis := range index {
 			place.At[last-axis] = r.Start[axis] + index[axis]

@@ -32,6 +32,7 @@ type Runner struct {
 	Device result.Device
 	// Strict says how to get the further workers that --strict needs on cpu.
 	Strict StrictWorkers
+	Peers  Peers
 }
 
 // Open waits for the client's device. The runner then owns the client.
@@ -40,10 +41,15 @@ func Open(ctx context.Context, client Worker) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Runner{client: client, Info: info, Device: result.Device{
+	return &Runner{client: client, Info: info, Device: Describe(info)}, nil
+}
+
+// Describe returns a device as reports have it.
+func Describe(info device.Info) result.Device {
+	return result.Device{
 		ID: info.ID, Name: info.Name, Arch: info.Arch, Host: Host(), PCI: info.PCI, UUID: info.UUID, Driver: info.Driver,
 		WarpSize: info.WarpSize,
-	}}, nil
+	}
 }
 
 // Host is this machine's name, or empty if it has none.
@@ -54,7 +60,7 @@ func Host() string {
 
 // Close ends the workers.
 func (r *Runner) Close() {
-	r.client.Close()
+	r.Rest()
 	r.Strict.close()
 }
 
@@ -98,6 +104,11 @@ func (t Task) Unplayed(on result.Device, why string) result.Job {
 	return job
 }
 
+func (t Task) interrupted(on result.Device) result.Job {
+	t.Err = nil
+	return t.Unplayed(on, "not run: the run was interrupted")
+}
+
 func (t Task) describe(on result.Device) result.Job {
 	job := result.Job{
 		Name: t.Job.Name, Family: t.Job.Family, Matrix: t.Job.Matrix, File: t.Job.Pos.File, Line: t.Job.Pos.Line,
@@ -124,6 +135,14 @@ func (t Task) skipRest(job *result.Job, why string) {
 // Run plays a task. If ctx ends first, the result's exit status says that it was interrupted, unless a
 // step had failed already.
 func (r *Runner) Run(ctx context.Context, t Task, options Options) result.Job {
+	if r.NeedsGroup(t) {
+		return r.runOnFirstGroup(ctx, t, options)
+	}
+	r.Peers.Close()
+	return r.run(ctx, t, options)
+}
+
+func (r *Runner) run(ctx context.Context, t Task, options Options) result.Job {
 	if t.Err != nil {
 		return t.Unplayed(r.Device, "")
 	}

@@ -5,13 +5,11 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"log/slog"
 	"slices"
 	"time"
 
 	"github.com/gpujob/gpujob/internal/device"
 	"github.com/gpujob/gpujob/internal/job/plan"
-	"github.com/gpujob/gpujob/internal/worker"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -24,14 +22,6 @@ type StrictWorkers struct {
 	Start    func(warpSize int) Worker
 
 	open map[int]*Runner
-}
-
-// UseWorkersLike gives a runner, for --strict, workers that differ from its own only in sanitizer and warp size.
-func (r *Runner) UseWorkersLike(config worker.Config, log *slog.Logger) {
-	r.Strict = StrictWorkers{WarpSize: config.WarpSize, Start: func(warpSize int) Worker {
-		config.Device, config.WarpSize, config.Toolchain.Sanitize = r.Info.ID, warpSize, true
-		return worker.Start(config, log)
-	}}
 }
 
 func (w *StrictWorkers) get(ctx context.Context, warpSize int) (*Runner, error) {
@@ -67,7 +57,7 @@ func (r *Runner) runStrictly(ctx context.Context, t Task, options Options) resul
 	trials, err := r.trials(ctx, t, options)
 	switch {
 	case ctx.Err() != nil:
-		return t.Unplayed(r.Device, "not run: the run was interrupted")
+		return t.interrupted(r.Device)
 	case err != nil:
 		t.Err = err
 		return t.Unplayed(r.Device, "")

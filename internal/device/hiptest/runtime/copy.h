@@ -119,6 +119,13 @@ hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t siz
   return api(__func__, [&] { copyRow(to, from, size, hipMemcpyDeviceToDevice, stream); });
 }
 
+hipError_t hipMemcpyPeerAsync(void* to, int toDevice, const void* from, int fromDevice, size_t size, hipStream_t stream) {
+  return api(__func__, [&] {
+    insist(holderOf(Address(to), toDevice) == toDevice && holderOf(Address(from), fromDevice) == fromDevice, "a peer copy names the wrong device");
+    copyRow(to, from, size, hipMemcpyDeviceToDevice, stream);
+  });
+}
+
 hipError_t hipMemcpyAsync(void* to, const void* from, size_t size, hipMemcpyKind kind, hipStream_t stream) {
   return api(__func__, [&] { copyRow(to, from, size, kind, stream); });
 }

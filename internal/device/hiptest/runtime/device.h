@@ -1,12 +1,15 @@
 // Devices, contexts and errors.
 #pragma once
 
-#include "state.h"
+#include "memory.h"
 
 inline int physical(int device) {
   require(device >= 0 && size_t(device) < state().devices.size(), hipErrorInvalidDevice);
   return state().devices[device];
 }
+
+// The last of the three devices has no peer access, to or from it.
+inline bool arePeers(int device, int peer) { return physical(device) + physical(peer) == 1; }
 
 inline hipCtx_t contextOf(int device) {
   physical(device);
@@ -53,6 +56,18 @@ hipError_t hipGetDevice(int* device) {
 
 hipError_t hipSetDevice(int device) {
   return api(__func__, [&] { currentDevice = deviceOf(contextOf(device)); });
+}
+
+hipError_t hipDeviceCanAccessPeer(int* can, int device, int peer) {
+  return api(__func__, [&] { *can = arePeers(device, peer); });
+}
+
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags) {
+  return api(__func__, [&] {
+    require(flags == 0);
+    require(arePeers(currentDevice, peer), hipErrorInvalidDevice);
+    require(peerAccess.insert({currentDevice, peer}).second, hipErrorPeerAccessAlreadyEnabled);
+  });
 }
 
 hipError_t hipDeviceSynchronize() {

@@ -19,6 +19,7 @@ struct Dispatch {
   // element is the index-th T that the n-th argument points to.
   template <class T>
   T& element(size_t n, size_t index = 0) const {
+    require(reaches(kernel.program->device, arg<Address>(n)), hipErrorIllegalAddress);
     return *reinterpret_cast<T*>(mapped.find(arg<Address>(n) + index * sizeof(T), sizeof(T), hipErrorIllegalAddress));
   }
 

@@ -42,6 +42,7 @@ inline Work kernelWork(Kernel& kernel, const Configuration& c) {
     require(blocks && threads, hipErrorInvalidConfiguration);
     insist(uint64_t(blocks) * threads <= UINT32_MAX, "grid x block passes 32 bits, which ROCm 5 cuts silently");
   }
+  require(kernel.program->device == streams.deviceOf(c.stream), hipErrorInvalidDevice);
   uint64_t threads = uint64_t(c.block.x) * c.block.y * c.block.z;
   require(threads <= maxThreads && c.shared <= sharedMemory);
   require(threads <= kernel.metadata[".max_flat_workgroup_size"].number, hipErrorLaunchFailure);

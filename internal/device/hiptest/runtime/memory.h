@@ -41,6 +41,7 @@ struct Allocation {
   char* bytes;
   size_t size;
   Kind kind;
+  int device;
 };
 
 constexpr Address firstDeviceAddress = Address{0xd0} << 48;
@@ -69,6 +70,21 @@ inline char* anywhere(const void* address, size_t size) {
   return isPageable(address) ? static_cast<char*>(const_cast<void*>(address)) : onDevice(address, size);
 }
 
+inline std::set<std::pair<int, int>> peerAccess;  // from the first device to the second's memory
+
+// holderOf is the device whose own memory an address is in, or else the one given.
+inline int holderOf(Address address, int otherwise) {
+  auto after = allocations.upper_bound(address);
+  if (after == allocations.begin()) return otherwise;
+  const auto& [start, found] = *--after;
+  return start >= firstDeviceAddress && address - start < found.size ? found.device : otherwise;
+}
+
+inline bool reaches(int device, Address address) {
+  int holder = holderOf(address, device);
+  return holder == device || peerAccess.count({device, holder});
+}
+
 inline void* allocate(size_t size, Kind kind = Kind::device) {
   if (size == 0) return nullptr;
   require(size <= totalMemory - (kind == Kind::pinned ? 0 : memoryUsed), hipErrorOutOfMemory);
@@ -76,7 +92,7 @@ inline void* allocate(size_t size, Kind kind = Kind::device) {
   require(bytes, hipErrorOutOfMemory);
   Address start = kind == Kind::pinned || kind == Kind::managed ? reinterpret_cast<Address>(bytes) : reserve(size);
   memset(bytes, 0xcd, std::min<size_t>(size, 1 << 20));  // new memory is not zero
-  allocations[start] = {bytes, size, kind};
+  allocations[start] = {bytes, size, kind, currentDevice};
   mapped.add(start, bytes, size);
   copyable.add(start, bytes, size);
   if (kind != Kind::pinned) memoryUsed += size;
@@ -92,7 +108,7 @@ inline Kind kindOf(void* pointer) {
 
 inline void release(void* pointer) {
   auto start = reinterpret_cast<Address>(pointer);
-  auto [bytes, size, kind] = allocations[start];
+  auto [bytes, size, kind, device] = allocations[start];
   mapped.remove(start, size);
   copyable.remove(start, size);
   free(bytes);

@@ -41,6 +41,7 @@ struct Kernel {
 struct Program {
   std::vector<char> segments;
   Address base = 0;
+  int device = currentDevice;
   std::map<std::string, Elf64_Sym> exported, all;
   std::map<std::string, Kernel> kernels;
 

@@ -123,8 +123,16 @@ class Handles {
  public:
   Handle add(Thing thing) {
     things[next += 16] = std::move(thing);
+    owners[next] = currentDevice;
     state().live++;
     return reinterpret_cast<Handle>(next);
+  }
+
+  // deviceOf takes null for a thing of the current device, as the default stream is.
+  int deviceOf(Handle handle) {
+    if (!handle) return currentDevice;
+    (*this)[handle];
+    return owners[reinterpret_cast<uintptr_t>(handle)];
   }
 
   Thing& operator[](Handle handle) {
@@ -142,5 +150,6 @@ class Handles {
 
  private:
   std::map<uintptr_t, Thing> things;
+  std::map<uintptr_t, int> owners;
   uintptr_t next = uintptr_t{1} << 40;  // shows a handle that was cut to 32 bits
 };

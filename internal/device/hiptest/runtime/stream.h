@@ -76,6 +76,7 @@ inline void enqueue(hipStream_t stream, Work work) {
 }
 
 inline void record(hipEvent_t event, hipStream_t stream) {
+  require(events.deviceOf(event) == streams.deviceOf(stream), hipErrorInvalidHandle);
   events[event] = {events[event].timed, true, false, std::chrono::steady_clock::now(), positionOf(stream)};
 }
 
@@ -177,6 +178,7 @@ hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t from, hipEvent_t 
   return api(__func__, [&] {
     const Event &start = events[from], &stop = events[to];
     require(start.timed && stop.timed && start.recorded && stop.recorded, hipErrorInvalidHandle);
+    require(events.deviceOf(from) == events.deviceOf(to), hipErrorInvalidHandle);
     require(stop.awaited || !state().busy, hipErrorNotReady);
     *milliseconds = std::chrono::duration<float, std::milli>(stop.time - start.time).count();
   });

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/play/bench"
+	"github.com/gpujob/gpujob/internal/telemetry"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -108,6 +109,9 @@ func (t *benchTable) medians(row int) []string {
 			texts[column] = bench.WithUnit(t.cells[n].bench.MedianSeconds, "s")
 			if t.cells[n].bench == t.fastest {
 				texts[column] += " *"
+			}
+			if telemetry.Throttled(t.cells[n].bench.Telemetry...) != "" {
+				texts[column] += " (throttled)"
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/play/bench"
+	"github.com/gpujob/gpujob/internal/telemetry"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -171,6 +172,9 @@ func describeBench(b *result.Bench) string {
 	if b.Against != "" {
 		text += fmt.Sprintf(", %.3g times as fast as %s", b.Speedup, b.Against)
 	}
+	if reasons := telemetry.Throttled(b.Telemetry...); reasons != "" {
+		text += ", while throttled (" + reasons + ")"
+	}
 	return text
 }
 
@@ -186,7 +190,7 @@ func explainJob(job *result.Job) string {
 	if len(paragraphs) == 0 {
 		paragraphs = append(paragraphs, job.Message)
 	}
-	return strings.Join(paragraphs, "\n")
+	return strings.Join(append(paragraphs, describeTelemetry(job.Telemetry)...), "\n")
 }
 
 func isBad(status result.Status) bool { return status == result.Failed || status == result.Error }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/play/bench"
+	"github.com/gpujob/gpujob/internal/telemetry"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -42,6 +43,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"warning": describeWarning, "warnings": listWarnings, "problems": explainProblems, "provenance": provenance, "params": paramFacts, "worstError": worstError,
 		"position": position, "actual": actual, "expected": expected, "unlisted": unlistedMismatches,
 		"mismatchPicture": newMismatchPicture, "errorBars": errorBars, "join": strings.Join,
+		"telemetry": describeTelemetry, "throttled": func(all []result.Telemetry) string { return telemetry.Throttled(all...) },
 		"clip":  func(text string) string { return clip(text, outputBytes) },
 		"count": func(n int) string { return humanize.Comma(int64(n)) },
 	}).Parse(pageHTML + jobHTML + benchHTML + baselineHTML + tuningHTML))

@@ -95,6 +95,9 @@ func (t *Text) body(job *result.Job) {
 		t.steps(job)
 	}
 	t.paragraph(detailIndent+"| ", job.Output)
+	for _, line := range describeTelemetry(job.Telemetry) {
+		t.line("  ", line)
+	}
 	t.warnings(job.Warnings)
 	t.verdict(job)
 	if job.Command != "" && played {
@@ -145,6 +148,9 @@ func (t *Text) steps(job *result.Job) {
 		t.paragraph(detailIndent+"| ", step.Output)
 		for n := range step.Benches {
 			t.line(detailIndent, step.Benches[n].Name+": "+describeBench(&step.Benches[n]))
+			for _, line := range describeTelemetry(step.Benches[n].Telemetry) {
+				t.line(detailIndent+"  ", line)
+			}
 		}
 		for _, text := range explain(step) {
 			t.paragraph(detailIndent, text)

@@ -12,9 +12,9 @@ type Telemetry struct {
 	MemoryClock       *Range `json:"memory_clock,omitempty"`
 	Busy              *Range `json:"busy,omitempty"` // percent of the time
 
-	// Throttled is whether anything but idling and the power cap held the clocks down.
+	// Throttled is whether heat, a power brake or the hardware held the clocks down.
 	Throttled *bool `json:"throttled,omitempty"`
-	// ThrottleReasons has all that did, but for idling: "power_cap", "thermal", "power_brake" and so on.
+	// ThrottleReasons has all that held them down, but for idling: "power_cap", "thermal", "power_brake" and so on.
 	ThrottleReasons []string `json:"throttle_reasons,omitempty"`
 	Link            *Link    `json:"link,omitempty"`
 
@@ -34,7 +34,7 @@ type Range struct {
 	Max  float64 `json:"max"`
 }
 
-// Link is a GPU's PCIe link at its best while the GPU was in use, beside the most that it can do.
+// Link is a GPU's PCIe link under load, beside the most that both the GPU and its slot can do.
 type Link struct {
 	Width         int `json:"width"` // lanes
 	MaxWidth      int `json:"max_width"`

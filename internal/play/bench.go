@@ -212,11 +212,18 @@ func (r *run) measure(s *Step, start *checkpoint, operations []operation) (resul
 		return replay(stopwatch, s.on.queue, operations)
 	}
 	var timing result.Bench
-	if glance := r.options.Glance; glance.IsSet() {
-		timing, err = glance.Measure(sample)
-	} else {
-		timing, err = bench.Measure(sample, 0)
-	}
+	figures := r.watchTiming(s, func(between func()) {
+		watched := func() (time.Duration, error) {
+			defer between()
+			return sample()
+		}
+		if glance := r.options.Glance; glance.IsSet() {
+			timing, err = glance.Measure(watched)
+		} else {
+			timing, err = bench.Measure(watched, 0)
+		}
+	})
+	timing.Telemetry = figures
 	r.begin(Filling)
 	freed := s.on.device.Free(flush)
 	return timing, cmp.Or(err, freed)

@@ -29,6 +29,7 @@ import (
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play/bench"
 	"github.com/gpujob/gpujob/internal/play/bind"
+	"github.com/gpujob/gpujob/internal/telemetry"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -81,7 +82,8 @@ type Builder func(*plan.Module, device.Info) (*device.Image, error)
 
 // Player plays jobs on its devices, one after another.
 type Player struct {
-	Python python.Ask // for jobs that have Python functions
+	Python  python.Ask         // for jobs that have Python functions
+	Monitor *telemetry.Monitor // nil to record no telemetry
 
 	targets []*target
 	build   Builder
@@ -150,6 +152,7 @@ type run struct {
 	patrol       patrol
 	prover       prover
 	timer        timer
+	watch        *telemetry.Watch
 	goldens      []golden
 	references   references
 	failed       bool
@@ -191,6 +194,7 @@ func (p *Player) Play(job *plan.Job, options Options, hear func(Event)) {
 }
 
 func (r *run) playJob(emit func(Event)) error {
+	r.watch = r.newWatch()
 	mistakes, err := r.prepare(emit)
 	if err != nil {
 		return err
@@ -198,6 +202,7 @@ func (r *run) playJob(emit func(Event)) error {
 	if reportMistakes(r.job, mistakes, emit) {
 		return nil
 	}
+	defer r.startWatch()()
 	steps := r.newSteps(r.job.Steps, 0)
 	r.patrol = newPatrol(r.job, steps, &r.options)
 	for _, s := range steps {

@@ -12,6 +12,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play"
+	"github.com/gpujob/gpujob/internal/telemetry"
 	"github.com/gpujob/gpujob/internal/toolchain"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
@@ -32,6 +33,7 @@ func Start(config Config, log *slog.Logger) *Client {
 	if config.Under != nil { // and it must not start again only for more hardware queues
 		config.HostTimeout, config.Toolchain.LineTables, config.ExactSizes, config.Concurrent = noLimit, true, config.Under.checksBounds, true
 	}
+	config.readings = new(telemetry.Log)
 	c := &Client{config: config, log: log}
 	c.process, _ = startProcess(config) // ready tries again, and reports the error
 	return c

@@ -9,6 +9,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play"
+	"github.com/gpujob/gpujob/internal/telemetry"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -17,7 +18,8 @@ type Outcome struct {
 	play.End
 	Modules     []result.Module
 	Steps       []result.Step
-	Output      string // what was printed outside the steps
+	Output      string            // what was printed outside the steps
+	Telemetry   []telemetry.Tally // over all attempts
 	Interrupted bool
 
 	neverBegan bool // the worker had died beforehand
@@ -31,6 +33,7 @@ func (c *Client) Play(ctx context.Context, job *plan.Job, options play.Options) 
 		c.config.Concurrent = true
 	}
 	outcome := c.playUntilCertain(ctx, job, options)
+	outcome.Telemetry = c.takeTelemetry(ctx)
 	for n := range outcome.Steps {
 		if play.JudgeEnded(job.Steps[n], &outcome.Steps[n]) {
 			outcome.Checked, outcome.Empty = true, false

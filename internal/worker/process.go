@@ -84,7 +84,7 @@ func startProcess(config Config) (_ *process, err error) {
 	}
 	marker := []byte("\x00" + rand.Text())
 	go p.writeRequests(&hello{config, marker, p.scratch})
-	go p.readReplies(config.Compiling)
+	go p.readReplies(&config)
 	go splitOutputs(p.ends[2], marker, p.outputs)
 	return p, nil
 }
@@ -173,7 +173,7 @@ func (p *process) writeRequests(first *hello) {
 	}
 }
 
-func (p *process) readReplies(compiling func()) {
+func (p *process) readReplies(config *Config) {
 	defer close(p.replies)
 	decoder := msgpack.NewDecoder(p.ends[1])
 	for {
@@ -181,9 +181,10 @@ func (p *process) readReplies(compiling func()) {
 		if decoder.Decode(next) != nil {
 			return
 		}
-		if next.Compiling {
-			if compiling != nil {
-				compiling()
+		if next.IsNews {
+			config.readings.Add(next.Readings)
+			if next.Compiling && config.Compiling != nil {
+				config.Compiling()
 			}
 			continue
 		}

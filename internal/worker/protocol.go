@@ -14,6 +14,7 @@ import (
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play"
+	"github.com/gpujob/gpujob/internal/telemetry"
 	"github.com/gpujob/gpujob/internal/toolchain"
 	"github.com/gpujob/gpujob/internal/toolchain/backend"
 )
@@ -43,6 +44,8 @@ type Config struct {
 	Under  *Tool   `msgpack:"-"` // nil for none
 	// Compiling, if set, is called whenever the worker meets a module that the cache lacks. It must not wait for the worker.
 	Compiling func() `msgpack:"-"`
+
+	readings *telemetry.Log // the owner's, of the job that is being played
 }
 
 // hello is the first message to a worker. If it names a device, the reply has that device's Info.
@@ -58,6 +61,7 @@ type request struct {
 	Check      *checkRequest
 	Emit       *emitRequest
 	Precompile *toolchain.Order
+	Read       []telemetry.Source
 	List       bool
 	FreeMemory bool
 	Quit       bool // for a worker under a tool; any other is killed
@@ -92,7 +96,9 @@ type reply struct {
 	Families   []Family
 	FreeMemory int64
 	Python     *python.Request // a question from the worker, in the middle of a job
-	Compiling  bool            // news for Config.Compiling, which answers no request and closes no output
+	Readings   []telemetry.Reading
+	IsNews     bool // it answers no request, and closes no output
+	Compiling  bool // news for Config.Compiling
 
 	output string // what was printed since the reply before
 }

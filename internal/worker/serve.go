@@ -16,6 +16,7 @@ import (
 	"github.com/gpujob/gpujob/internal/driver/dynlib"
 	"github.com/gpujob/gpujob/internal/job/plan"
 	"github.com/gpujob/gpujob/internal/play"
+	"github.com/gpujob/gpujob/internal/telemetry"
 	"github.com/gpujob/gpujob/internal/toolchain"
 	"github.com/gpujob/gpujob/internal/toolchain/cache"
 	"github.com/gpujob/gpujob/result"
@@ -153,7 +154,7 @@ func (s *server) start() (err error) {
 		return err
 	}
 	s.player = play.New(devices, s.toolchain.Build, s.board)
-	s.player.Python = s.askPython
+	s.player.Python, s.player.Monitor = s.askPython, telemetry.NewMonitor(s.tellOfReadings)
 	info := devices[0].Info()
 	s.board.Begin(play.Idle, s.Config.HostTimeout)
 	s.reply(&reply{Info: &info})
@@ -188,6 +189,8 @@ func (s *server) answer(r *request) {
 	case r.FreeMemory:
 		s.board.Begin(play.Opening, s.Config.HostTimeout)
 		answer.FreeMemory, err = s.player.FreeMemory()
+	case r.Read != nil:
+		answer.Readings = telemetry.ReadAfter(r.Read)
 	case r.List:
 		s.board.Begin(play.Opening, s.Config.HostTimeout)
 		answer.Families = list(s.Config)
@@ -196,10 +199,12 @@ func (s *server) answer(r *request) {
 	s.reply(&answer)
 }
 
-func (s *server) tellOfCompiling() {
+func (s *server) tellOfCompiling() { s.tell(&reply{IsNews: true, Compiling: true}) }
+
+func (s *server) tell(news *reply) {
 	s.replying.Lock()
 	defer s.replying.Unlock()
-	if send(s.replies, &reply{Compiling: true}) != nil {
+	if send(s.replies, news) != nil {
 		s.die()
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/telemetry"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -67,6 +68,7 @@ func Compare(base, next *result.Report, threshold float64) Comparison {
 			c.problems.Add(diag.New(diag.Job, "%s has too few samples to be compared: each side needs %d", pair.Name, fewestSamples))
 		default:
 			c.warnOfDevices(base.Jobs[pair.Base.Job].Device, next.Jobs[pair.Next.Job].Device)
+			c.warnOfThrottling(pair)
 		}
 	}
 	c.findFailures(next)
@@ -144,6 +146,14 @@ func (c *Comparison) warnOfDevices(a, b result.Device) {
 	}
 	if model(a) == model(b) && a.Driver != b.Driver {
 		c.warn("the drivers differ: %s, then %s", a.Driver, b.Driver)
+	}
+}
+
+func (c *Comparison) warnOfThrottling(pair *Pair) {
+	for n, side := range []*Side{pair.Base, pair.Next} {
+		if reasons := telemetry.Throttled(side.telemetry...); reasons != "" {
+			c.warn("%s was timed on a throttled GPU in the %s report (%s)", pair.Name, [...]string{"base", "new"}[n], reasons)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gpujob/gpujob/internal/telemetry"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -37,11 +38,14 @@ func (g Glance) Measure(sample func() (time.Duration, error)) (result.Bench, err
 	return summarise(seconds), nil
 }
 
-// Pool joins two timings of the same work.
+// Pool joins two timings of the same work. It has the later one's telemetry, unless the earlier one was throttled.
 func Pool(a, b result.Bench) result.Bench {
 	pooled := summarise(slices.Concat(a.Samples, b.Samples))
 	scale := ratio(b.MedianSeconds, pooled.MedianSeconds)
-	pooled.Name, pooled.Against = b.Name, b.Against
+	pooled.Name, pooled.Against, pooled.Telemetry = b.Name, b.Against, b.Telemetry
+	if telemetry.Throttled(a.Telemetry...) != "" {
+		pooled.Telemetry = a.Telemetry
+	}
 	pooled.Bandwidth, pooled.PeakShare, pooled.Flops, pooled.Speedup = scale*b.Bandwidth, scale*b.PeakShare, scale*b.Flops, scale*b.Speedup
 	return pooled
 }

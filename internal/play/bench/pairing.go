@@ -91,10 +91,11 @@ type benchKey struct {
 
 // Side is a benchmark in one report. Repeats, and runs on devices of one model, pool their samples.
 type Side struct {
-	Job     int     // the first that timed it, in the report
-	Median  float64 // in that job
-	Typical float64 // the time that is compared; 0 where there was no comparison
-	seconds []float64
+	Job       int     // the first that timed it, in the report
+	Median    float64 // in that job
+	Typical   float64 // the time that is compared; 0 where there was no comparison
+	seconds   []float64
+	telemetry []result.Telemetry
 }
 
 // pair lists the base's benchmarks in its order, and then those that are new.
@@ -110,6 +111,7 @@ func (c *Comparison) pair(base, next *result.Report) {
 						*pool = &Side{Job: n, Median: timing.MedianSeconds}
 					}
 					(*pool).seconds = append((*pool).seconds, timing.Samples...)
+					(*pool).telemetry = append((*pool).telemetry, timing.Telemetry...)
 				}
 			}
 		}

@@ -196,6 +196,7 @@ func (r *Runner) runOnce(ctx context.Context, t Task, options Options) result.Jo
 	if outcome.Interrupted && (job.Status != result.Failed || !isWrong(&job)) { // a failure so far stands
 		job.Status, job.ExitStatus, job.Message = result.Error, result.ExitInterrupted, "interrupted"
 	}
+	t.judgeHealth(&job, outcome.Telemetry)
 	job.Seconds = time.Since(began).Seconds()
 	return job
 }

@@ -98,6 +98,7 @@ func TestHealth(t *testing.T) {
 		"trusted, and wrong": {health: trusted, command: "run --set N=63",
 			status: 3, codes: codes{result.CodeWrongResult}, says: []string{"a trusted kernel failed: sum: c: 1 of 64", "never written", "repeat with"}},
 		"trusted, with a fault":   {health: trusted, command: "run --set SURE=0", status: 3, codes: codes{result.CodeWrongResult}},
+		"trusted, and timed out":  {health: "timeout: 1ns\n" + trusted, status: 3, codes: codes{result.CodeWrongResult}, says: []string{"timed out"}},
 		"trusted, and too slow":   {health: trusted, command: "bench --set BENCH=1ns", status: 3, codes: codes{result.CodeWrongResult}, says: []string{"max_time is 1 ns", "sum: median"}},
 		"trusted, with a mistake": {health: trusted, command: "run --set N=0.5", status: 2},
 	} {
@@ -128,6 +129,18 @@ func TestHealth(t *testing.T) {
 	t.Run("a plain run reads nothing", func(t *testing.T) {
 		if job, _ := watched(t, toolkit, telemetrytest.Sysfs(t)[1], "", "", "run"); job.Status != result.Passed || job.Telemetry != nil {
 			t.Errorf("got %s with %v", job.Status, job.Telemetry)
+		}
+	})
+
+	t.Run("each device of a job is judged", func(t *testing.T) {
+		telemetrytest.Sysfs(t)[1].Heat(99)
+		path := testenv.Write(t, t.TempDir(), "pair.yaml", everyLimit+`
+requires: {devices: 2}
+buffers: {x: {type: i32, count: 4, init: i, device: 1}}
+steps: [{verify: {x: i}}]`)
+		status, report := runForReport(t, io.Discard, "run", path, "--device", "hip", "--toolkit", toolkit)
+		if all := report.Jobs[0].Telemetry; status != 3 || len(all) != 2 || all[0].Faults != nil || all[1].Device != "hip:1" || !slices.Equal(all[1].Faults, codes{result.CodeTooHot}) {
+			t.Errorf("got the status %d and %+v", status, all)
 		}
 	})
 

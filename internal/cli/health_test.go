@@ -125,7 +125,11 @@ func TestHealth(t *testing.T) {
 			wantAll(t, text, c.says...)
 		})
 	}
+}
 
+func TestTelemetry(t *testing.T) {
+	toolkit := compilingToolkit(t)
+	hiptest.ShowAllDevices(t)
 	t.Run("a plain run reads nothing", func(t *testing.T) {
 		if job, _ := watched(t, toolkit, telemetrytest.Sysfs(t)[1], "", "", "run"); job.Status != result.Passed || job.Telemetry != nil {
 			t.Errorf("got %s with %v", job.Status, job.Telemetry)
@@ -139,7 +143,7 @@ requires: {devices: 2}
 buffers: {x: {type: i32, count: 4, init: i, device: 1}}
 steps: [{verify: {x: i}}]`)
 		status, report := runForReport(t, io.Discard, "run", path, "--device", "hip", "--toolkit", toolkit)
-		if all := report.Jobs[0].Telemetry; status != 3 || len(all) != 2 || all[0].Faults != nil || all[1].Device != "hip:1" || !slices.Equal(all[1].Faults, codes{result.CodeTooHot}) {
+		if all := report.Jobs[0].Telemetry; status != 3 || len(all) != 2 || all[0].Faults != nil || all[1].Device != "hip:1" || !slices.Equal(all[1].Faults, []result.Code{result.CodeTooHot}) {
 			t.Errorf("got the status %d and %+v", status, all)
 		}
 	})

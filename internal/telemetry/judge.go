@@ -15,7 +15,7 @@ import (
 type Verdict struct {
 	Telemetry []result.Telemetry
 	Faults    diag.List // all of the machine's
-	Unchecked diag.List // a warning for each limit whose figure could not be read
+	Unchecked diag.List // warnings of the limits whose figures could not be read
 }
 
 // Judge holds each device to the job's limits. A lost device and an uncorrected error need none.
@@ -29,6 +29,9 @@ func Judge(tallies []Tally, job *plan.Job) Verdict {
 		j.hold(health.MaxTemperature, result.CodeTooHot, j.temperature)
 		j.hold(health.Unthrottled, result.CodeThrottled, j.throttling)
 		j.hold(health.FullLink, result.CodeDegradedLink, j.link)
+		if !j.tally.answered && j.figures.NotChecked != nil {
+			j.warn(health.Pos, "the limits of health are not checked on %s: %s", j.figures.Device, j.figures.Missing)
+		}
 		v.Telemetry = append(v.Telemetry, j.figures)
 	}
 	return v
@@ -65,12 +68,14 @@ func (j *judge) hold(limit *plan.Limit, code result.Code, check func(most float6
 		j.fault(code, limit.Key.Pos, broken)
 	case doubt != "":
 		j.figures.NotChecked = append(j.figures.NotChecked, limit.Key.Text)
-		warning := diag.At(limit.Key.Pos, "%s is not checked on %s: %s", limit.Key.Text, j.figures.Device, doubt).WithCode(result.CodeNotChecked)
-		if j.figures.Missing != "" {
-			warning = warning.WithHint("%s", j.figures.Missing)
+		if j.tally.answered {
+			j.warn(limit.Key.Pos, "%s is not checked on %s: %s", limit.Key.Text, j.figures.Device, doubt)
 		}
-		j.Unchecked = append(j.Unchecked, warning)
 	}
+}
+
+func (j *judge) warn(at diag.Pos, format string, args ...any) {
+	j.Unchecked = append(j.Unchecked, diag.At(at, format, args...).WithCode(result.CodeNotChecked))
 }
 
 // doubt is empty for a figure that was read to the job's end. A driver may refuse a reading now and then.

@@ -33,6 +33,6 @@ func TestAgreesWithHeader(t *testing.T) {
 	b.Assert("NVML_VOLATILE_ECC == %d", volatileEcc)
 	b.Struct(reflect.TypeFor[temperature](), "nvmlTemperature_t")
 	b.Struct(reflect.TypeFor[fieldValue](), "nvmlFieldValue_t")
-	b.Struct(reflect.TypeFor[utilisation](), "nvmlUtilization_t") //nolint:misspell // NVIDIA's name
+	b.Struct(reflect.TypeFor[utilisation](), "nvmlUtilization_t")
 	testenv.Must(t, b.Compile("#include <nvml.h>", "-isystem", filepath.Dir(telemetrytest.NVMLFile(t, "include", "nvml.h"))))
 }

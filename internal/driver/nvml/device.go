@@ -109,7 +109,7 @@ func (d Device) Clock(clock Clock) (float64, error) {
 // Busy returns the percentage of the driver's last period, of up to a second, in which a kernel ran.
 func (d Device) Busy() (float64, error) {
 	var used utilisation
-	err := d.library.call("nvmlDeviceGetUtilizationRates", d.handle, uintptr(unsafe.Pointer(&used))) //nolint:misspell // NVIDIA's name
+	err := d.library.call("nvmlDeviceGetUtilizationRates", d.handle, uintptr(unsafe.Pointer(&used)))
 	return float64(used.gpu), err
 }
 

@@ -33,10 +33,11 @@ const (
 
 // What happened to the machine.
 const (
-	CodeOutOfMemory Code = "out_of_memory"
-	CodeHardware    Code = "hardware"     // the GPU itself had a fault, such as an uncorrected ECC error
-	CodeWrongResult Code = "wrong_result" // a job failed whose kernels are trusted
-	CodeTerminated  Code = "terminated"   // SIGTERM ended a process that the job needed
+	CodeOutOfMemory  Code = "out_of_memory"
+	CodeNotInstalled Code = "not_installed" // a runtime or a compiler was not found
+	CodeHardware     Code = "hardware"      // the GPU itself had a fault, such as an uncorrected ECC error
+	CodeWrongResult  Code = "wrong_result"  // a job failed whose kernels are trusted
+	CodeTerminated   Code = "terminated"    // SIGTERM ended a process that the job needed
 )
 
 // What a GPU's telemetry showed.
@@ -59,5 +60,6 @@ const (
 	CodeRestrictAlias  Code = "restrict_alias"  // one buffer goes to two __restrict__ parameters, and is written
 	CodeAbovePeak      Code = "above_peak"      // a benchmark's bandwidth is more than the device has
 	CodeNotChecked     Code = "not_checked"     // a limit of `health` is on a figure that could not be read
+	CodeUnknownPeak    Code = "unknown_peak"    // min_peak_share was not checked
 	CodeSignedOverflow Code = "signed_overflow" // found by the sanitizer
 )

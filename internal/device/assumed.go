@@ -26,7 +26,7 @@ func HostArch() string {
 func Assumed(arch string) (Info, error) {
 	arch = strings.ToLower(arch)
 	info := Info{
-		ID: arch, Name: arch, Arch: arch, WarpSize: 32, ComputeUnits: 64, Memory: 64 << 30,
+		ID: arch, Name: arch, Arch: arch, WarpSize: 32, ComputeUnits: 64, ClockRate: 1.5e9, Memory: 64 << 30,
 		MaxThreads: 1024, MaxBlock: Dim3{1024, 1024, 1024}, MaxGrid: Dim3{math.MaxInt32, math.MaxInt32, math.MaxInt32},
 	}
 	switch match := archName().FindStringSubmatch(arch); {

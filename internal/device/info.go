@@ -37,6 +37,7 @@ type Info struct {
 	IsPortable     bool    // it has the limits of both vendors
 	PitchAlignment int64   // the bytes to which the runtime rounds a pitch up
 	CacheBytes     int64   // the last-level cache
+	ClockRate      int64   // of the compute units at their fastest, in hertz; 0 if unknown
 	PeakBandwidth  float64 // bytes a second; 0 if unknown
 
 	Has Feature // the set of them

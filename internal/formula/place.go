@@ -87,7 +87,7 @@ func (c *compiler) element(e *Expr) *node {
 		}
 		return nil
 	case isDeviceFact(steps[0]):
-		facts := []string{"warp_size", "compute_units", "memory", "max_shared", "free_memory"}
+		facts := []string{"warp_size", "compute_units", "memory", "max_shared", "free_memory", "clock_rate"}
 		if slices.Contains(facts, steps[0].Text) {
 			return c.refuse(diag.At(base.Pos, "device.%s cannot be used here", steps[0].Text))
 		}

@@ -108,6 +108,9 @@ func (r *run) playTimed(s *Step) error {
 		r.timer.compare(s, &timing)
 		s.report.Benches = append(s.report.Benches, timing)
 		s.CountAsCheck()
+		if s.Bench.MinPeakShare > 0 && r.peakFor(s) == 0 {
+			s.Warn(diag.At(s.Bench.Pos, "min_peak_share was not checked: the peak bandwidth is not known").WithCode(result.CodeUnknownPeak))
+		}
 		if timing.PeakShare > 1 {
 			s.Warn(diag.At(s.Bench.Pos, "the bandwidth is above the device's peak").WithCode(result.CodeAbovePeak).
 				WithHint("`bytes` may count more than the kernel moves, the data may stay in a cache, or the timed launches may skip work"))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // likelyCause names a cause only where the evidence fits it, and would hardly do so by chance.
@@ -11,14 +12,14 @@ func (r *run) likelyCause(t *trial, sum *tally) string {
 	if sum.verdicts[unwritten] == sum.mismatches() {
 		return r.unwrittenCause(t, sum)
 	}
-	cause := ""
+	var cause, wrongBits string
 	if t.comparison != nil {
-		cause = r.valueCause(t, sum)
+		cause, wrongBits = r.valueCause(t, sum)
 	}
 	if place := r.place(t, sum); cause == "" && place != "" {
-		return "every mismatch is " + place
+		cause = "every mismatch is " + place
 	}
-	return cause
+	return strings.TrimSpace(wrongBits + "\n" + cause)
 }
 
 func (r *run) unwrittenCause(t *trial, sum *tally) string {

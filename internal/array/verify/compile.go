@@ -26,6 +26,7 @@ type Check struct {
 	compared         *dtype.Type // the array's type, or with `of` a 64-bit one
 	leaves           []leaf      // of compared, that the rule names; see listLeaves
 	numbers          []number
+	explains         []*formula.Program // for each phrase of `explain`; nil where it has no value
 }
 
 // Compile reports all that is wrong with a rule for the array scope.Over. hasAction says whether the rule's step has
@@ -39,6 +40,7 @@ func Compile(rule *plan.Rule, scope *formula.Scope, hasAction bool) (*Check, err
 	c.where = c.formula(rule.Where, &c.scope)
 	c.compileAtol(hasAction)
 	c.compileNumbers()
+	c.compileExplain()
 	if rule.Equals != nil {
 		c.compileEquals(hasAction)
 	}

@@ -34,24 +34,28 @@ type inquiry struct {
 	leaf   *leaf // of the lowest mismatch
 }
 
-func (r *run) valueCause(t *trial, sum *tally) string {
+// valueCause also says which bits are wrong, where those are few.
+func (r *run) valueCause(t *trial, sum *tally) (cause, wrongBits string) {
 	q := &inquiry{run: r, trial: t, sum: sum, leaf: &t.comparison.leaves[0]}
 	if n := slices.IndexFunc(t.comparison.leaves, func(l leaf) bool { return l.Path() == sum.lowest[0].Field }); n >= 0 {
 		q.leaf = &t.comparison.leaves[n]
 	}
 	if !q.takeProbes() {
-		return ""
+		return "", ""
 	}
 	ideas := []func() string{q.unchanged, q.unsetLocal, q.addedToPoison, q.transposed, q.shifted, q.rounding, q.scaled, q.longSum}
 	if t.sorted {
 		ideas = []func() string{q.rounding, q.scaled}
 	}
 	for _, idea := range ideas {
-		if cause := idea(); cause != "" {
-			return cause
+		if cause = idea(); cause != "" {
+			break
 		}
 	}
-	return ""
+	if t.sorted || cause != "" && !q.isSparse() {
+		return cause, ""
+	}
+	return cause, q.flippedBits()
 }
 
 func (q *inquiry) takeProbes() bool {

@@ -216,7 +216,10 @@ func (r *run) try(t *trial) (result.Check, error) {
 }
 
 func (r *run) describeMismatches(t *trial, sum *tally, check *result.Check) {
-	check.Mismatches, check.First, check.LikelyCause = sum.mismatches(), sum.lowest, r.likelyCause(t, sum)
+	check.Mismatches, check.First, check.LikelyCause = sum.mismatches(), sum.lowest, r.explanation(t, sum)
+	if check.LikelyCause == "" {
+		check.LikelyCause = r.likelyCause(t, sum)
+	}
 	if worst := sum.worstMissed; t.comparison != nil {
 		check.WorstMismatch = &result.ErrorSize{Absolute: min(worst.absolute, math.MaxFloat64), Relative: min(worst.relative, math.MaxFloat64), ULP: worst.ulps}
 	}

@@ -105,7 +105,7 @@ func TestInfo(t *testing.T) {
 		ID: "hip:1", Kind: device.HIP, Name: "Strict GPU 1", Arch: "gfx90a", Features: ":sramecc+:xnack-", PCI: "0000:c1:00.0",
 		UUID: "GPU-bbbbbbbbbbbbbbbb", Driver: got.Driver, WarpSize: 64, ComputeUnits: 104, Memory: 1 << 30, MaxShared: 64 << 10,
 		MaxThreads: 1024, MaxBlock: device.Dim3{1024, 1024, 1024}, MaxGrid: device.Dim3{1<<31 - 1, 65536, 65536},
-		CacheBytes: 8 << 20, PeakBandwidth: 1638.4e9, PitchAlignment: 256,
+		CacheBytes: 8 << 20, ClockRate: 1.7e9, PeakBandwidth: 1638.4e9, PitchAlignment: 256,
 		Has: device.Managed | device.FineGrained | device.Overlap | device.Textures | device.Cooperative,
 	}
 	if got != want || !strings.HasPrefix(got.Driver, "HIP "+strconv.Itoa(hiptest.Major(t))+".") {

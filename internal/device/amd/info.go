@@ -37,6 +37,7 @@ func describe(runtime *hip.Runtime, found hip.Device, index int) (device.Info, e
 		WarpSize: properties.WarpSize, ComputeUnits: properties.ComputeUnits, Memory: properties.GlobalMemory,
 		MaxShared: properties.SharedMemoryPerBlock, MaxThreads: int64(properties.MaxThreadsPerBlock),
 		MaxBlock: widen(properties.MaxBlock), MaxGrid: widen(properties.MaxGrid), CacheBytes: max(properties.L2CacheSize, infinityCache(arch)),
+		ClockRate:     int64(properties.ClockRate) * 1000,
 		PeakBandwidth: transfersPerCycle(arch) * float64(properties.MemoryClockRate) * 1000 * float64(properties.MemoryBusWidth) / 8,
 	}, nil
 }

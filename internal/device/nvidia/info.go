@@ -35,6 +35,7 @@ func describe(library *cuda.Driver, found cuda.Device, index int) (device.Info, 
 		MaxGrid:        device.Dim3{ask(cuda.MaxGridDimX), ask(cuda.MaxGridDimY), ask(cuda.MaxGridDimZ)},
 		PitchAlignment: max(ask(cuda.TextureAlignment), ask(cuda.TexturePitchAlignment)), // cuMemAllocPitch rounds to the first
 		CacheBytes:     ask(cuda.L2CacheSize),
+		ClockRate:      ask(cuda.ClockRate) * 1000,
 		PeakBandwidth:  float64(transfersPerCycle * ask(cuda.MemoryClockRate) * 1000 * ask(cuda.GlobalMemoryBusWidth) / 8),
 	}
 	for attribute, feature := range map[cuda.DeviceAttribute]device.Feature{

@@ -71,6 +71,7 @@ const (
 	MaxGridDimY                  DeviceAttribute = 6
 	MaxGridDimZ                  DeviceAttribute = 7
 	WarpSize                     DeviceAttribute = 10
+	ClockRate                    DeviceAttribute = 13 // kHz
 	TextureAlignment             DeviceAttribute = 14
 	MultiprocessorCount          DeviceAttribute = 16
 	MaximumTexture1dWidth        DeviceAttribute = 21

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/result"
 )
 
 // Vendor says where a toolkit is usually installed.
@@ -86,7 +87,7 @@ func (v Vendor) missing(name, toolkit, system, install string) error {
 	if toolkit == "" {
 		where = strings.Join(slices.Concat(v.Variables, []string{"CONDA_PREFIX", system}, v.Roots), ", ")
 	}
-	return diag.New(diag.Machine, "%s was not found (looked in %s)", name, where).WithHint("%s", install)
+	return diag.New(diag.Machine, "%s was not found (looked in %s)", name, where).WithCode(result.CodeNotInstalled).WithHint("%s", install)
 }
 
 // under lists the folders that exist below the roots.

@@ -80,7 +80,7 @@ steps:
       via: extra
       offsets: [0, 8]
       at_most: {registers: 1, shared_bytes: 1, local_bytes: 1}
-      bench: {bytes: 1, flops: 1, max_time: 1s, min_bandwidth: 1GB/s, min_flops: 1GFLOP/s}
+      bench: {bytes: 1, flops: 1, max_time: 1s, min_bandwidth: 1GB/s, min_flops: 1GFLOP/s, min_peak_share: 1}
   - launch: {kernel: k, module: m, block: 1, threads: 1}
   - call: {function: f, module: lib, args: [x], returns: 1}
   - exec: {command: [ref], in: [x], out: [y]}
@@ -101,7 +101,7 @@ steps:
     bench: {cache: warm, against: launch k, min_speedup: 2}
     steps: [{write: {g: k}}]
   - verify:
-      - x: {equals: 1, atol: 1, rtol: 1, ulp: 1, outliers: 1, where: i, sample: 1}
+      - x: {equals: 1, atol: 1, rtol: 1, ulp: 1, outliers: 1, where: i, sample: 1, explain: text}
       - x: {equals: 1, bits: true, unordered: true}
       - x: {equals: 1, norm: 1, round: false}
       - x: {holds: "actual[i]"}

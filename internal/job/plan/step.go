@@ -127,6 +127,7 @@ type Bench struct {
 	MaxTime      time.Duration
 	MinBandwidth float64 // bytes a second
 	MinFlops     float64 // a second
+	MinPeakShare float64 // of the device's peak bandwidth
 	Warm         bool    // the cache is not flushed between samples
 	Against      string  // an earlier timed step's name
 	MinSpeedup   float64
@@ -134,7 +135,7 @@ type Bench struct {
 
 // HasLimit reports whether a timing can fail.
 func (b *Bench) HasLimit() bool {
-	return b.MaxTime > 0 || b.MinBandwidth > 0 || b.MinFlops > 0 || b.MinSpeedup > 0
+	return b.MaxTime > 0 || b.MinBandwidth > 0 || b.MinFlops > 0 || b.MinPeakShare > 0 || b.MinSpeedup > 0
 }
 
 // Rule is one check of an array.
@@ -150,4 +151,22 @@ type Rule struct {
 
 	Bits, Unordered bool
 	Unrounded       bool // expected floats stay f64
+
+	Explain []Phrase // what a failure means
 }
+
+// Phrase is a piece of a rule's `explain`: text, and then perhaps a value at the first mismatch.
+type Phrase struct {
+	Text     string
+	Value    *Formula
+	Notation Notation
+}
+
+// Notation is how a Phrase writes its value. The zero value is decimal.
+type Notation string
+
+// The notations for integers.
+const (
+	Hex        Notation = "hex"
+	BitNumbers Notation = "bits" // "bits 3 and 9"
+)

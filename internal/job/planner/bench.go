@@ -22,13 +22,15 @@ func (r *Reader) readBench(entry yamldoc.Entry) *plan.Bench {
 		return nil
 	}
 	r.onlyBeside(n, "min_bandwidth", "bytes")
+	r.onlyBeside(n, "min_peak_share", "bytes")
 	r.onlyBeside(n, "min_flops", "flops")
 	r.onlyBeside(n, "min_speedup", "against")
 	cache, _ := r.Choice(n.Find("cache"), "cold", "warm")
 	return &plan.Bench{
 		Warm:         cache == "warm",
 		Against:      r.timedStep(n.Get("against")),
-		MinSpeedup:   r.speedup(n.Get("min_speedup")),
+		MinSpeedup:   r.ratio(n, "min_speedup", math.MaxFloat64),
+		MinPeakShare: r.ratio(n, "min_peak_share", 1),
 		Pos:          entry.Key.Pos(),
 		Bytes:        r.amount(n.Find("bytes"), parseSize),
 		Flops:        r.amount(n.Find("flops"), parseFlops),
@@ -46,14 +48,17 @@ func (r *Reader) timedStep(n *node) string {
 	return name
 }
 
-func (r *Reader) speedup(n *node) float64 {
+func (r *Reader) ratio(bench *node, key string, most float64) float64 {
+	n := bench.Get(key)
 	f := r.Formula(n)
 	if f == nil {
 		return 0
 	}
 	value, isKnown := r.Known(f)
 	if !isKnown || !(value.Float() > 0) || math.IsInf(value.Float(), 0) {
-		r.Fail(n.Pos(), "`min_speedup` must be a number above 0 that is known before the job runs")
+		r.Fail(n.Pos(), "`%s` must be a number above 0 that is known before the job runs", key)
+	} else if value.Float() > most {
+		r.Fail(n.Pos(), "`%s` must be at most %g, not %s", key, most, value)
 	}
 	return value.Float()
 }

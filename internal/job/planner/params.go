@@ -138,7 +138,7 @@ func (r *paramReader) readsAsText(e *formula.Expr) bool {
 	return slices.ContainsFunc(e.Args, r.readsAsText)
 }
 
-var deviceFacts = []string{"device.warp_size", "device.compute_units", "device.memory", "device.max_shared", freeMemory}
+var deviceFacts = []string{"device.warp_size", "device.compute_units", "device.memory", "device.max_shared", freeMemory, "device.clock_rate"}
 
 const freeMemory = "device.free_memory"
 
@@ -148,7 +148,7 @@ func (r *paramReader) jobName(name string, at diag.Pos) (meaning *formula.Expr, 
 	if fact := slices.Index(deviceFacts, name); fact >= 0 {
 		info := r.device()
 		r.job.UsesFreeMemory = r.job.UsesFreeMemory || name == freeMemory
-		facts := []int64{int64(info.WarpSize), int64(info.ComputeUnits), info.Memory, info.MaxShared, cmp.Or(info.FreeMemory, info.Memory)}
+		facts := []int64{int64(info.WarpSize), int64(info.ComputeUnits), info.Memory, info.MaxShared, cmp.Or(info.FreeMemory, info.Memory), info.ClockRate}
 		return literal(dtype.Int(facts[fact]), at), true, nil
 	}
 	if strings.HasPrefix(name, "device.") {

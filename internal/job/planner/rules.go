@@ -75,6 +75,7 @@ func (r *Reader) ruleKeys(rule *plan.Rule, n *node) {
 	rule.Norm, rule.Unrounded = r.Formula(n.Get("norm")), !r.Flag(n.Find("round"), true)
 	rule.Outliers, rule.Sample = r.Formula(n.Get("outliers")), r.Formula(n.Get("sample"))
 	rule.Bits, rule.Unordered = r.Flag(n.Find("bits"), false), r.Flag(n.Find("unordered"), false)
+	rule.Explain = r.phrases(n.Get("explain"))
 	golden := r.Flag(n.Find("golden"), false)
 	if n.Damaged {
 		r.incomplete++

@@ -36,6 +36,13 @@ func Judge(b result.Bench, limits *plan.Bench) error {
 			broken.Add(diag.New(diag.UnderTest, "the %s is %s, and %s is %s", rate.name, got, rate.key, limit))
 		}
 	}
+	if b.PeakShare > 0 && b.PeakShare < limits.MinPeakShare {
+		broken.Add(diag.New(diag.UnderTest, "the bandwidth is %s, which is %.3g of the device's peak, and min_peak_share is %g",
+			WithUnit(b.Bandwidth, "B/s"), b.PeakShare, limits.MinPeakShare))
+	}
+	if limits.MinPeakShare > 0 && b.Bandwidth == 0 {
+		broken.Add(diag.New(diag.Job, "min_peak_share cannot be judged without `bytes` and a time above 0"))
+	}
 	switch {
 	case b.Speedup >= limits.MinSpeedup:
 	case b.Against == "":

@@ -117,6 +117,8 @@ func TestJudge(t *testing.T) {
 		{timing, plan.Bench{MaxTime: 20 * time.Microsecond, MinBandwidth: 1.5e12}, diag.UnderTest,
 			"the median time is 1 ms, and max_time is 20 µs\nthe bandwidth is 812.3 GB/s, and min_bandwidth is 1.5 TB/s"},
 		{result.Bench{MedianSeconds: 1, Flops: 5e9}, plan.Bench{MinFlops: 1e12}, diag.UnderTest, "the speed is 5 GFLOP/s, and min_flops is 1 TFLOP/s"},
+		{result.Bench{Bandwidth: 1e12, PeakShare: 0.3}, plan.Bench{MinPeakShare: 0.5}, diag.UnderTest,
+			"the bandwidth is 1 TB/s, which is 0.3 of the device's peak, and min_peak_share is 0.5"},
 		{timing, plan.Bench{MinFlops: 1}, diag.Job, "min_flops cannot be judged without `flops` above 0"},
 		{result.Bench{}, plan.Bench{MinFlops: 1}, diag.Machine, "min_flops cannot be judged: the time is too short for the device's timer"},
 	} {

@@ -23,6 +23,8 @@ type Options struct {
 	// "auto" takes cpu on a machine that shows no GPU; Executor.Device tells which it was.
 	// For a [Pool] it may also be a list, such as "hip:0,cpu", or "all".
 	Device string
+	// NeedGPU makes it an error, in a [Pool], that "all" finds no GPU.
+	NeedGPU bool
 
 	Toolkit         string   // take the runtime and the compiler from this folder alone
 	CompilerOptions []string // added to every module's options

@@ -36,6 +36,7 @@ func Start(options Options) (*Pool, error) {
 	if err != nil {
 		return nil, &pipeline.Error{Problems: diag.Problems(err)}
 	}
+	devices.NeedGPU = options.NeedGPU
 	return &Pool{options: options, devices: devices, config: config}, nil
 }
 

@@ -27,8 +27,15 @@ func putNumPyOnPath(t *testing.T) {
 	t.Setenv("PATH", filepath.Dir(testenv.NumPy(t))+string(os.PathListSeparator)+os.Getenv("PATH"))
 }
 
+// fleet matches the jobs of `gpujob diagnose`, which warn on cpu of the limits that they cannot check.
+const fleet = "^(bandwidth|compute_units|host_link|matrix_cores|memory|peer_link|sustained_load)$"
+
+func TestTheFleetsJobsPassStrictly(t *testing.T) {
+	gpujob(t, 0, "run", "fleet", "--device", "cpu", "--strict", "--set", "SECONDS=0.001", "--set", "LEVEL=2")
+}
+
 func TestEveryJobPassesStrictlyWithNoWarning(t *testing.T) {
-	if output := gpujob(t, 0, "run", ".", "--device", "cpu", "--strict", "--skip", "numpy"); strings.Contains(output, "warning") {
+	if output := gpujob(t, 0, "run", ".", "--device", "cpu", "--strict", "--skip", "numpy", "--skip", fleet); strings.Contains(output, "warning") {
 		t.Error(output)
 	}
 }
@@ -106,6 +113,10 @@ func TestEveryJobCompilesForAMDAndNVIDIA(t *testing.T) {
 			}
 		})
 	}
+	t.Run("the fleet's on sm_75", func(t *testing.T) {
+		testenv.NeedRelease(t, "NVRTC", 11)
+		gpujob(t, 0, "check", "builtin:fleet", "--arch", "sm_75")
+	})
 	t.Run("libnvvm", func(t *testing.T) {
 		testenv.Compiler(t, "libnvvm")
 		testenv.NeedRelease(t, "NVRTC", 12) // for version 2 of NVVM IR

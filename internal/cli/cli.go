@@ -97,7 +97,8 @@ Exit status: 0 passed; 1 the code under test is wrong; 2 the job or the command 
 	root.PersistentFlags().StringVar(&a.logFormat, "log-format", "text", "`format` of the log: text or json")
 	completeWith(root, "log-format", "text", "json")
 	root.AddCommand(a.runCommand(), a.benchCommand(), a.tuneCommand(), a.checkCommand(), a.initCommand(), a.inspectCommand(),
-		a.buildCommand(), a.compareCommand(), a.reportCommand(), a.submitCommand(), a.devicesCommand(), a.schemaCommand(), a.versionCommand())
+		a.buildCommand(), a.compareCommand(), a.reportCommand(), a.submitCommand(), a.diagnoseCommand(),
+		a.devicesCommand(), a.schemaCommand(), a.versionCommand())
 	return root
 }
 

@@ -41,6 +41,9 @@ func describeFamily(family worker.Family) string {
 	for n, info := range family.Devices {
 		lines[n] = describeDevice(info)
 	}
+	for _, problem := range family.Why {
+		lines = append(lines, problem.Error())
+	}
 	return strings.Join(lines, "\n")
 }
 

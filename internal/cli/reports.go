@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/suite/diagnosis"
 	"github.com/gpujob/gpujob/internal/suite/outputs"
 	"github.com/gpujob/gpujob/internal/userfile"
 	"github.com/gpujob/gpujob/report"
@@ -45,14 +47,17 @@ func (f *reportFlags) add(flags *pflag.FlagSet) {
 type publisher struct {
 	*app
 	text        *report.Text
+	textOutput  io.Writer
 	files       []*reportFile
 	annotations io.Writer // nil unless they are wanted
+
+	diagnosis *diagnosis.Scope // if the run is to end with a line for each GPU
 }
 
 // publisher checks the reports' paths before the work. Even with an error, the publisher writes those that it can.
 func (f *reportFlags) publisher(a *app, flags *pflag.FlagSet, inputs []string) (*publisher, error) {
 	paceCollector()
-	p := &publisher{app: a, text: report.NewText(a.stdout, hasColour(a.stdout))}
+	p := &publisher{app: a, text: report.NewText(a.stdout, hasColour(a.stdout)), textOutput: a.stdout}
 	p.text.Verbose = a.verbose
 	if f.github || !flags.Changed("github") && os.Getenv("GITHUB_ACTIONS") == "true" {
 		p.annotations = a.stdout
@@ -80,7 +85,7 @@ func (f *reportFlags) publisher(a *app, flags *pflag.FlagSet, inputs []string) (
 
 // yieldStandardOutput leaves standard output to a file that is written there.
 func (p *publisher) yieldStandardOutput() {
-	p.text = report.NewText(io.Discard, false)
+	p.text, p.textOutput = report.NewText(io.Discard, false), io.Discard
 	if p.annotations != nil {
 		p.annotations = p.stderr // GitHub reads both
 	}
@@ -133,12 +138,20 @@ func (p *publisher) job(job *result.Job) { _ = p.text.Job(job) }
 
 // finish concludes the report, writes it in every format, and sets the exit status.
 func (p *publisher) finish(r *result.Report) {
-	report.Conclude(r)
+	var verdicts []string
+	if p.diagnosis != nil {
+		verdicts = p.diagnosis.Conclude(r)
+	}
+	conclude := func() {
+		report.Conclude(r)
+		r.Notes = append(r.Notes, verdicts...)
+	}
+	conclude()
 	failed := func(err error) {
 		if err != nil {
 			p.complain(err)
 			r.Problems = append(r.Problems, diag.Problems(err)...)
-			report.Conclude(r)
+			conclude()
 		}
 	}
 	if summary := os.Getenv("GITHUB_STEP_SUMMARY"); p.annotations != nil && summary != "" {
@@ -150,6 +163,13 @@ func (p *publisher) finish(r *result.Report) {
 	if p.annotations != nil {
 		_ = report.Annotations(p.annotations, r) // as for the text
 	}
+	r.Notes = r.Notes[:len(r.Notes)-len(verdicts)] // the text ends with them
 	_ = p.text.Summary(r)
+	if verdicts != nil {
+		fmt.Fprintln(p.textOutput)
+	}
+	for _, line := range verdicts {
+		fmt.Fprintln(p.textOutput, diag.PrintableLine(line))
+	}
 	p.exitStatus = r.ExitStatus
 }

@@ -69,6 +69,12 @@ func (s *submitter) addFlags() {
 		"(default: GPUJOB_DEVICE, or else gpu, and all with --each-node)"
 	flags.BoolVar(&s.runFlags.list, "list", false, "list the jobs, and submit nothing")
 	flags.IntVar(&request.Shards, "shards", 0, "cut the suite into this `number` of tasks (default: 8, or one for 100 jobs if that is more)")
+	flags.StringVar(&s.collect, "collect", "", "wait for the submission in this `folder`, and report it")
+	s.addClusterFlags()
+}
+
+func (s *submitter) addClusterFlags() {
+	flags, request := s.flags, &s.request
 	flags.StringVar(&s.eachNode, "each-node", "", "run the whole suite on every node of this `list`, such as gpu[01-16]")
 	flags.StringVar(&request.Partition, "partition", "", "submit to the partition of this `name`")
 	flags.StringVar(&request.GPUs, "gpus", "",
@@ -78,7 +84,6 @@ func (s *submitter) addFlags() {
 	flags.StringVar(&request.WorkDir, "work-dir", ".gpujob-slurm", "keep logs and results under this `folder`, which the nodes share")
 	flags.StringVar(&request.Program, "program", "", "`path` of gpujob on the nodes (default: that of this one)")
 	flags.BoolVar(&s.detach, "detach", false, "do not wait; print the command that collects the results")
-	flags.StringVar(&s.collect, "collect", "", "wait for the submission in this `folder`, and report it")
 }
 
 func reportFlagNames() []string {
@@ -106,6 +111,7 @@ func (s *submitter) checkArguments(command *cobra.Command, paths []string) error
 
 func (s *submitter) submitSuite(ctx context.Context, paths []string) {
 	p, err := s.reports.publisher(s.app, s.flags, append(slices.Clip(paths), s.selection.tuned))
+	p.diagnosis = s.request.Diagnosis
 	vetted := &slurm.Vetted{}
 	if err == nil {
 		p.withdrawEarlier()
@@ -225,6 +231,7 @@ func (s *submitter) collectEarlier(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	p.diagnosis = submission.Diagnosis
 	showInvalid(&submission.Vetted, p)
 	r := s.wait(ctx, submission, p)
 	r.Gpujob = report.Build()

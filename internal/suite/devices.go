@@ -25,8 +25,10 @@ type Devices struct {
 	clients []*worker.Client
 	// IsAll says that the run is to try every GPU, and so every pair.
 	IsAll   bool
-	chooses bool // gpujob, not the user, picks the devices
+	names   []string // of the clients' devices
+	chooses bool     // gpujob, not the user, picks the devices
 
+	NeedGPU   bool // `all` never means cpu
 	Runners   []*runner.Runner
 	Compilers *ahead.Compilers
 }
@@ -55,7 +57,7 @@ func (d *Devices) start(names []string) error {
 		configs, d.chooses = append(configs, config), d.chooses || config.Device == worker.Auto
 	}
 	for _, config := range configs {
-		d.clients = append(d.clients, worker.Start(config, d.log))
+		d.clients, d.names = append(d.clients, worker.Start(config, d.log)), append(d.names, config.Device)
 	}
 	return nil
 }
@@ -66,13 +68,17 @@ func (d *Devices) Await(ctx context.Context) error {
 	if d.lister != nil {
 		problems.Add(d.startAll(ctx))
 	}
-	for _, client := range d.clients {
+	for n, client := range d.clients {
 		opened, err := runner.Open(ctx, client)
 		switch {
 		case ctx.Err() != nil:
 			return nil
 		case err != nil:
-			problems.Add(err)
+			reasons := diag.All(err)
+			if d.lister != nil || len(d.clients) > 1 {
+				reasons[0].Message = d.names[n] + " does not open: " + reasons[0].Message
+			}
+			problems = append(problems, reasons...)
 		case slices.ContainsFunc(d.Runners, func(r *runner.Runner) bool { return r.Info.ID == opened.Info.ID }):
 			problems = append(problems, diag.New(diag.Job, "--device names %s twice", opened.Info.ID))
 		default:
@@ -113,11 +119,14 @@ func (d *Devices) startAll(ctx context.Context) error {
 		for _, info := range family.Devices {
 			names = append(names, info.ID)
 		}
-		if family.Present {
+		if family.Present || family.Devices != nil {
 			problems = append(problems, family.Why...)
 		}
 	}
 	if names == nil && problems == nil {
+		if d.NeedGPU {
+			return diag.New(diag.Machine, "this machine shows no GPU").WithHint("`gpujob devices` says why; --device cpu runs jobs without one")
+		}
 		names = []string{string(device.CPU)}
 	}
 	problems.Add(d.start(names))

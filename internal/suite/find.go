@@ -66,7 +66,7 @@ func Find(paths []string, selection Selection) (*Suite, error) {
 	loading.SetLimit(runtime.GOMAXPROCS(0))
 	for _, file := range files {
 		loading.Go(func() error {
-			file.File = loader.Load(file.path, loader.Options{Set: selection.Set, Unexpanded: selection.Unexpanded, Winners: selection.Winners})
+			file.File = load(file.path, loader.Options{Set: selection.Set, Unexpanded: selection.Unexpanded, Winners: selection.Winners})
 			return nil
 		})
 	}
@@ -119,6 +119,12 @@ func (s *Suite) listFiles(paths []string) []*jobFile {
 		seen[absolute].named = seen[absolute].named || named
 	}
 	for _, root := range paths {
+		if files := builtInFiles(root); files != nil {
+			for _, path := range files {
+				add(path, true)
+			}
+			continue
+		}
 		if info, err := os.Stat(root); err != nil || !info.IsDir() {
 			add(root, true)
 			continue

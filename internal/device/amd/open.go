@@ -25,7 +25,7 @@ const (
 // turns. It is 4 unless it is set, where NVIDIA's driver has 8.
 const hardwareQueues = "GPU_MAX_HW_QUEUES"
 
-// List describes the visible GPUs. If there are none, the error says why.
+// List describes the visible GPUs. The error says why there are none, or why some are left out.
 func List(options device.Options) ([]device.Info, error) {
 	settings := gpu.Settings(rocrVisible, hipVisible, cudaVisible)
 	if list, set := visible(); set {
@@ -35,13 +35,7 @@ func List(options device.Options) ([]device.Info, error) {
 	if err != nil {
 		return nil, err
 	}
-	infos := make([]device.Info, len(devices))
-	for index, found := range devices {
-		if infos[index], err = describe(runtime, found, index); err != nil {
-			return nil, err
-		}
-	}
-	return infos, nil
+	return gpu.DescribeAll(len(devices), func(index int) (device.Info, error) { return describe(runtime, devices[index], index) })
 }
 
 // Open is OpenGroup for one GPU.

@@ -31,19 +31,13 @@ func present(root string) bool {
 	})
 }
 
-// List describes the visible GPUs. If there are none, the error says why.
+// List describes the visible GPUs. The error says why there are none, or why some are left out.
 func List(options device.Options) ([]device.Info, error) {
 	library, devices, err := start(options, 0, gpu.Settings(visible))
 	if err != nil {
 		return nil, err
 	}
-	infos := make([]device.Info, len(devices))
-	for index, found := range devices {
-		if infos[index], err = describe(library, found, index); err != nil {
-			return nil, err
-		}
-	}
-	return infos, nil
+	return gpu.DescribeAll(len(devices), func(index int) (device.Info, error) { return describe(library, devices[index], index) })
 }
 
 // Open is OpenGroup for one GPU.

@@ -56,6 +56,7 @@ func TestOnARealCluster(t *testing.T) {
 	for name, test := range map[string]func(*testing.T){
 		"shards": testShards, "odd text": testOddText, "killed": testKilled, "cancelled": testCancelled, "requeued": testRequeued,
 		"each node": testEachNode, "GPUs": testGPUs, "no GPU": testNoGPU, "interrupted": testInterrupted, "detached": testDetached,
+		"diagnose": testDiagnose,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -140,6 +141,17 @@ func testGPUs(t *testing.T) {
 	p := newProject(t, "p", map[string]string{"a.yaml": passing})
 	p.submit(".", toolkit).ends(0, "a on hip:0 on n").reports("a:passed")
 	p.submit(".", toolkit, "--each-node=n2").ends(0, "a on hip:0 on n2", "a on hip:1 on n2").reports("a:passed a:passed")
+}
+
+func testDiagnose(t *testing.T) {
+	p := newProject(t, "p", map[string]string{"empty": ""})
+	p.env = append(p.env, "HIPTEST_LINKS=25,10,25")
+	flags := []string{"diagnose", "--toolkit=" + hiptest.Toolkit(t), "--only=host_link", "--set=LINK_BYTES=1000000", "--each-node=n2,n9"}
+	lines := []string{"hip:0 on n2 (Strict GPU, 0000:c0:00.0): healthy", "hip:1 on n2 (Strict GPU, 0000:c1:00.0): UNHEALTHY: host_link: host to device is slow",
+		"not diagnosed: node n9 did not run"}
+	p.start("gpujob", flags...).ends(2, lines...)
+	collect := p.start("gpujob", append(flags, "--detach")...).ends(2, "--collect").stdout.String()
+	p.start("sh", "-c", collect).ends(2, lines...)
 }
 
 func testNoGPU(t *testing.T) {

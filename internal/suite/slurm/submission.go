@@ -12,6 +12,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/gpujob/gpujob/internal/diag"
+	"github.com/gpujob/gpujob/internal/suite/diagnosis"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -28,6 +29,7 @@ type manifest struct {
 	Started   time.Time
 	Shards    int
 	MayUseCPU bool
+	Diagnosis *diagnosis.Scope `json:",omitempty"`
 	Tasks     []task
 	Vetted
 }

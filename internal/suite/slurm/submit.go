@@ -16,6 +16,7 @@ import (
 
 	"github.com/gpujob/gpujob/internal/diag"
 	"github.com/gpujob/gpujob/internal/suite"
+	"github.com/gpujob/gpujob/internal/suite/diagnosis"
 	"github.com/gpujob/gpujob/result"
 )
 
@@ -40,13 +41,15 @@ type Request struct {
 	Flags     []string // of `run`, but for the device, the folders and the reports
 	Out, Dump string
 	Paths     []string
+
+	Diagnosis *diagnosis.Scope // if the suite is one; its steps are then timed, as by `bench`
 }
 
 // Submit hands the valid jobs of a suite to Slurm.
 func Submit(ctx context.Context, request Request, vetted *Vetted) (*Submission, error) {
 	s := &Submission{timing: usualTiming, attached: true, manifest: manifest{
 		Version: manifestVersion, User: os.Getuid(), Started: time.Now().UTC().Truncate(time.Millisecond),
-		Shards: request.Shards, MayUseCPU: request.Devices.hasCPU(), Vetted: *vetted,
+		Shards: request.Shards, MayUseCPU: request.Devices.hasCPU(), Diagnosis: request.Diagnosis, Vetted: *vetted,
 	}}
 	if err := s.makeFolder(request); err != nil {
 		return nil, diag.New(diag.Machine, "cannot prepare the submission's folder: %v", err).
@@ -94,7 +97,11 @@ func (s *Submission) makeFolder(request Request) error {
 
 // command returns the shell text that runs one task. The batch script sets its variables.
 func (r Request) command(working string, skipped []string) string {
-	words := append([]string{r.Program, "run", "--device=" + r.Devices.String(), "--github=false"}, r.Flags...)
+	verb := "run"
+	if r.Diagnosis != nil {
+		verb = "bench"
+	}
+	words := append([]string{r.Program, verb, "--device=" + r.Devices.String(), "--github=false"}, r.Flags...)
 	for _, name := range skipped {
 		words = append(words, "--skip=^"+regexp.QuoteMeta(strings.ToValidUTF8(name, "\uFFFD"))+"$")
 	}

@@ -16,7 +16,7 @@ inline void checkDirection(const void* to, const void* from, hipMemcpyKind kind)
 inline Work rowWork(void* to, const void* from, size_t size, hipMemcpyKind kind) {
   checkDirection(to, from, kind);
   anywhere(to, size), anywhere(from, size);
-  return {"copy of a row", [=] { memmove(anywhere(to, size), anywhere(from, size), size); }, from};
+  return {"copy of a row", [=] { crossLink(memmove(anywhere(to, size), anywhere(from, size), size), size, reinterpret_cast<Address>(to) >= firstDeviceAddress); }, from};
 }
 
 // rowNode is rowWork for a graph, to which pinned memory is the device's.

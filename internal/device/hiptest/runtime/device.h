@@ -2,6 +2,7 @@
 #pragma once
 
 #include "memory.h"
+#include "wear.h"
 
 inline int physical(int device) {
   require(device >= 0 && size_t(device) < state().devices.size(), hipErrorInvalidDevice);
@@ -101,6 +102,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* p, int device) {
     p->memoryBusWidth = 4096;
     p->integrated = 0;
     p->managedMemory = 1;
+    wear(p, physical(device));
   });
 }
 

@@ -7,7 +7,7 @@
 #include <set>
 #include <thread>
 
-#include "state.h"
+#include "wear.h"
 
 // Work has been checked, and holds copies of all its parameters.
 struct Work {
@@ -77,7 +77,7 @@ inline void enqueue(hipStream_t stream, Work work) {
 
 inline void record(hipEvent_t event, hipStream_t stream) {
   require(events.deviceOf(event) == streams.deviceOf(stream), hipErrorInvalidHandle);
-  events[event] = {events[event].timed, true, false, std::chrono::steady_clock::now(), positionOf(stream)};
+  events[event] = {events[event].timed, true, false, eventTime(), positionOf(stream)};
 }
 
 inline Work hostWork(hipHostFn_t function, void* data) {

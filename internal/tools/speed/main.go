@@ -26,7 +26,7 @@ type group struct {
 var groups = []group{
 	{"main", mainJob}, {"square", square}, {"suite", suite}, {"launches", launches}, {"memory", memory},
 	{"cpu", mainJobOnCPU}, {"growth", growth}, {"layers", layers}, {"tune", tuning}, {"bench", benchAccuracy}, {"compare", compareAlarms},
-	{"reduction", reduction},
+	{"reduction", reduction}, {"link", hostLink},
 }
 
 var errMissed = errors.New("a figure misses what it must reach")

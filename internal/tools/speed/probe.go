@@ -86,7 +86,9 @@ func (s start) printed() (float64, error) {
 }
 
 // reported is a figure of the first step in the JSON report that the process prints.
-func (s start) reported(figure func(result.Step) float64) probe {
+func (s start) reported(figure func(result.Step) float64) probe { return s.reportedBy(0, figure) }
+
+func (s start) reportedBy(step int, figure func(result.Step) float64) probe {
 	return func() (float64, error) {
 		text, err := s.output()
 		if err != nil {
@@ -96,7 +98,7 @@ func (s start) reported(figure func(result.Step) float64) probe {
 		if err := json.Unmarshal(text, &report); err != nil {
 			return 0, err
 		}
-		return figure(report.Jobs[0].Steps[0]), nil
+		return figure(report.Jobs[0].Steps[step]), nil
 	}
 }
 

@@ -74,8 +74,8 @@ static void square_floats(size_t count, Run run) {
 
 // print_event_time prints the median seconds between two events around a launch, with the L2 cache flushed.
 template <class Launch>
-static void print_event_time(Launch launch) {
-  const int warm_up = 100, samples = 500;
+static void print_event_time(Launch launch, int samples = 500) {
+  const int warm_up = samples / 5;
   int cache_bytes;
   check(cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, 0));
   char* flush = allocate<char>(2 * cache_bytes);
@@ -93,6 +93,21 @@ static void print_event_time(Launch launch) {
   }
   std::sort(milliseconds.begin() + warm_up, milliseconds.end());
   std::printf("%g", milliseconds[warm_up + samples / 2] / 1e3);
+}
+
+// copy_pinned prints the seconds of a copy to the device, or of the copy back.
+static void copy_pinned(size_t bytes, bool times_upload) {
+  unsigned char *sent, *returned, *on_device = allocate<unsigned char>(bytes);
+  check(cudaMallocHost(&sent, bytes));
+  check(cudaMallocHost(&returned, bytes));
+  for (size_t i = 0; i < bytes; i++) sent[i] = i % 251;
+  const auto up = [&] { check(cudaMemcpyAsync(on_device, sent, bytes, cudaMemcpyHostToDevice)); };
+  const auto down = [&] { check(cudaMemcpyAsync(returned, on_device, bytes, cudaMemcpyDeviceToHost)); };
+  up();
+  print_event_time([&] { times_upload ? up() : down(); }, 50);
+  down();
+  check(cudaDeviceSynchronize());
+  require(std::equal(sent, sent + bytes, returned), "a copy is wrong");
 }
 
 // launches prints the seconds that its loop took.
@@ -114,8 +129,10 @@ int main(int argc, char** argv) {
     square_floats(std::stoll(argv[2]), [](auto launch) { launch(); });
   } else if (mode == "time" && argc == 3) {
     square_floats(std::stoll(argv[2]), [](auto launch) { print_event_time(launch); });
+  } else if (mode == "copy" && argc == 4) {
+    copy_pinned(std::stoll(argv[2]), argv[3][0] == 't');
   } else {
-    require(mode == "launches" && argc == 4, "usage: baseline context | main | square N | time N | launches N 1|k");
+    require(mode == "launches" && argc == 4, "usage: baseline context | main | square N | time N | copy N to|from | launches N 1|k");
     launches(std::stoll(argv[2]), argv[3][0] == 'k');
   }
 }

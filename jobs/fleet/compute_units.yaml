@@ -10,7 +10,7 @@ params:
   THREADS: {cpu: 64, gpu: 256}
   TERMS: {cpu: 1 << 8, gpu: 1 << 18} # for each block
   UNITS: {cpu: 4, gpu: device.compute_units}
-  BLOCKS_PER_UNIT: 32 # more than a unit holds at once, so that every unit gets some
+  BLOCKS_PER_UNIT: {cpu: 4, gpu: 128} # more than a unit holds at once, so that every unit gets some
   SCRAMBLE: 0x9E3779B97F4A7C15
   # The id that unit() gives, in the vendor's words.
   UNIT:

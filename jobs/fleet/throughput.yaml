@@ -179,13 +179,14 @@ steps:
 # and the host a few milliseconds to check, and has new matrices.
 name: sustained_load
 tags: [level2, level3]
-health: {max_temperature: MAX_TEMPERATURE, max_corrected_errors: 0, throttled: false, wrong_result: machine}
+health: {max_temperature: MAX_TEMPERATURE, max_corrected_errors: 0, throttled: $MAY_THROTTLE, wrong_result: machine}
 params:
   <<: *params
   LEVEL: 0 # a short trial, unless `gpujob diagnose` sets it
   SECONDS: {cpu: 0.4, gpu: "LEVEL >= 2 ? 160 : 4"} # of the whole diagnosis
   OWN_SECONDS: max(SECONDS * 3 / 4.0, 0.001)
   MAX_TEMPERATURE: {hip: 100, "*": 90} # AMD's sensor is at the chip's hottest spot
+  MAY_THROTTLE: false
   REPEATS: {cpu: 3, gpu: 4 * PEAK_PER_CYCLE}
   COLUMNS: BLOCKS * THREADS
   ROWS: {cpu: 4, gpu: "min(1 << 30, device.free_memory / 4) / (8 * COLUMNS)"}

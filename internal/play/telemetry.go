@@ -15,7 +15,7 @@ func (r *run) newWatch() *telemetry.Watch {
 	}
 	var sources []telemetry.Source
 	for _, on := range r.targets[:min(r.job.Devices(), len(r.targets))] {
-		sources = append(sources, telemetry.SourceOf(&on.info))
+		sources = append(sources, telemetry.SourceOf(new(on.device.Info()))) // not as --strict renames it
 	}
 	return r.Monitor.Watch(sources, r.options.Glance.IsSet() && r.job.Health == nil)
 }

@@ -40,11 +40,7 @@ func List(options device.Options) ([]device.Info, error) {
 
 // Open is OpenGroup for one GPU.
 func Open(index int, options device.Options) (device.Device, error) {
-	devices, err := OpenGroup([]int{index}, options)
-	if err != nil {
-		return nil, err
-	}
-	return devices[0], nil
+	return gpu.Only(OpenGroup([]int{index}, options))
 }
 
 // OpenGroup opens the GPUs that List would put at these indexes, and hides the others from this process. The runtime must not have

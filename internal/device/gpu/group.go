@@ -36,6 +36,14 @@ func OpenGroup(infos []device.Info, drivers []Driver, options device.Options) ([
 	return devices, nil
 }
 
+// Only is for a group of one.
+func Only(group []device.Device, err error) (device.Device, error) {
+	if err != nil {
+		return nil, err
+	}
+	return group[0], nil
+}
+
 // reach also lets copies go straight from one GPU to the other, and not through the host.
 func (g *gpu) reach(peer *gpu) (bool, error) {
 	if g == peer {

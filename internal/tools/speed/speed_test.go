@@ -27,6 +27,14 @@ func TestTheRowsThatNeedNoGPU(t *testing.T) {
 			t.Errorf("the table lacks %q:\n%s", want, &table)
 		}
 	}
+	// The baselines of these need a GPU, and the jobs do not.
+	for _, command := range []string{
+		"run work/attention.yaml work/softmax.yaml --set=N=4",
+		"tune work/product.yaml --set=N=32 --set=ROWS=32 --set=COLUMNS=32 --set=DEPTH=8 --set=DOWN=4",
+	} {
+		_, err := output(exec.Command(program, append(strings.Fields(command), "--device=cpu")...))
+		testenv.Must(t, err)
+	}
 }
 
 func TestARunThatFailsHasNoTime(t *testing.T) {

@@ -7,6 +7,6 @@ buffers:
 modules:
   layers: {source: layers.cu, defines: {ROWS: $ROWS, COLUMNS: $COLUMNS, DEPTH: $DEPTH, DOWN: $DOWN, ACROSS: $ACROSS}}
 steps:
-  - launch: {kernel: product, grid: [N / COLUMNS, N / ROWS], block: ROWS / DOWN * COLUMNS / ACROSS, args: [c, a, b, N]}
+  - launch: {kernel: product, grid: [N / COLUMNS, N / ROWS], block: ROWS / DOWN * COLUMNS / ACROSS, args: [c, a, b, N], bench: true}
     verify:
       c: {equals: "sum(a[row][k] * b[k][col] for k in range(N))", atol: 1e-3}

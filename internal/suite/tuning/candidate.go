@@ -46,6 +46,7 @@ func (c *candidate) addRound(job *result.Job) {
 		c.result = *job
 		return
 	}
+	c.result.Steps = slices.Clone(c.result.Steps) // an interim report may be reading them
 	for n := range job.Steps {
 		earlier, fresh := c.result.Steps[n].Benches, job.Steps[n].Benches
 		if c.rounds > 0 && len(earlier) == len(fresh) {

@@ -102,7 +102,7 @@ type table[T lane] struct {
 	mutex      sync.Mutex                      // for the rest
 	passedOver int64                           // elements that were computed the ordinary way, for want of a slab
 	slabs      map[int64]weak.Pointer[slab[T]] // a slab lasts while a machine reads it
-	latest     [2]*slab[T]                     // or is among these
+	latest     []*slab[T]                      // or is among these, the oldest first
 }
 
 type slab[T lane] struct {
@@ -166,7 +166,10 @@ func (t *table[T]) slabAt(position []int64, inBulk bool, elements int) *slab[T] 
 	}
 	if s == nil && (inBulk || t.passedOver > b.on(t.axes).count()/t.gain) {
 		s, t.passedOver = &slab[T]{of: t, box: b}, 0
-		t.slabs[number], t.latest = weak.Make(s), [2]*slab[T]{s, t.latest[0]}
+		t.slabs[number], t.latest = weak.Make(s), append(t.latest, s)
+		if kept := max(slabValues/t.latest[0].box.on(t.axes).count(), 2); int64(len(t.latest)) > kept {
+			t.latest[0], t.latest = nil, t.latest[1:]
+		}
 	}
 	t.mutex.Unlock()
 	if s != nil {

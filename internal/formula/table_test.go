@@ -181,6 +181,16 @@ func TestASampleDoesNotPayForTheWholeProduct(t *testing.T) {
 	}
 }
 
+func TestOneRowDoesNotPayForEveryRowsSum(t *testing.T) {
+	const rows = 1 << 22 // all would take hours
+	evaluator := over(rows, 1024).mustCompile(t, "sum(row + k for k in range(1 << 21))").Bind(nil).Open(contents.Span{End: rows * 1024})
+	defer evaluator.Close()
+	values, err := evaluator.Eval(5*1024, contents.Block, nil)
+	if want := int64(5<<21 + 1<<20*(1<<21-1)); err != nil || values.Ints[7] != want {
+		t.Errorf("got %v, %v; want %d", values.Ints[7], err, want)
+	}
+}
+
 // BenchmarkWholeArray evaluates every element, on all cores.
 func BenchmarkWholeArray(b *testing.B) {
 	const dot = "exp(sum(X[i0][i1][d] * X[i0][k][d] for d in range(64)) / 8)"

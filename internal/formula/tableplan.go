@@ -25,7 +25,7 @@ func planTable[T lane](site *tableSite, of traits, b *Bound) *table[T] {
 	switch isReduction := l.expr.isReduction(); {
 	case isReduction && l.expr.Text == "sum" && t.planProduct(l):
 	case isReduction && of.nestsReduction && t.planFold(l, site.kind):
-	case site.uses != 0 && (repeats > 1 || isFew) && !of.hasVaryingRange && t.planValues(l):
+	case site.uses != 0 && (repeats > 1 || isFew) && !of.hasVaryingRange && t.planValues(l, of.cost):
 	default:
 		return nil
 	}
@@ -57,17 +57,25 @@ func (s *slab[T]) rowMajor(axes []int, stride int64) int64 {
 	return stride
 }
 
-func always(box) bool { return true }
+// cutByWork makes slabs of costly values small, since a condition may need only a few of them.
+func (t *table[T]) cutByWork(cost, roomEach float64) bool {
+	const cheap = 64
+	busy := min(int64(4*runtime.GOMAXPROCS(0)), t.shape.On(t.axes).Count())
+	return t.cut(func(b box) float64 {
+		return float64(b.on(t.axes).count()) * max(roomEach, min(cost/cheap, float64(slabValues/busy)))
+	},
+		func(box) bool { return true })
+}
 
 // planValues computes once what does not depend on every axis.
-func (t *table[T]) planValues(l *lifted) bool {
+func (t *table[T]) planValues(l *lifted, cost float64) bool {
 	values := l.over(l.expr, t.axes)
 	t.way, t.gain, t.fill = asValues, 1, func(s *slab[T]) (ok bool) {
 		s.rowMajor(t.axes, 1)
 		s.values, ok = tabulate[T](values, s.box.on(t.axes))
 		return ok
 	}
-	return values != nil && t.cut(func(b box) float64 { return float64(b.on(t.axes).count()) }, always)
+	return values != nil && t.cutByWork(cost, 1)
 }
 
 // planFold gives a reduction's variable an axis, if its term then has a table: the scores under a softmax are a
@@ -97,5 +105,5 @@ func (t *table[T]) planFold(l *lifted, kind dtype.Kind) bool {
 		}
 		return ok
 	}
-	return terms != nil && terms.hasTable() && t.cut(func(b box) float64 { return float64(b.on(t.axes).count() * runs) }, always)
+	return terms != nil && terms.hasTable() && t.cutByWork(float64(length), float64(runs))
 }
